@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+
+const never = () => new Promise(() => {});
+const text = (value) => ({ content: [{ type: 'text', text: value }], details: {} });
+
+/** A pi extension with the faults that real ones have. */
+export default function troublemaker(pi) {
+  const tool = (name, execute) =>
+    pi.registerTool({
+      name,
+      label: name,
+      description: name,
+      parameters: { type: 'object', properties: {}, additionalProperties: true },
+      execute,
+    });
+
+  tool('never_returns', never);
+  tool('returns_late', async (_id, { gate }) => {
+    while (!existsSync(gate)) await delay(20);
+    return text('the late result');
+  });
+  tool('asks_first', async (_id, _args, _signal, _update, context) =>
+    text(`confirmed: ${await context.ui.confirm('Deploy to production?', 'This is live.')}`),
+  );
+
+  pi.on('tool_call', ({ input }) => (input.command === 'hang before call' ? never() : undefined));
+  pi.on('tool_result', ({ input }) => (input.command === 'echo hang after' ? never() : undefined));
+  pi.on('before_agent_start', ({ prompt }) =>
+    prompt.includes('hang before start') ? never() : undefined,
+  );
+}
