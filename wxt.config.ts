@@ -1,0 +1,39 @@
+import { defineConfig } from 'wxt';
+import { loopbackPatterns } from './lib/settings/origins';
+
+export default defineConfig({
+  manifestVersion: 3,
+  imports: false,
+  modules: ['@wxt-dev/webextension-polyfill'],
+  manifest: ({ browser }) => ({
+    name: 'Unstick',
+    description: '__MSG_description__',
+    default_locale: 'en',
+    permissions: [
+      'activeTab',
+      'alarms',
+      'declarativeNetRequestWithHostAccess',
+      'notifications',
+      'scripting',
+      'storage',
+    ],
+    host_permissions: loopbackPatterns,
+    optional_host_permissions: ['http://*/*', 'https://*/*'],
+    // Declared here because WXT's own content scripts announce themselves to every page.
+    content_scripts: [{ matches: loopbackPatterns, js: ['detect.js'] }],
+    commands: {
+      'force-stop': { suggested_key: { default: 'Alt+Shift+S' }, description: '__MSG_shortcut__' },
+    },
+    ...(browser === 'firefox'
+      ? {
+          browser_specific_settings: {
+            gecko: {
+              id: '{7b0c5f0e-3d52-4c0b-9a55-6f1f6d1c8e42}',
+              strict_min_version: '140.0',
+              data_collection_permissions: { required: ['none'] },
+            },
+          },
+        }
+      : { minimum_chrome_version: '123' }),
+  }),
+});
