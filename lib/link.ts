@@ -1,0 +1,42 @@
+import browser, { type Runtime } from 'webextension-polyfill';
+
+interface Link<Update> {
+  name: string;
+  signal: AbortSignal;
+  onOpen?(): void;
+  onUpdate(update: Update): void;
+  /** The extension was updated or removed, and this script is left over. */
+  onOrphaned?(): void;
+}
+
+/** A port to the worker that opens again whenever the worker is ended. Returns its `post`. */
+export function link<Update>({ name, signal, onOpen, onUpdate, onOrphaned }: Link<Update>) {
+  let port: Runtime.Port | undefined;
+
+  function open() {
+    if (signal.aborted || port) return;
+    try {
+      port = browser.runtime.connect({ name });
+    } catch {
+      return onOrphaned?.();
+    }
+    port.onMessage.addListener((update) => onUpdate(update as Update));
+    port.onDisconnect.addListener(() => {
+      void browser.runtime.lastError;
+      port = undefined;
+      setTimeout(open, 100);
+    });
+    onOpen?.();
+  }
+  function close() {
+    port?.disconnect();
+    port = undefined;
+  }
+
+  signal.addEventListener('abort', close);
+  // A page in the back-forward cache loses its ports and is not told.
+  addEventListener('pagehide', close, { signal });
+  addEventListener('pageshow', open, { signal });
+  queueMicrotask(open);
+  return (message: unknown) => port?.postMessage(message);
+}

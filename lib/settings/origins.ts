@@ -1,0 +1,18 @@
+const loopbackHosts = ['localhost', '127.0.0.1', '[::1]'];
+
+export const loopbackPatterns = loopbackHosts.map((host) => `*://${host}/*`);
+
+export const isLoopback = (origin: string) => loopbackHosts.includes(new URL(origin).hostname);
+
+/** Firefox's match patterns have no port, so a grant covers the host and the settings narrow it. */
+export function patternOf(origin: string) {
+  const { protocol, hostname } = new URL(origin);
+  return `${protocol}//${hostname}/*`;
+}
+
+/** The origin of a web address; undefined for anything else. */
+export function webOrigin(address: string | undefined) {
+  if (!address || !URL.canParse(address)) return undefined;
+  const { protocol, origin } = new URL(address);
+  return protocol === 'http:' || protocol === 'https:' ? origin : undefined;
+}

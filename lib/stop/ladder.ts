@@ -1,0 +1,129 @@
+import { isSameRun } from '../session/clock';
+import { findActor, type Session } from '../session/snapshot';
+import { delay, second } from '../time';
+import { type Trouble, troubleOf } from '../transport/trouble';
+import type { Journal, Outcome, Plan, Receipt, Step, StepRecord } from './plan';
+
+/** How long a server that can't be read is given to come back before a stop gives up. */
+const outageMs = 5 * second;
+
+export interface Ground {
+  /** A fresh reading of the order's session. It must end in bounded time. */
+  read(): Promise<Session>;
+  plan(session: Session): Plan;
+  save(journal: Journal): Promise<void>;
+}
+
+type Verdict = { outcome: Outcome; trouble?: Trouble };
+
+/** Carries out an order, or what is left of it, and says truthfully how it ended. */
+export async function climb(journal: Journal, ground: Ground): Promise<Receipt> {
+  let session: Session;
+  try {
+    session = await ground.read();
+  } catch (error) {
+    const trouble = troubleOf(error);
+    return { ...journal, outcome: 'unconfirmed', trouble, remarks: [], endedAt: Date.now() };
+  }
+  return new Ladder(journal, ground.plan(session), ground).climb(session);
+}
+
+class Ladder {
+  private readonly steps: StepRecord[];
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly plan: Plan,
+    private readonly ground: Ground,
+  ) {
+    this.steps = [...journal.steps];
+  }
+
+  async climb(session: Session): Promise<Receipt> {
+    let verdict = this.judge(session);
+    // An earlier worker sent this step, and was ended before it saw the effect.
+    const cutShort = this.steps.find(({ tookMs }) => tookMs === undefined);
+
+    for (const step of this.plan.steps) {
+      if (verdict && !(step.always && this.steps.length > 0)) continue;
+      if (this.steps.some(({ id }) => id === step.id)) {
+        if (step.id === cutShort?.id) verdict ??= await this.verify(step, Promise.resolve());
+        continue;
+      }
+      try {
+        if (step.applies && !(await step.applies(AbortSignal.timeout(step.deadlineMs)))) continue;
+      } catch (error) {
+        verdict ??= { outcome: 'unconfirmed', trouble: troubleOf(error) };
+        continue;
+      }
+      if (step.consent && !this.journal.consented) {
+        return { ...this.receipt({ outcome: 'needs-consent' }), consent: step.consent };
+      }
+      const effect = await this.take(step, verdict === undefined);
+      verdict ??= effect;
+    }
+    return this.receipt(verdict ?? { outcome: 'still-running' });
+  }
+
+  private judge(session: Session): Verdict | undefined {
+    if (this.plan.reached(session)) {
+      return { outcome: this.steps.length > 0 ? 'settled' : 'already-idle' };
+    }
+    const { actorId, runId } = this.journal.order;
+    const isSuperseded = !isSameRun(runId, findActor(session, actorId)?.runId);
+    return isSuperseded ? { outcome: 'superseded' } : undefined;
+  }
+
+  private async take(step: Step, isOpen: boolean) {
+    const record: StepRecord = { id: step.id, label: step.label, startedAt: Date.now() };
+    this.steps.push(record);
+    await this.ground.save({ ...this.journal, steps: this.steps });
+
+    const signal = AbortSignal.timeout(step.deadlineMs);
+    const expiry = new Promise((_, reject) => {
+      signal.addEventListener('abort', () => reject(signal.reason));
+    });
+    const attempt = Promise.race([expiry, step.run(signal)]).catch((error) => {
+      record.trouble = troubleOf(error);
+    });
+    const verdict = isOpen ? await this.verify(step, attempt) : undefined;
+    if (!verdict) await attempt;
+    record.tookMs = Date.now() - record.startedAt;
+    return verdict;
+  }
+
+  /** Reads the status while the request is out too: one that never returns may still have worked. */
+  private async verify({ verifyMs }: Step, attempt: Promise<unknown>) {
+    if (verifyMs === undefined) return undefined;
+    const startedAt = Date.now();
+    let overAt: number | undefined;
+    const over = attempt.then(() => {
+      overAt = Date.now();
+    });
+
+    for (;;) {
+      const pause = delay(Math.min(2 * second, 100 + (Date.now() - startedAt) / 5));
+      await (overAt === undefined ? Promise.race([pause, over]) : pause);
+      const sinceOverMs = overAt === undefined ? -1 : Date.now() - overAt;
+      try {
+        const verdict = this.judge(await this.ground.read());
+        if (verdict || sinceOverMs >= verifyMs) return verdict;
+      } catch (error) {
+        if (sinceOverMs < Math.max(verifyMs, outageMs)) continue;
+        return { outcome: 'unconfirmed', trouble: troubleOf(error) } satisfies Verdict;
+      }
+    }
+  }
+
+  private receipt(verdict: Verdict): Receipt {
+    const { steps, plan } = this;
+    return {
+      ...this.journal,
+      ...verdict,
+      steps: structuredClone(steps),
+      endedAt: Date.now(),
+      headline: verdict.outcome === 'settled' ? plan.done : undefined,
+      remarks: plan.remarks?.(verdict.outcome, steps) ?? [],
+    };
+  }
+}

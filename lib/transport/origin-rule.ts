@@ -1,0 +1,38 @@
+import browser from 'webextension-polyfill';
+
+const claims = new Map<string, Promise<void>>();
+let lastClaim: Promise<unknown> = Promise.resolve();
+
+async function addRule(origin: string) {
+  const urlFilter = `|${origin}/`;
+  const rules = await browser.declarativeNetRequest.getSessionRules();
+  if (rules.some(({ condition }) => condition.urlFilter === urlFilter)) return;
+  await browser.declarativeNetRequest.updateSessionRules({
+    addRules: [
+      {
+        id: Math.max(0, ...rules.map(({ id }) => id)) + 1,
+        action: {
+          type: 'modifyHeaders',
+          requestHeaders: [{ header: 'Origin', operation: 'set', value: origin }],
+        },
+        condition: {
+          urlFilter,
+          // Without this, the rule would switch off the server's CSRF defence for every web page.
+          initiatorDomains: [new URL(browser.runtime.getURL('')).hostname],
+        },
+      },
+    ],
+  });
+}
+
+/** Servers refuse an extension's `Origin`, so the worker's requests carry the server's own. */
+export function claimOrigin(origin: string) {
+  let claim = claims.get(origin);
+  if (!claim) {
+    // One at a time, or two rules would take the same id.
+    claim = lastClaim.then(() => addRule(origin));
+    lastClaim = claim.catch(() => claims.delete(origin));
+    claims.set(origin, claim);
+  }
+  return claim;
+}
