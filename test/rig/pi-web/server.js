@@ -28,7 +28,10 @@ export async function makeHome(model, { companion, settings } = {}) {
   await save('settings.json', {
     defaultProvider: 'test',
     defaultModel: 'scripted',
-    extensions: [fromApps('context-mode/build/adapters/pi/extension.js'), beside('troublemaker.js')],
+    extensions: [
+      fromApps('context-mode/build/adapters/pi/extension.js'),
+      beside('troublemaker.js'),
+    ],
     ...settings,
   });
   if (companion) {
@@ -74,7 +77,8 @@ export async function startPiWeb({ password, ...options } = {}) {
   }
 
   const command = (id, body) => api(`/agent/${id}`, body);
-  const transcript = async (id) => (await api(`/sessions/${id}/context?tail=1000`)).context.messages;
+  const transcript = async (id) =>
+    (await api(`/sessions/${id}/context?tail=1000`)).context.messages;
   const isRunning = async (id) => (await api('/agent/running')).runningSessionIds.includes(id);
 
   await start();

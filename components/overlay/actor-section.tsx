@@ -1,0 +1,69 @@
+import { askAbout } from '@/lib/ask';
+import type { SessionProps } from '@/lib/backends/types';
+import { say, stateName, t } from '@/lib/i18n';
+import type { Offer } from '@/lib/session/snapshot';
+import { type ActorView, orderFor } from '@/lib/watch/view';
+import { Button, Buttons } from '../button';
+import { tickingNow } from '../now';
+import { StateIcon } from '../state-icon';
+import { explanationOf, summaryOf } from '../wording';
+import { Calls } from './calls';
+import { ConfirmedButton } from './confirmed-button';
+
+type Props = SessionProps & { actor: ActorView };
+
+export const OfferButton = ({ server, session, actor, offer }: Props & { offer: Offer }) => (
+  <ConfirmedButton
+    label={say(offer.label)}
+    confirm={offer.confirm}
+    onConfirmed={() => askAbout(server, session).order(orderFor(offer.action, session, actor))}
+  />
+);
+
+function ActorHead({ server, session, actor }: Props) {
+  const { state } = actor.finding;
+  const name = say(actor.name ?? session.title);
+  const stop = () => askAbout(server, session).order(orderFor('stop', session, actor));
+  return (
+    <>
+      <div class="row" data-tone={state}>
+        <StateIcon state={state} />
+        <h3 class="one-line">{name}</h3>
+        <span class="state-name fill">{stateName(state)}</span>
+        {actor.phase === 'running' && !session.journal && (
+          <Button about={name} onPress={stop}>
+            {t('action_stop')}
+          </Button>
+        )}
+      </div>
+      {actor.finding.state === 'waiting' && <p class="faint">{summaryOf(actor, tickingNow)}</p>}
+    </>
+  );
+}
+
+/** One actor in the card: what it waits for, and what can be done about it. */
+export function ActorSection(props: Props) {
+  const { session, actor } = props;
+  // Advice to use Force stop is out of place while one runs, or beside its receipt.
+  const wasTried = actor.finding.why === 'stop-ignored' && (session.journal || session.receipt);
+  const explanation = wasTried ? undefined : explanationOf(actor);
+  // Those with a warning stand above the pill.
+  const offers = session.journal ? [] : (actor.offers?.filter(({ warning }) => !warning) ?? []);
+  return (
+    <section class="stack" data-actor={actor.id}>
+      {session.actors.length > 1 && <ActorHead {...props} />}
+      {explanation && <p>{explanation}</p>}
+      {actor.notes?.map((note) => (
+        <p key={note.key}>{say(note)}</p>
+      ))}
+      {actor.calls.length > 0 && <Calls {...props} calls={actor.calls} />}
+      {offers.length > 0 && (
+        <Buttons>
+          {offers.map((offer) => (
+            <OfferButton key={offer.action} {...props} offer={offer} />
+          ))}
+        </Buttons>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,61 @@
+import { askAbout } from '@/lib/ask';
+import type { BackendPage, SessionProps } from '@/lib/backends/types';
+import { t } from '@/lib/i18n';
+import type { Question } from '@/lib/session/snapshot';
+import { second } from '@/lib/time';
+import { leadOf, runningActors, stopTargetOf } from '@/lib/watch/lead';
+import { orderFor } from '@/lib/watch/view';
+import { Button } from '../button';
+import { tickingNow } from '../now';
+import { SkipButton } from './calls';
+
+/** Most calls are over by then, so the button doesn't flicker through a healthy run. */
+const skipOfferMs = 3 * second;
+
+function showQuestion({ path }: Question, page: BackendPage) {
+  if (path) return location.assign(new URL(path, location.origin));
+  const element = page.questionElement?.();
+  element?.scrollIntoView({ block: 'nearest' });
+  element?.querySelector<HTMLElement>('input, textarea, [tabindex]')?.focus();
+  return element ?? undefined;
+}
+
+interface Props extends SessionProps {
+  page: BackendPage;
+  isOpen: boolean;
+  onOpen(): void;
+  /** Several actors run, and the user must say which to stop. */
+  onChoose(): void;
+}
+
+export function PillActions({ page, isOpen, onOpen, onChoose, server, session }: Props) {
+  if (session.journal || server.trouble) return null;
+  const ask = askAbout(server, session);
+  const lead = leadOf(session);
+  const { state, call, question } = lead.finding;
+  const target = stopTargetOf(session);
+  const offersSkip =
+    !isOpen && call?.skip && !call.skip.confirm && tickingNow() - call.startedAt > skipOfferMs;
+
+  return (
+    <>
+      {question && (
+        <Button look="primary" onPress={() => showQuestion(question, page) ?? onOpen()}>
+          {t('action_show')}
+        </Button>
+      )}
+      {offersSkip && <SkipButton server={server} session={session} actor={lead} call={call} />}
+      {(state === 'slow' || state === 'stuck') && (
+        <Button onPress={ask.keepWaiting}>{t('action_keep_waiting')}</Button>
+      )}
+      {runningActors(session).length > 0 && (
+        <Button
+          look={state === 'stuck' && !session.receipt?.consent ? 'danger' : undefined}
+          onPress={target ? () => ask.order(orderFor('stop', session, target)) : onChoose}
+        >
+          {t('action_stop')}
+        </Button>
+      )}
+    </>
+  );
+}

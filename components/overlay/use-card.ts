@@ -1,0 +1,26 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { SessionView } from '@/lib/watch/view';
+
+type Opener = 'user' | 'itself' | undefined;
+
+/** The card opens by itself only for `stuck`, and then closes by itself too. */
+export function useCard(session: SessionView | undefined) {
+  const [opener, setOpener] = useState<Opener>(undefined);
+  const state = session?.state;
+
+  useEffect(() => {
+    if (state === 'stuck') setOpener((before) => before ?? 'itself');
+    else if (state !== 'stopping') setOpener((before) => (before === 'user' ? before : undefined));
+  }, [state]);
+
+  const isOver = state === undefined || state === 'idle';
+  useEffect(() => {
+    if (isOver) setOpener(undefined);
+  }, [isOver]);
+
+  return {
+    isOpen: opener !== undefined,
+    open: () => setOpener('user'),
+    close: () => setOpener(undefined),
+  };
+}

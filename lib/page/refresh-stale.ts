@@ -1,0 +1,41 @@
+import { effect } from '@preact/signals';
+import { askToRead } from '../ask';
+import { second } from '../time';
+import { runningActors } from '../watch/lead';
+import type { PageState } from './page-state';
+
+/** A page shows a run a moment before its server does. */
+const headStartMs = 1.5 * second;
+const giveUpMs = 5 * second;
+
+/** When the page shows a run that the server has ended, has it look again. Nothing is aborted. */
+export function refreshStale(state: PageState) {
+  let busy: { sessionId?: string; since: number; wasConfirmed: boolean } | undefined;
+  let firstRefreshAt: number | undefined;
+
+  return effect(() => {
+    const { value: sessionId } = state.sessionId;
+    const { value: server } = state.server;
+    const { value: session } = state.session;
+    if (!state.isBusy.value || busy?.sessionId !== sessionId) busy = undefined;
+    if (state.isBusy.value) busy ??= { sessionId, since: Date.now(), wasConfirmed: false };
+
+    const isKnown = server && session && !server.trouble && session.state !== 'never-started';
+    const isRunning = session && runningActors(session).length > 0;
+    if (busy && isRunning) busy.wasConfirmed = true;
+    if (!busy || !isKnown || isRunning) {
+      firstRefreshAt = undefined;
+      state.isStale.value = false;
+      return;
+    }
+
+    const readAt = server.readAt ?? 0;
+    if (!busy.wasConfirmed && readAt < busy.since + headStartMs) {
+      const timer = setTimeout(askToRead, busy.since + headStartMs - Date.now(), server.key);
+      return () => clearTimeout(timer);
+    }
+    firstRefreshAt ??= Date.now();
+    state.isStale.value = readAt - firstRefreshAt > giveUpMs;
+    state.page.refresh?.();
+  });
+}

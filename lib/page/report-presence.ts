@@ -1,0 +1,47 @@
+import { effect } from '@preact/signals';
+import { link } from '../link';
+import { type TabUpdate, tabPort } from '../messages';
+import type { Presence } from '../watch/tabs';
+import type { PageState } from './page-state';
+
+/** Tells the worker what this tab shows, and takes in what the worker knows. */
+export function reportPresence(
+  state: PageState,
+  backend: string,
+  signal: AbortSignal,
+  retire: () => void,
+) {
+  let reported: string | undefined;
+  const post = link<TabUpdate>({
+    name: tabPort,
+    signal,
+    onOpen() {
+      reported = undefined;
+      report();
+    },
+    onUpdate(update) {
+      if (update === 'retire') retire();
+      else state.server.value = update;
+    },
+    onOrphaned: retire,
+  });
+
+  function report() {
+    const presence: Presence = {
+      backend,
+      sessionId: state.sessionId.peek(),
+      otherSessionIds: state.page.otherSessionIds?.() ?? [],
+      isBusy: state.isBusy.peek(),
+      isVisible: document.visibilityState === 'visible',
+      hasFocus: document.hasFocus(),
+    };
+    if (JSON.stringify(presence) === reported) return;
+    reported = JSON.stringify(presence);
+    post(presence);
+  }
+
+  return effect(() => {
+    state.looks.value;
+    report();
+  });
+}

@@ -1,0 +1,136 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { readdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterEach, describe, expect, test } from 'vitest';
+import {
+  composerIsFree,
+  draft,
+  hungScript,
+  pageShows,
+  pressNativeStop,
+  send,
+  type,
+} from '../../rig/pi-web/page.js';
+import { companionSource, startPiWeb } from '../../rig/pi-web/server.js';
+import { useBrowser } from '../../rig/suite.js';
+
+const browser = useBrowser();
+let pi;
+afterEach(() => pi.close());
+
+async function installAndStop(tab) {
+  await tab.reaches('stuck');
+  await tab.press('Force stop');
+  await tab.press('Install and stop');
+  await tab.reaches('idle');
+  await composerIsFree(tab);
+}
+
+describe('with no companion on the server', () => {
+  test('an ignored Stop ends in Install and stop, and nothing is lost', async () => {
+    pi = await startPiWeb();
+    const gate = join(pi.home, 'gate');
+    const code = `while [ ! -e ${gate} ]; do sleep 0.1; done; echo neighbour done`;
+    const neighbour = await pi.run('neighbour', {
+      calls: [['ctx_execute', { language: 'shell', code }]],
+    });
+    const id = await pi.run('migrate', { calls: [hungScript] });
+    const settings = await pi.readSettings();
+    const tab = await browser.open(pi.url(id));
+    await tab.reaches('working');
+    await type(tab, 'my draft');
+    await tab.page.evaluate(() => {
+      window.wasNotReloaded = true;
+    });
+
+    await pressNativeStop(tab);
+    await tab.reaches('stuck');
+    await tab.press('Force stop');
+    await expect.poll(() => tab.text()).toContain('~/.pi/agent/extensions/unstick.ts');
+    expect(await tab.text()).not.toContain('registerCommand');
+    await tab.page.click('unstick-overlay >>> summary');
+    expect(await tab.text()).toContain('registerCommand');
+    expect(existsSync(pi.companionFile)).toBe(false);
+
+    await tab.press('Install and stop');
+    await tab.reaches('idle');
+    await composerIsFree(tab);
+    expect(await pi.results(id)).toMatchObject([{ toolName: 'ctx_execute', isError: true }]);
+    expect(await draft(tab)).toBe('my draft');
+    expect(await tab.page.evaluate(() => window.wasNotReloaded)).toBe(true);
+    await send(tab, ' goes on');
+    await pageShows(tab, 'Answered: my draft goes on');
+
+    expect(await pi.isRunning(neighbour)).toBe(true);
+    await writeFile(gate, '');
+    await expect
+      .poll(async () => JSON.stringify(await pi.results(neighbour)))
+      .toContain('neighbour done');
+    expect(await pi.results(neighbour)).toMatchObject([{ isError: false }]);
+
+    expect(readFileSync(pi.companionFile, 'utf8')).toBe(readFileSync(companionSource, 'utf8'));
+    expect(await readdir(pi.project)).toEqual([]);
+    expect({ packages: [], ...(await pi.readSettings()) }).toEqual({ packages: [], ...settings });
+    expect((await pi.api('/sessions')).sessions).toHaveLength(2);
+
+    // It outlives a restart and the scratch folder, and then the app's own Stop works.
+    await rm((await pi.api('/default-cwd', {})).cwd, { recursive: true });
+    await pi.kill();
+    await pi.start();
+    const later = await pi.run('once more', { calls: [['never_returns', {}]] });
+    await pi.command(later, { type: 'abort' });
+    expect(await pi.results(later)).toMatchObject([{ isError: true }]);
+  });
+
+  test('the rescue works behind a password, with the page out of connections', async () => {
+    pi = await startPiWeb({ password: 'open sesame' });
+    const id = await pi.run('migrate', { calls: [hungScript] });
+    const tab = await browser.open(`${pi.origin}/login`);
+    await (await tab.page.waitForSelector('input[type=password]')).type('open sesame\n');
+    await tab.page.waitForSelector('input[type=password]', { hidden: true });
+    await tab.go(pi.url(id));
+    await tab.reaches('working');
+
+    for (let press = 0; press < 8; press++) await pressNativeStop(tab);
+    const pageCanAsk = () =>
+      tab.page.evaluate(() =>
+        fetch('/api/home', { signal: AbortSignal.timeout(1000) }).then(
+          () => true,
+          () => false,
+        ),
+      );
+    await expect.poll(pageCanAsk).toBe(false);
+
+    await installAndStop(tab);
+    await send(tab, 'and now?');
+    await pageShows(tab, 'Answered: and now?');
+
+    await browser.driver.deleteCookie(...(await browser.driver.cookies()));
+    await tab.reaches('offline');
+    expect(await tab.text()).toContain('signed out');
+    await tab.page.evaluate(() =>
+      fetch('/api/web-auth', {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ password: 'open sesame' }),
+      }).then(() => {}),
+    );
+    await tab.reaches('idle');
+  });
+
+  test('declining installs nothing, and says when pi-web lets go by itself', async () => {
+    pi = await startPiWeb();
+    const id = await pi.run('hook', { calls: [['bash', { command: 'hang before call' }]] });
+    const tab = await browser.open(pi.url(id));
+    await tab.press('Force stop');
+    await tab.press('Not now');
+    await expect.poll(() => tab.text()).toMatch(/drops the session at about \d/);
+    expect(await tab.state()).toBe('stuck');
+    expect(await tab.button('Install and stop')).toBeUndefined();
+    expect(await readdir(pi.home)).not.toContainEqual(expect.stringContaining('pi-cwd'));
+    expect(existsSync(pi.companionFile)).toBe(false);
+
+    await installAndStop(tab);
+    expect(await pi.results(id)).toMatchObject([{ isError: true }]);
+  });
+});

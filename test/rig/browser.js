@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import puppeteer from 'puppeteer-core';
+import { findBrowser, isRoot } from '../setup/programs.js';
+import { Tab } from './tab.js';
+
+const builds = { chromium: 'chrome-mv3', firefox: 'firefox-mv3' };
+export const buildDir = (name) =>
+  fileURLToPath(new URL(`../../.output/${builds[name]}`, import.meta.url));
+
+/** A name that is not loopback to the extension, and that both browsers send to loopback. */
+export const remoteHost = 'agents.test';
+
+function chromiumOptions({ args = [], language }) {
+  const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync'];
+  return {
+    pipe: true,
+    enableExtensions: true,
+    env: { ...process.env, LANGUAGE: language.replace('-', '_') },
+    args: [
+      ...quiet,
+      '--disable-quic',
+      '--no-proxy-server',
+      `--host-resolver-rules=MAP ${remoteHost} 127.0.0.1`,
+      ...(isRoot ? ['--no-sandbox'] : []),
+      ...args,
+    ],
+  };
+}
+
+function firefoxOptions({ args = [], prefs }, extensionDir, uuid) {
+  const manifest = JSON.parse(readFileSync(`${extensionDir}/manifest.json`));
+  const { id } = manifest.browser_specific_settings.gecko;
+  return {
+    browser: 'firefox',
+    // Without it, Firefox won't let a driver into an extension's own pages.
+    args: ['--remote-allow-system-access', ...args],
+    extraPrefsFirefox: {
+      'extensions.webextensions.uuids': JSON.stringify({ [id]: uuid }),
+      'extensions.webextOptionalPermissionPrompts': false,
+      'network.dns.localDomains': remoteHost,
+      'network.proxy.type': 0,
+      ...prefs,
+    },
+  };
+}
+
+/** A real browser with the built extension. `launch` holds further options for Puppeteer. */
+export async function startBrowser(name, options = {}) {
+  const { extensionDir = buildDir(name), language = 'en-US', installs = true, launch } = options;
+  const executablePath = findBrowser(name);
+  if (!executablePath) throw new Error(`${name} is not installed`);
+  const uuid = randomUUID();
+  const driver = await puppeteer.launch({
+    executablePath,
+    defaultViewport: { width: 1180, height: 760 },
+    ...(name === 'firefox'
+      ? firefoxOptions(options, extensionDir, uuid)
+      : chromiumOptions({ ...options, language })),
+    ...launch,
+  });
+
+  const browser = {
+    name,
+    driver,
+    tabs: [],
+
+    async install() {
+      browser.extensionId = await driver.installExtension(extensionDir);
+      const host =
+        name === 'firefox'
+          ? `moz-extension://${uuid}`
+          : `chrome-extension://${browser.extensionId}`;
+      browser.extensionUrl = (path) => `${host}/${path}`;
+    },
+
+    /** `before` gets the Puppeteer page ahead of the navigation. */
+    async open(url, { before } = {}) {
+      const tab = new Tab(await driver.newPage());
+      browser.tabs.push(tab);
+      await before?.(tab.page);
+      await tab.go(url);
+      return tab;
+    },
+
+    /** Runs `action` in one of the extension's own pages, where `chrome` is there to use. */
+    async inExtension(action, ...args) {
+      const tab = await browser.open(browser.extensionUrl('popup.html'));
+      try {
+        return await tab.page.evaluate(action, ...args);
+      } finally {
+        await tab.close();
+      }
+    },
+
+    /** Stores settings as the options page would. Those left out are the defaults. */
+    setSettings: (changes = {}) =>
+      browser.inExtension((settings) => chrome.storage.local.set({ settings }), {
+        thresholds: { slowS: 120, stuckS: 300 },
+        tools: {},
+        sites: {},
+        notify: { stuck: true, needsYou: true },
+        ...changes,
+      }),
+
+    async closeTabs() {
+      for (const tab of browser.tabs.splice(0)) await tab.close();
+    },
+    close: () => driver.close(),
+  };
+  if (installs) await browser.install();
+  return browser;
+}

@@ -1,0 +1,42 @@
+import { until } from '../until.js';
+
+// pi-web's own controls.
+
+const composer = 'fieldset .chat-input-textarea';
+const stopButton = 'button[title="Stop agent"], button[title="停止 Agent"]';
+
+export const hungScript = [
+  'ctx_execute',
+  { language: 'shell', code: 'echo Migrating; sleep 3600', timeout: 600_000 },
+];
+
+export async function pressNativeStop({ page }) {
+  await (await page.waitForSelector(stopButton)).click();
+}
+
+export const showsStop = async ({ page }) => (await page.$(stopButton)) !== null;
+
+export const composerIsFree = (tab) =>
+  until('the composer is free', async () => !(await showsStop(tab)), { everyMs: 10 });
+
+export const draft = ({ page }) => page.$eval(composer, (field) => field.value);
+
+export async function type({ page }, text) {
+  await (await page.waitForSelector(composer)).type(text);
+}
+
+export async function send(tab, text) {
+  await type(tab, text);
+  await tab.page.keyboard.press('Enter');
+}
+
+export const pageShows = ({ page }, text) =>
+  until(`the page shows "${text}"`, () =>
+    page.evaluate((wanted) => document.body.innerText.includes(wanted), text),
+  );
+
+export const setTheme = ({ page }, theme) =>
+  page.evaluate(
+    (isDark) => document.documentElement.classList.toggle('dark', isDark),
+    theme === 'dark',
+  );

@@ -1,0 +1,102 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { until } from './until.js';
+
+/** A browser tab, seen through the page contract. In the extension's own pages, the page itself. */
+export class Tab {
+  constructor(page) {
+    this.page = page;
+  }
+
+  async go(url) {
+    if (!url.startsWith('moz-extension:')) return this.page.goto(url, { waitUntil: 'load' });
+    // Firefox loads its extensions' pages, but never tells the driver so.
+    this.page.goto(url, { timeout: 0 }).catch(() => {});
+    await until(`${url} loads`, () =>
+      this.page.evaluate((at) => location.href === at && document.readyState === 'complete', url),
+    );
+  }
+
+  state() {
+    return this.page.evaluate(() => document.querySelector('unstick-overlay')?.dataset.state);
+  }
+
+  async reaches(state, options) {
+    let last;
+    const probe = async () => {
+      last = await this.state();
+      return last === state;
+    };
+    await until(`the state is ${state}`, probe, options).catch(async (error) => {
+      throw new Error(`${error.message}; it is ${last}: ${await this.text()}`);
+    });
+  }
+
+  /** From now on, notes every state that the overlay takes. Returns a way to read them. */
+  async recordStates() {
+    const states = await this.page.evaluateHandle(() => {
+      const overlay = document.querySelector('unstick-overlay');
+      const seen = [overlay.dataset.state];
+      new MutationObserver(() => seen.push(overlay.dataset.state)).observe(overlay, {
+        attributeFilter: ['data-state'],
+      });
+      return seen;
+    });
+    return () => states.evaluate((seen) => [...seen]);
+  }
+
+  text() {
+    return this.page.evaluate(() => {
+      const root = document.querySelector('unstick-overlay')?.shadowRoot ?? document;
+      return root.querySelector('.unstick')?.innerText ?? '';
+    });
+  }
+
+  /** The visible button whose accessible name begins with `name`, or undefined. */
+  async button(name, within) {
+    const find = (start, selector) => {
+      const root = document.querySelector('unstick-overlay')?.shadowRoot ?? document;
+      const buttons = (selector ? root.querySelector(selector) : root)?.querySelectorAll('button');
+      return [...(buttons ?? [])].find(
+        (button) =>
+          (button.ariaLabel ?? button.textContent).startsWith(start) && button.checkVisibility(),
+      );
+    };
+    return (await this.page.evaluateHandle(find, name, within)).asElement() ?? undefined;
+  }
+
+  /** A real click, which the extension sees as trusted. */
+  async press(name, within) {
+    await until(`"${name}" can be pressed`, async () => {
+      const button = await this.button(name, within);
+      await button?.click();
+      return button;
+    });
+  }
+
+  async openCard() {
+    const toggle = await this.page.waitForSelector('unstick-overlay >>> [aria-expanded]');
+    if (await toggle.evaluate((button) => button.ariaExpanded === 'false')) await toggle.click();
+    await this.page.waitForSelector('unstick-overlay >>> .card');
+  }
+
+  badges() {
+    return this.page.$$eval('unstick-badge', (badges) =>
+      badges.map(({ dataset, shadowRoot, parentElement }) => ({
+        session: dataset.session,
+        state: dataset.state,
+        text: shadowRoot.querySelector('.unstick').textContent,
+        beside: parentElement.textContent,
+      })),
+    );
+  }
+
+  async screenshot(path) {
+    await mkdir(dirname(path), { recursive: true });
+    await this.page.screenshot({ path });
+  }
+
+  async close() {
+    if (!this.page.isClosed()) await this.page.close();
+  }
+}
