@@ -26,8 +26,11 @@ export interface Host {
 }
 
 export interface Connection {
-  /** Every session that is active, and each of `wanted` that exists. It changes nothing. */
-  read(wanted: string[]): Promise<Session[]>;
+  /**
+   * Every session that is active, and each of `wanted` that exists. It changes nothing.
+   * `shown` are those of `wanted` that are open in a tab, and so need all their details.
+   */
+  read(wanted: string[], shown?: string[]): Promise<Session[]>;
   /** One session, never from a cache. A ladder calls it up to ten times a second. */
   readFresh(id: string): Promise<Session>;
   plan(order: Order, session: Session, aids: Aids): Plan;

@@ -20,9 +20,11 @@ export class Tabs {
   /** Returns whether the change calls for a reading. */
   set(tabId: number, presence: Presence) {
     const before = this.present.get(tabId);
-    const known = this.wanted();
+    const [wanted, shown] = [this.wanted(), this.shown()];
     this.present.set(tabId, presence);
-    const wantsMore = this.wanted().some((id) => !known.includes(id));
+    const wantsMore =
+      this.wanted().some((id) => !wanted.includes(id)) ||
+      this.shown().some((id) => !shown.includes(id));
     return !before || wantsMore || before.isBusy !== presence.isBusy;
   }
 
@@ -36,10 +38,13 @@ export class Tabs {
     return this.visibleFirst().map(([tabId]) => tabId);
   }
 
+  shown() {
+    return this.visibleFirst().flatMap(([, { sessionId }]) => sessionId ?? []);
+  }
+
   wanted() {
-    const tabs = this.visibleFirst().map(([, presence]) => presence);
-    const shown = tabs.flatMap(({ sessionId }) => sessionId ?? []);
-    return [...new Set([...shown, ...tabs.flatMap(({ otherSessionIds }) => otherSessionIds)])];
+    const others = this.visibleFirst().flatMap(([, { otherSessionIds }]) => otherSessionIds);
+    return [...new Set([...this.shown(), ...others])];
   }
 
   showing(sessionId: string) {

@@ -113,7 +113,7 @@ export class Watcher {
   private async read() {
     const readAt = Date.now();
     const wanted = new Set([...this.tabs.wanted(), ...this.ledger.unfinished()]);
-    const sessions = await (await this.connection()).read([...wanted]);
+    const sessions = await (await this.connection()).read([...wanted], this.tabs.shown());
     this.ledger.absorbAll(sessions, readAt, Date.now());
   }
 
