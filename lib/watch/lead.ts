@@ -14,7 +14,7 @@ export const runningActors = ({ actors }: WithActors) =>
 export function stopTargetOf(session: WithActors) {
   const running = runningActors(session);
   if (running.length <= 1) return running[0];
-  for (const state of ['stuck', 'slow', 'working']) {
+  for (const state of ['stuck', 'slow']) {
     const suspects = running.filter(({ finding }) => finding.state === state);
     if (suspects.length > 0) return suspects.length === 1 ? suspects[0] : undefined;
   }
