@@ -56,7 +56,10 @@ export function examineActors(
 /** A receipt is about one run, and goes when the next begins or when its plea is moot. */
 function isOutdated({ order, outcome }: Receipt, session: Session) {
   const actor = findActor(session, order.actorId);
-  if (actor?.phase !== 'running') return outcome === 'needs-consent' || outcome === 'still-running';
+  if (actor?.phase !== 'running') {
+    const wasAboutRun = order.action === 'stop' || order.action === 'skip';
+    return outcome === 'needs-consent' || (outcome === 'still-running' && wasAboutRun);
+  }
   if (outcome === 'superseded') return false;
   return actor.runId !== order.runId || (order.action === 'stop' && outcome === 'settled');
 }
