@@ -26,7 +26,11 @@ const configFor = (model) => ({
   enabled_providers: ['test'],
   model: 'test/scripted',
   small_model: 'test/scripted',
-  permission: { bash: { '*': 'allow', 'echo deploy*': 'ask' }, webfetch: 'deny', websearch: 'deny' },
+  permission: {
+    bash: { '*': 'allow', 'echo deploy*': 'ask' },
+    webfetch: 'deny',
+    websearch: 'deny',
+  },
   subagent_depth: 3,
   agent: { lead: { mode: 'subagent', description: 'Delegates', permission: { task: 'allow' } } },
   mcp: { 'order-db': { type: 'local', command: [process.execPath, beside('mcp-server.js')] } },
