@@ -38,12 +38,13 @@ export const summaryOf = (actor: ActorView, now: () => number) =>
   joined(subjectOf(actor), timeOf(actor, now), limitOf(actor, now));
 
 /** What is happening, then what to do. */
-export function explanationOf({ finding: { state, why, wait, question } }: ActorView) {
+export function explanationOf({ finding: { state, why, wait, question, call } }: ActorView) {
   if (question) return say(question.text);
   if (why === 'quiet') return t(state === 'stuck' ? 'why_quiet_stuck' : 'why_quiet_slow');
   if (why) return t(`why_${snake(why)}`);
   if (wait) return say(wait.reason);
-  if (state === 'interrupted' || state === 'never-started') return t(`why_${snake(state)}`);
+  if (state === 'interrupted' && call) return t('why_interrupted');
+  if (state === 'never-started') return t('why_never_started');
   return undefined;
 }
 

@@ -34,8 +34,8 @@ export function link<Update>({ name, signal, onOpen, onUpdate, onOrphaned }: Lin
   }
 
   signal.addEventListener('abort', close);
-  // A page in the back-forward cache loses its ports and is not told.
-  addEventListener('pagehide', close, { signal });
+  // A page in the back-forward cache loses its ports and is not told. A refresh may only mimic that.
+  addEventListener('pagehide', ({ isTrusted }) => isTrusted && close(), { signal });
   addEventListener('pageshow', open, { signal });
   queueMicrotask(open);
   return (message: unknown) => port?.postMessage(message);

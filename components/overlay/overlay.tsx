@@ -100,5 +100,7 @@ export function Overlay({ state }: { state: PageState }) {
   const { value: server } = state.server;
   const { value: id } = state.sessionId;
   if (!server || id === undefined) return null;
-  return <Dock key={id} state={state} server={server} session={state.session.value} />;
+  const { value: session } = state.session;
+  const trouble = server.trouble ?? session?.trouble;
+  return <Dock key={id} state={state} server={{ ...server, trouble }} session={session} />;
 }

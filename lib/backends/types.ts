@@ -76,6 +76,8 @@ export interface BackendPage {
   stopTarget(event: MouseEvent | KeyboardEvent, session?: SessionView): string | undefined;
   /** Makes the page read its state again. Without it, a stale page is offered a reload. */
   refresh?(): void;
+  /** How long the page is left to catch up by itself first. */
+  refreshAfterMs?: number;
   /** The pill sits above this element. */
   composer(): Element | null;
   /** Where prompts are handed back to. */

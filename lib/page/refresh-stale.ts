@@ -1,5 +1,6 @@
 import { effect } from '@preact/signals';
 import { askToRead } from '../ask';
+import type { State } from '../session/states';
 import { second } from '../time';
 import { runningActors } from '../watch/lead';
 import type { PageState } from './page-state';
@@ -7,6 +8,8 @@ import type { PageState } from './page-state';
 /** A page shows a run a moment before its server does. */
 const headStartMs = 1.5 * second;
 const giveUpMs = 5 * second;
+/** In these states the page may be right to look busy, though nothing is known to run. */
+const unsettled: State[] = ['offline', 'never-started', 'interrupted'];
 
 /** When the page shows a run that the server has ended, has it look again. Nothing is aborted. */
 export function refreshStale(state: PageState) {
@@ -20,7 +23,7 @@ export function refreshStale(state: PageState) {
     if (!state.isBusy.value || busy?.sessionId !== sessionId) busy = undefined;
     if (state.isBusy.value) busy ??= { sessionId, since: Date.now(), wasConfirmed: false };
 
-    const isKnown = server && session && !server.trouble && session.state !== 'never-started';
+    const isKnown = server && session && !server.trouble && !unsettled.includes(session.state);
     const isRunning = session && runningActors(session).length > 0;
     if (busy && isRunning) busy.wasConfirmed = true;
     if (!busy || !isKnown || isRunning) {
@@ -34,8 +37,10 @@ export function refreshStale(state: PageState) {
       const timer = setTimeout(askToRead, busy.since + headStartMs - Date.now(), server.key);
       return () => clearTimeout(timer);
     }
-    firstRefreshAt ??= Date.now();
+    firstRefreshAt ??= Date.now() + (state.page.refreshAfterMs ?? 0);
     state.isStale.value = readAt - firstRefreshAt > giveUpMs;
-    state.page.refresh?.();
+    const leftMs = firstRefreshAt - Date.now();
+    const timer = setTimeout(() => state.page.refresh?.(), leftMs);
+    return () => clearTimeout(timer);
   });
 }

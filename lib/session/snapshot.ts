@@ -1,4 +1,5 @@
 import type { Text } from '../text';
+import type { Trouble } from '../transport/trouble';
 
 // What every backend reports. All of it is JSON, and all times are by the browser's clock, in ms.
 
@@ -11,6 +12,8 @@ export interface Session<Details = unknown> {
   actors: [Actor, ...Actor[]];
   /** For the backend's own page half. The core passes it on unread. */
   details?: Details;
+  /** Set when this session can't be read though others can. It is then shown as offline. */
+  trouble?: Trouble;
 }
 
 export type Phase = 'idle' | 'running' | 'interrupted' | 'never-started' | 'finished' | 'failed';

@@ -126,7 +126,7 @@ export class Watcher {
   private viewOf({ session, actors }: Entry): SessionView {
     const dossier = this.ledger.dossier(session.id);
     const { timeline, journal, receipt, following, followedEnd } = dossier;
-    const { trouble } = this.poller;
+    const trouble = this.poller.trouble ?? session.trouble;
     const autoStopAt = autoStopTime({
       afterS: this.surroundings.settings().sites[this.address.origin]?.autoStopS,
       dossier,
