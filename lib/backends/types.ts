@@ -108,4 +108,6 @@ export interface BadgeSpot {
   label?: string;
   /** Adds the blocking tool, or the time that it has been quiet, or both. */
   show?: ('tool' | 'time')[];
+  /** Hangs in the padding below the parent's content, so that a table's rows keep their size. */
+  hangs?: boolean;
 }

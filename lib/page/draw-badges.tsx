@@ -23,6 +23,7 @@ export function drawBadges(state: PageState) {
       const { session, state = session.state, label } = spot;
       setData(badge.host, { session: session.id, state });
       setData(badge.container, { theme });
+      badge.host.toggleAttribute('data-hangs', spot.hangs ?? false);
       const before = drawn.get(spot.parent)?.spot;
       if (before?.session !== session || before.state !== spot.state || before.label !== label) {
         render(<Badge {...spot} />, badge.container);
