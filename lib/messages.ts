@@ -3,6 +3,7 @@ import type { AddOnStatus } from './backends/types';
 import type { Order } from './stop/plan';
 import type { Trouble } from './transport/trouble';
 import type { Address, ServerView } from './watch/view';
+import type { Destination } from './worker/go-to';
 
 export interface SessionRef {
   /** A `ServerView`'s key. A tab can name only its own. */
@@ -29,7 +30,7 @@ export interface Commands {
   readNow(data: { server: string }): void;
 
   // From the popup or the options.
-  goTo(data: { server: string; sessionId?: string }): void;
+  goTo(data: Destination): void;
   addOn(data: { address: Address; action: 'status' | 'install' | 'remove' }): AddOnAnswer;
 }
 

@@ -42,7 +42,7 @@ function ReceiptNote({ session: { receipt }, isInPill }: SessionProps & { isInPi
   if (isInPill) return remarks ? <p>{remarks}</p> : null;
   return (
     <p>
-      <strong>{headlineOf(receipt)}</strong> {remarks}
+      <strong>{t('sentence', headlineOf(receipt))}</strong> {remarks}
     </p>
   );
 }

@@ -16,3 +16,10 @@ export function webOrigin(address: string | undefined) {
   const { protocol, origin } = new URL(address);
   return protocol === 'http:' || protocol === 'https:' ? origin : undefined;
 }
+
+/** The origin of an address as people type it, perhaps with a path or with no scheme. */
+export function typedOrigin(entry: string) {
+  const origin = webOrigin(entry.includes('://') ? entry : `http://${entry}`);
+  // Chrome's parser lets spaces and wildcards through, and a wildcard would widen the grant.
+  return origin && !/[*%]/.test(origin) ? origin : undefined;
+}

@@ -1,4 +1,4 @@
-import { family, findActor, type Session } from '../session/snapshot';
+import { type Call, family, findActor, type Session } from '../session/snapshot';
 import type { Text } from '../text';
 import type { Trouble } from '../transport/trouble';
 
@@ -64,6 +64,8 @@ export interface Journal {
   order: Order;
   startedAt: number;
   steps: StepRecord[];
+  /** The call that the run was waiting on when the order was given. */
+  call?: Pick<Call, 'tool' | 'args'>;
   consented?: boolean;
   automatic?: boolean;
 }

@@ -1,3 +1,4 @@
+import { family } from '../session/snapshot';
 import { climb } from '../stop/ladder';
 import type { Journal, Order, Receipt } from '../stop/plan';
 import { troubleOf } from '../transport/trouble';
@@ -57,15 +58,23 @@ async function carryOut(watcher: Watcher, journal: Journal) {
 /** One ladder a session at a time: a second order, as from another tab, joins the first. */
 export async function giveOrder(watcher: Watcher, order: Order, automatic = false) {
   if (watcher.ledger.dossier(order.sessionId).journal) return;
-  await carryOut(watcher, { order, startedAt: Date.now(), steps: [], automatic });
+  const actor = watcher.sessionView(order.sessionId)?.actors.find(({ id }) => id === order.actorId);
+  const named =
+    actor &&
+    family(actor)
+      .flatMap(({ calls }) => calls)
+      .find(({ id }) => id === order.callId);
+  const blocker = named ?? actor?.finding.call;
+  const call = blocker && { tool: blocker.tool, args: blocker.args };
+  await carryOut(watcher, { order, call, startedAt: Date.now(), steps: [], automatic });
 }
 
 /** Goes on with a ladder that stopped to ask. There is no other way to a step that needs consent. */
 export async function giveConsent(watcher: Watcher, sessionId: string) {
   const { receipt } = watcher.ledger.dossier(sessionId);
   if (receipt?.outcome !== 'needs-consent') return;
-  const { order, steps } = receipt;
-  await carryOut(watcher, { order, steps, startedAt: Date.now(), consented: true });
+  const { order, call, steps } = receipt;
+  await carryOut(watcher, { order, call, steps, startedAt: Date.now(), consented: true });
 }
 
 /** Goes on with the ladders that an ended worker left. */

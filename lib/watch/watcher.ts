@@ -59,6 +59,10 @@ export class Watcher {
     );
   }
 
+  get appName() {
+    return this.api.name;
+  }
+
   connection() {
     this.connecting ??= Promise.resolve(
       this.api.connect({
@@ -93,7 +97,7 @@ export class Watcher {
     return {
       ...this.address,
       key: this.key,
-      appName: this.api.name,
+      appName: this.appName,
       readAt: this.ledger.readAt,
       trouble: this.poller.trouble,
       isRelayed: this.server.isRelayed,

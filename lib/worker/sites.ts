@@ -1,20 +1,20 @@
 import browser from 'webextension-polyfill';
 import { isLoopback, patternOf, webOrigin } from '../settings/origins';
 import { allows, isWatched, type Settings, storedSettings } from '../settings/settings';
+import { isGranted } from '../settings/sites';
 import type { Hub } from '../watch/hub';
 
 const detector = '/detect.js';
 const registration = 'remote-sites';
 
-async function grantedRemotePatterns(settings: Settings) {
-  const remote = Object.keys(settings.sites).filter(
-    (origin) => !isLoopback(origin) && isWatched(settings, origin),
-  );
-  const granted = [];
-  for (const pattern of new Set(remote.map(patternOf))) {
-    if (await browser.permissions.contains({ origins: [pattern] })) granted.push(pattern);
+/** The origins beyond loopback that the user has enabled and the browser has granted. */
+async function remoteOrigins(settings: Settings) {
+  const origins = [];
+  for (const origin of Object.keys(settings.sites)) {
+    if (!isLoopback(origin) && isWatched(settings, origin) && (await isGranted(origin)))
+      origins.push(origin);
   }
-  return granted;
+  return origins;
 }
 
 async function registerDetector(matches: string[]) {
@@ -24,27 +24,28 @@ async function registerDetector(matches: string[]) {
 }
 
 /** Reaches the tabs that were open before the extension, or their site, was switched on. */
-async function detectInOpenTabs(hub: Hub) {
+async function detectInOpenTabs(hub: Hub, mayReach: (origin: string) => boolean) {
   const served = [...hub.watchers.values()].flatMap(({ tabs }) => tabs.ids());
   for (const { id: tabId, url } of await browser.tabs.query({ discarded: false })) {
     const origin = webOrigin(url);
     if (tabId === undefined || served.includes(tabId)) continue;
-    if (!origin || !isWatched(hub.settings, origin)) continue;
+    if (!origin || !mayReach(origin)) continue;
     // Error pages and tabs that are closing can't be scripted, and needn't be.
     browser.scripting.executeScript({ target: { tabId }, files: [detector] }).catch(() => {});
   }
 }
 
 async function applySites(hub: Hub) {
-  const granted = await grantedRemotePatterns(hub.settings);
+  const remote = await remoteOrigins(hub.settings);
+  const mayReach = (origin: string) =>
+    isLoopback(origin) ? isWatched(hub.settings, origin) : remote.includes(origin);
   for (const watcher of hub.watchers.values()) {
     const { origin, backend } = watcher.address;
-    const isGranted = isLoopback(origin) || granted.includes(patternOf(origin));
-    if (isGranted && allows(hub.settings, origin, backend)) watcher.poller.readSoon();
-    else hub.end(watcher);
+    if (!mayReach(origin) || !allows(hub.settings, origin, backend)) hub.end(watcher);
+    else if (watcher.isNeeded) watcher.poller.readSoon();
   }
-  await registerDetector(granted);
-  await detectInOpenTabs(hub);
+  await registerDetector([...new Set(remote.map(patternOf))]);
+  await detectInOpenTabs(hub, mayReach);
 }
 
 /** Keeps what is watched in step with the settings and the browser's grants, with no reload. */

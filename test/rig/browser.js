@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import puppeteer from 'puppeteer-core';
 import { findBrowser, isRoot } from '../setup/programs.js';
 import { Tab } from './tab.js';
+import { until } from './until.js';
 
 const builds = { chromium: 'chrome-mv3', firefox: 'firefox-mv3' };
 export const buildDir = (name) =>
@@ -73,6 +74,13 @@ export async function startBrowser(name, options = {}) {
           ? `moz-extension://${uuid}`
           : `chrome-extension://${browser.extensionId}`;
       browser.extensionUrl = (path) => `${host}/${path}`;
+      // It would take the foreground from whichever tab opened first.
+      const welcome = await until('the welcome page opens', async () => {
+        for (const page of await driver.pages()) {
+          if (await page.evaluate(() => location.pathname === '/welcome.html')) return page;
+        }
+      });
+      await welcome.close();
     },
 
     /** `before` gets the Puppeteer page ahead of the navigation. */

@@ -48,7 +48,7 @@ export class Tab {
   text() {
     return this.page.evaluate(() => {
       const root = document.querySelector('unstick-overlay')?.shadowRoot ?? document;
-      return root.querySelector('.unstick')?.innerText ?? '';
+      return (root.body ?? root.querySelector('.unstick')).innerText;
     });
   }
 
@@ -69,8 +69,15 @@ export class Tab {
   async press(name, within) {
     await until(`"${name}" can be pressed`, async () => {
       const button = await this.button(name, within);
-      await button?.click();
-      return button;
+      if (!button) return false;
+      // The page may still be settling, and move the button from under the pointer.
+      const hit = await button.evaluateHandle((element) => {
+        const record = { wasHit: false };
+        element.addEventListener('click', () => Object.assign(record, { wasHit: true }));
+        return record;
+      });
+      await button.click();
+      return hit.evaluate(({ wasHit }) => wasHit).catch(() => true);
     });
   }
 

@@ -1,0 +1,35 @@
+import { useRef } from 'preact/hooks';
+import { Button } from '../button';
+
+export function downloadJson(name: string, value: unknown) {
+  const file = new Blob([`${JSON.stringify(value, null, 2)}\n`], { type: 'application/json' });
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function FileButton(props: {
+  name: string;
+  onFile(file: File): Promise<unknown>;
+  children: string;
+}) {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <Button onPress={() => input.current?.click()}>{props.children}</Button>
+      <input
+        ref={input}
+        hidden
+        type="file"
+        name={props.name}
+        accept=".json,application/json"
+        onChange={async ({ currentTarget: chooser }) => {
+          const [file] = chooser.files ?? [];
+          if (file) await props.onFile(file);
+          // Or choosing the same file again, once mended, would do nothing.
+          chooser.value = '';
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import { useState } from 'preact/hooks';
+import browser from 'webextension-polyfill';
+import { type HistoryEntry, historyLength, storedHistory } from '@/lib/history/history';
+import { reportOf } from '@/lib/history/report';
+import { stateName, t } from '@/lib/i18n';
+import { Button } from '../button';
+import { StateIcon } from '../state-icon';
+import { follow } from '../stored';
+import { headlineOf, joined } from '../wording';
+import { Check, Section } from './fields';
+
+const history = follow(storedHistory);
+
+function Entry({
+  entry,
+  onCopy,
+  isCopied,
+}: {
+  entry: HistoryEntry;
+  onCopy(): unknown;
+  isCopied: boolean;
+}) {
+  const { at, app, origin, title, call, receipt } = entry;
+  const tone = receipt?.outcome === 'settled' ? 'finished' : entry.state;
+  const when = new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });
+  return (
+    <li class="row" data-tone={tone}>
+      <div class="fill">
+        <div class="row">
+          <StateIcon state={tone} />
+          <span class="state-name">{receipt ? headlineOf(receipt) : stateName(entry.state)}</span>
+          <span class="one-line">{joined(call?.tool, title)}</span>
+        </div>
+        <div class="faint one-line">
+          {joined(when, app, new URL(origin).host, receipt?.automatic && t('history_automatic'))}
+        </div>
+      </div>
+      <span class="faint" role="status">
+        {isCopied && t('history_copied')}
+      </span>
+      <Button about={title} onPress={onCopy}>
+        {t('history_copy')}
+      </Button>
+    </li>
+  );
+}
+
+export function HistorySection() {
+  const [withArguments, setWithArguments] = useState(false);
+  const [copiedId, setCopiedId] = useState<string>();
+  const entries = history.value ?? [];
+
+  async function copy(entry: HistoryEntry) {
+    const unstickVersion = browser.runtime.getManifest().version;
+    await navigator.clipboard.writeText(reportOf(entry, { unstickVersion, withArguments }));
+    setCopiedId(entry.id);
+  }
+
+  return (
+    <Section title={t('history_title')} intro={t('history_intro', historyLength)}>
+      {entries.length === 0 ? (
+        <p>{t('history_empty')}</p>
+      ) : (
+        <>
+          <div class="row">
+            <div class="fill">
+              <Check checked={withArguments} onChange={setWithArguments}>
+                {t('history_with_arguments')}
+              </Check>
+            </div>
+            <Button onPress={() => storedHistory.setValue([])}>{t('history_clear')}</Button>
+          </div>
+          <ul class="history">
+            {entries.map((entry) => (
+              <Entry
+                key={entry.id}
+                entry={entry}
+                isCopied={entry.id === copiedId}
+                onCopy={() => copy(entry)}
+              />
+            ))}
+          </ul>
+        </>
+      )}
+    </Section>
+  );
+}

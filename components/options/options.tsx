@@ -1,0 +1,22 @@
+import { t } from '@/lib/i18n';
+import { settings } from '../site-access';
+import { BackupSection } from './backup-section';
+import { HistorySection } from './history-section';
+import { NotificationsSection } from './notifications-section';
+import { Page } from './page';
+import { SitesSection } from './sites-section';
+import { ThresholdsSection } from './thresholds-section';
+
+export function Options() {
+  const { value: current } = settings;
+  if (!current) return null;
+  return (
+    <Page title={t('options_heading')}>
+      <SitesSection settings={current} />
+      <ThresholdsSection settings={current} />
+      <NotificationsSection settings={current} />
+      <HistorySection />
+      <BackupSection settings={current} />
+    </Page>
+  );
+}

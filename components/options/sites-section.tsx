@@ -1,0 +1,112 @@
+import { useState } from 'preact/hooks';
+import { apis } from '@/lib/backends/apis';
+import { t } from '@/lib/i18n';
+import { isLoopback, typedOrigin } from '@/lib/settings/origins';
+import type { Settings, Site } from '@/lib/settings/settings';
+import { changeSite, enableSite, revokeSite, seenSites } from '@/lib/settings/sites';
+import { autoStopsPerHour } from '@/lib/watch/auto-stop';
+import { Button } from '../button';
+import { accessTo } from '../site-access';
+import { SiteSwitch } from '../site-switch';
+import { follow } from '../stored';
+import { joined } from '../wording';
+import { AddOn } from './add-on';
+import { AddField, Check, Seconds, Section, ThresholdFields } from './fields';
+
+const firstAutoStopS = 120;
+const seen = follow(seenSites);
+
+async function addSite(entry: string) {
+  const origin = typedOrigin(entry);
+  if (!origin) return t('options_not_a_site');
+  return (await enableSite(origin)) ? undefined : t('options_not_granted');
+}
+
+function AutoStop({ autoStopS, onChange }: { autoStopS?: number; onChange(site: Site): unknown }) {
+  return (
+    <div class="stack">
+      <Check
+        checked={autoStopS !== undefined}
+        onChange={(isOn) => onChange({ autoStopS: isOn ? firstAutoStopS : undefined })}
+      >
+        {t('options_auto_stop')}
+      </Check>
+      {autoStopS !== undefined && (
+        <div class="stack indented">
+          <Seconds
+            name="autoStopS"
+            label={t('options_auto_stop_after')}
+            value={autoStopS}
+            onChange={(seconds) => onChange({ autoStopS: seconds })}
+          />
+          <p class="faint">{t('options_auto_stop_limits', autoStopsPerHour)}</p>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function SiteItem({ origin, settings }: { origin: string; settings: Settings }) {
+  const [isOpen, setOpen] = useState(false);
+  const site = settings.sites[origin] ?? {};
+  const { without = [] } = site;
+  const backend = seen.value?.[origin];
+  const access = accessTo(origin);
+  const change = (changes: Site) => changeSite(origin, changes);
+  const switchBackend = (id: string, isOn: boolean) =>
+    change({ without: isOn ? without.filter((other) => other !== id) : [...without, id] });
+
+  return (
+    <details
+      class="item"
+      data-site={origin}
+      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
+    >
+      <summary>
+        <strong>{origin}</strong> {joined(backend && apis.get(backend)?.name, t(`site_${access}`))}
+      </summary>
+      {isOpen && (
+        <div class="stack">
+          <div class="row">
+            <SiteSwitch origin={origin} />
+            {(isLoopback(origin) || access === 'off') && (
+              <Button about={origin} onPress={() => revokeSite(origin)}>
+                {t('site_forget')}
+              </Button>
+            )}
+          </div>
+          <ThresholdFields value={site} inherited={settings.thresholds} onChange={change} />
+          <AutoStop autoStopS={site.autoStopS} onChange={change} />
+          {[...new Set([...(backend ? [backend] : []), ...without])].sort().map((id) => (
+            <Check
+              key={id}
+              checked={!without.includes(id)}
+              onChange={(isOn) => switchBackend(id, isOn)}
+            >
+              {t('options_use_backend', apis.get(id)?.name ?? id)}
+            </Check>
+          ))}
+          {backend && access === 'on' && <AddOn origin={origin} backend={backend} />}
+        </div>
+      )}
+    </details>
+  );
+}
+
+export function SitesSection({ settings }: { settings: Settings }) {
+  const origins = new Set([...Object.keys(settings.sites), ...Object.keys(seen.value ?? {})]);
+  return (
+    <Section title={t('options_sites')} intro={t('options_sites_intro')}>
+      {[...origins].sort().map((origin) => (
+        <SiteItem key={origin} origin={origin} settings={settings} />
+      ))}
+      <AddField
+        name="site"
+        label={t('options_site_address')}
+        example="http://192.168.1.20:30141"
+        action={t('options_add_site')}
+        onAdd={addSite}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,76 @@
+import { askAbout } from '@/lib/ask';
+import type { SessionProps } from '@/lib/backends/types';
+import { say, stateName, t } from '@/lib/i18n';
+import { sendMessage } from '@/lib/messages';
+import { isAtRest } from '@/lib/session/states';
+import { leadOf, runningActors, stopTargetOf } from '@/lib/watch/lead';
+import { type ActorView, orderFor } from '@/lib/watch/view';
+import { Button, Buttons } from '../button';
+import { AutoStopNotice } from '../notices';
+import { tickingNow } from '../now';
+import { ConsentRequest, remarksOf } from '../receipt';
+import { StateIcon } from '../state-icon';
+import { headlineOf, joined, summaryOf } from '../wording';
+
+export const placeName = ({ appName, origin, store }: SessionProps['server']) =>
+  joined(appName, new URL(origin).host, store && t('popup_other_login'));
+
+/** One button, or where the owner of the hang is not clear, one for each actor that runs. */
+function StopButtons({ server, session }: SessionProps) {
+  if (session.journal || server.trouble || session.receipt?.consent) return null;
+  const target = stopTargetOf(session);
+  const label = ({ name }: ActorView) => joined(t('action_stop'), !target && name && say(name));
+  return (target ? [target] : runningActors(session)).map((actor) => (
+    <Button
+      key={actor.id}
+      look={actor.finding.state === 'stuck' ? 'danger' : undefined}
+      about={session.title}
+      onPress={() => askAbout(server, session).order(orderFor('stop', session, actor))}
+    >
+      {label(actor)}
+    </Button>
+  ));
+}
+
+function summary({ session }: SessionProps) {
+  const step = session.journal?.steps.at(-1);
+  if (session.state === 'stopping') return step && say(step.label);
+  if (session.state === 'offline' || isAtRest(session.state)) return undefined;
+  return summaryOf(leadOf(session), tickingNow);
+}
+
+export function SessionRow(props: SessionProps) {
+  const { server, session } = props;
+  const { id, path, state, title, receipt } = session;
+  const goTo = () =>
+    sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
+  return (
+    <li class="session stack" data-session={id} data-state={state} data-tone={state}>
+      <div>
+        <h2 class="one-line">{title}</h2>
+        <div class="row">
+          <StateIcon state={state} />
+          <span class="state-name">{stateName(state)}</span>
+          <span class="faint one-line">{summary(props)}</span>
+        </div>
+      </div>
+      <AutoStopNotice {...props} />
+      {receipt && (
+        <p role="status">
+          <strong>{t('sentence', headlineOf(receipt))}</strong> {remarksOf(receipt).join(' ')}
+        </p>
+      )}
+      {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
+      {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
+      <div class="row foot">
+        <span class="faint fill one-line">{placeName(server)}</span>
+        <Buttons>
+          <Button about={title} onPress={goTo}>
+            {t('action_go_to')}
+          </Button>
+          <StopButtons {...props} />
+        </Buttons>
+      </div>
+    </li>
+  );
+}

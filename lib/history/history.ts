@@ -1,0 +1,38 @@
+import { storage } from 'wxt/utils/storage';
+import type { State } from '../session/states';
+import type { Receipt } from '../stop/plan';
+import type { Moment } from '../watch/view';
+
+export const historyLength = 200;
+
+/** An incident, or with a receipt, the end of an order. */
+export interface HistoryEntry {
+  id: string;
+  at: number;
+  origin: string;
+  app: string;
+  appVersion?: string;
+  title: string;
+  state: State;
+  why?: string;
+  call?: { tool: string; args: string };
+  timeline: Moment[];
+  receipt?: Receipt;
+}
+
+/** Newest first. */
+export const storedHistory = storage.defineItem<HistoryEntry[]>('local:history', {
+  version: 1,
+  fallback: [],
+});
+
+let lastWrite: Promise<unknown> = Promise.resolve();
+
+export function addToHistory(entry: HistoryEntry) {
+  const written = lastWrite.then(async () => {
+    const entries = [entry, ...(await storedHistory.getValue())].sort((a, b) => b.at - a.at);
+    await storedHistory.setValue(entries.slice(0, historyLength));
+  });
+  lastWrite = written.catch(() => {});
+  return written;
+}
