@@ -12,6 +12,14 @@ const project = (name, folder, options) => ({
   test: { name, include: [`test/${folder}/**/*.test.js`], ...options },
 });
 
+/** One suite runs in both. A file named `*.chromium.test.js` tests what only that browser has. */
+const browser = (name, other) =>
+  project(name, 'browser', {
+    ...patient,
+    provide: { browser: name },
+    exclude: [`**/*.${other}.test.js`],
+  });
+
 export default defineConfig({
   resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
   test: {
@@ -20,8 +28,8 @@ export default defineConfig({
     projects: [
       project('unit', 'unit'),
       project('contract', 'contract', patient),
-      project('chromium', 'browser', { ...patient, provide: { browser: 'chromium' } }),
-      project('firefox', 'browser', { ...patient, provide: { browser: 'firefox' } }),
+      browser('chromium', 'firefox'),
+      browser('firefox', 'chromium'),
     ],
   },
 });

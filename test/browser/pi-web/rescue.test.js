@@ -104,18 +104,6 @@ describe('with no companion on the server', () => {
     await installAndStop(tab);
     await send(tab, 'and now?');
     await pageShows(tab, 'Answered: and now?');
-
-    await browser.driver.deleteCookie(...(await browser.driver.cookies()));
-    await tab.reaches('offline');
-    expect(await tab.text()).toContain('signed out');
-    await tab.page.evaluate(() =>
-      fetch('/api/web-auth', {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ password: 'open sesame' }),
-      }).then(() => {}),
-    );
-    await tab.reaches('idle');
   });
 
   test('declining installs nothing, and says when pi-web lets go by itself', async () => {

@@ -10,6 +10,9 @@ export const hungScript = [
   { language: 'shell', code: 'echo Migrating; sleep 3600', timeout: 600_000 },
 ];
 
+export const neverReturns = { calls: [['never_returns', {}]] };
+export const bash = (command) => ({ calls: [['bash', { command }]] });
+
 export async function pressNativeStop({ page }) {
   await (await page.waitForSelector(stopButton)).click();
 }

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -108,6 +109,18 @@ export async function startPiWeb({ password, ...options } = {}) {
           : model.prompts.some((text) => text.includes(prompt)),
       );
       return sessionId;
+    },
+
+    /** Ends whatever still runs, so that the next test has the server to itself. */
+    async stopAll() {
+      const running = async () => (await api('/agent/running')).runningSessionIds;
+      const ids = await running();
+      if (ids.length === 0) return;
+      const message = `/unstick settle ${ids.join(' ')}`;
+      if (existsSync(paths.companionFile))
+        await api('/agent/new', { cwd: paths.project, type: 'prompt', message });
+      else await Promise.all(ids.map((id) => command(id, { type: 'abort' })));
+      await until('nothing runs', async () => (await running()).length === 0);
     },
 
     async close() {

@@ -1,0 +1,33 @@
+import { afterEach } from 'vitest';
+import { startProxy } from '../proxy.js';
+import { use, useBrowser } from '../suite.js';
+import { startPiWeb } from './server.js';
+
+/** A browser, and the real pi-web behind a proxy, each left clean after every test. */
+export function usePiWeb(options) {
+  const pi = use(() => startPiWeb(options));
+  const proxy = use(() => startProxy(pi.origin));
+  afterEach(async () => {
+    proxy.setFault(undefined);
+    await pi.stopAll();
+    await browser.setSettings();
+    proxy.reset();
+  });
+  const browser = useBrowser();
+
+  const open = (id, how) => browser.open(`${proxy.origin}/?session=${id}`, how);
+  return {
+    pi,
+    proxy,
+    browser,
+    open,
+    /** Starts a session, opens it, and waits until Unstick shows it. */
+    async watch(prompt, ...turns) {
+      const id = await pi.run(prompt, ...turns);
+      const tab = await open(id);
+      await tab.page.waitForSelector('unstick-overlay >>> .pill');
+      return { id, tab };
+    },
+    setSite: (site) => browser.setSettings({ sites: { [proxy.origin]: site } }),
+  };
+}
