@@ -1,7 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { t } from '@/lib/i18n';
-import { longestS, type Thresholds } from '@/lib/settings/settings';
+import { longestS } from '@/lib/settings/limits';
+import type { Thresholds } from '@/lib/settings/settings';
 import { Button } from '../button';
 
 export function Section(props: { title: string; intro?: string; children: ComponentChildren }) {

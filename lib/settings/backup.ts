@@ -1,8 +1,9 @@
 import * as v from 'valibot';
 import { FileError } from '../read-json-file';
 import { text } from '../text';
+import { longestS } from './limits';
 import { typedOrigin } from './origins';
-import { longestS, type Settings } from './settings';
+import type { Settings } from './settings';
 
 const format = 'unstick-settings';
 const version = 1;

@@ -2,6 +2,9 @@ import type { Circumstances } from '../session/diagnose';
 import { second } from '../time';
 import type { Settings } from './settings';
 
+/** The most that any time in the settings may be. */
+export const longestS = 24 * 60 * 60;
+
 /** The most specific wins: the tool's, the site's, then the longer of the backend's and overall. */
 export const limitsOn =
   ({ thresholds, tools, sites }: Settings, origin: string): Circumstances['limitsFor'] =>

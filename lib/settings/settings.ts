@@ -1,8 +1,6 @@
 import { storage } from 'wxt/utils/storage';
 import { isLoopback } from './origins';
 
-export const longestS = 24 * 60 * 60;
-
 /** In seconds of quiet. One that is absent is inherited. */
 export interface Thresholds {
   slowS?: number;

@@ -65,6 +65,7 @@ export async function startBrowser(name, options = {}) {
   const browser = {
     name,
     driver,
+    extensionDir,
     tabs: [],
 
     async install() {
@@ -75,17 +76,13 @@ export async function startBrowser(name, options = {}) {
           : `chrome-extension://${browser.extensionId}`;
       browser.extensionUrl = (path) => `${host}/${path}`;
       // It would take the foreground from whichever tab opened first.
-      const welcome = await until('the welcome page opens', async () => {
-        for (const page of await driver.pages()) {
-          if (await page.evaluate(() => location.pathname === '/welcome.html')) return page;
-        }
-      });
+      const welcome = await browser.tabAt('/welcome.html');
       await welcome.close();
     },
 
     /** `before` gets the Puppeteer page ahead of the navigation. */
-    async open(url, { before } = {}) {
-      const tab = new Tab(await driver.newPage());
+    async open(url, { before, context = driver } = {}) {
+      const tab = new Tab(await context.newPage());
       browser.tabs.push(tab);
       await before?.(tab.page);
       await tab.go(url);
@@ -111,6 +108,30 @@ export async function startBrowser(name, options = {}) {
         notify: { stuck: true, needsYou: true },
         ...changes,
       }),
+
+    /** A tab that the extension opened, once its address holds `part`. */
+    async tabAt(part) {
+      const page = await until(`a tab opens at ${part}`, async () => {
+        for (const page of await driver.pages()) {
+          if ((await page.evaluate(() => location.href)).includes(part)) return page;
+        }
+      });
+      return browser.tabs[browser.tabs.push(new Tab(page)) - 1];
+    },
+
+    openPage: (name) => browser.open(browser.extensionUrl(`${name}.html`)),
+
+    stored: (key) =>
+      browser.inExtension(async (name) => (await chrome.storage.local.get(name))[name], key),
+
+    /** Answers yes ahead of Chromium's permission prompt, which can't be reached. Firefox shows none. */
+    async acceptPromptFor(pattern) {
+      if (name !== 'chromium') return;
+      const tab = await browser.open('chrome://extensions');
+      const grant = (id, host) => chrome.developerPrivate.addHostPermission(id, host);
+      await tab.page.evaluate(grant, browser.extensionId, pattern);
+      await tab.close();
+    },
 
     async closeTabs() {
       for (const tab of browser.tabs.splice(0)) await tab.close();

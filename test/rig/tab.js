@@ -98,6 +98,20 @@ export class Tab {
     );
   }
 
+  /** The popup's rows, top to bottom. */
+  rows() {
+    return this.page.$$eval('[data-session]', (rows) =>
+      rows.map(({ dataset: { session, state } }) => ({ session, state })),
+    );
+  }
+
+  async fill(selector, text) {
+    const field = await this.page.waitForSelector(selector);
+    await field.evaluate((input) => input.select());
+    await field.type(text);
+    await field.press('Tab');
+  }
+
   async screenshot(path) {
     await mkdir(dirname(path), { recursive: true });
     await this.page.screenshot({ path });

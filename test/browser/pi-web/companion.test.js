@@ -93,7 +93,7 @@ test('a hook that hangs before the agent starts is settled', async () => {
 });
 
 test('queued prompts are handed back after the draft, and not run', async () => {
-  const { id, tab } = await watch('queue', neverReturns);
+  const { id, tab } = await watch('a hang with prompts behind it', neverReturns);
   await pi.command(id, { type: 'steer', message: 'queued steer' });
   await pi.command(id, { type: 'follow_up', message: 'queued follow-up' });
   await type(tab, 'my draft');

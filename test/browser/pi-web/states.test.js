@@ -55,7 +55,7 @@ test('output, tokens, a dialog and a declared limit keep a session from being st
   const states = async () =>
     Object.fromEntries((await tab.badges()).map(({ session, state }) => [session, state]));
   await expect.poll(states).toEqual({ ...expected, [id]: 'stuck' });
-  const history = await browser.inExtension(async () => (await chrome.storage.local.get()).history);
+  const history = await browser.stored('history');
   expect(
     history.filter(
       ({ state, title }) => state === 'stuck' && /prints|streams|asks|declares/.test(title),

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { reportOf } from '@/lib/history/report';
+
+const entry = {
+  at: 0,
+  origin: 'https://private.example',
+  title: 'A private title',
+  app: 'an app',
+  appVersion: '1.2',
+  state: 'idle',
+  call: { tool: '<img>`x', args: 'secret\n```\n# not a heading' },
+  timeline: [{ at: 1000, state: 'stuck', tool: 'bash' }],
+  receipt: {
+    order: { action: 'stop' },
+    outcome: 'settled',
+    steps: [
+      { id: 'abort', tookMs: 500, trouble: { cause: 'no-answer' } },
+      { id: 'settle', tookMs: 20 },
+    ],
+  },
+};
+const report = (withArguments) => reportOf(entry, { unstickVersion: '0.1.0', withArguments });
+
+test('a report has the app, the timeline and the steps, and nothing private', () => {
+  expect(report(false)).toBe(`## stop: settled
+
+- App: \`an app\`, version \`1.2\`
+- Blocking call: \`\` <img>\`x \`\`
+- Seen by Unstick 0.1.0 at 1970-01-01T00:00:00Z
+
+### Timeline
+
+- 1970-01-01T00:00:01Z stuck in \`bash\`
+
+### Steps tried
+
+1. \`abort\`: no-answer after 500 ms
+2. \`settle\`: done after 20 ms
+`);
+});
+
+test('arguments, when asked for, cannot break out of their block', () => {
+  expect(report(true)).toContain('````text\nsecret\n```\n# not a heading\n````');
+});
