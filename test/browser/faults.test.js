@@ -106,7 +106,8 @@ test.each([-10, 10])("a server's clock that is %i min off changes no time", asyn
 });
 
 test('a stream that dies silently does not make a busy session stuck', async () => {
-  await setSite({ slowS: 3, stuckS: 6 });
+  // Just over the 40 s that it takes to miss a heartbeat.
+  await setSite({ stuckS: 42 });
   let isDead = false;
   proxy.setFault(({ url }, _response, forward) => {
     const isFirstStream = url.endsWith('/events') && !isDead;

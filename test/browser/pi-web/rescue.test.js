@@ -7,6 +7,7 @@ import {
   draft,
   hungScript,
   pageShows,
+  password,
   pressNativeStop,
   send,
   type,
@@ -83,10 +84,10 @@ describe('with no companion on the server', () => {
   });
 
   test('the rescue works behind a password, with the page out of connections', async () => {
-    pi = await startPiWeb({ password: 'open sesame' });
+    pi = await startPiWeb({ password });
     const id = await pi.run('migrate', { calls: [hungScript] });
     const tab = await browser.open(`${pi.origin}/login`);
-    await (await tab.page.waitForSelector('input[type=password]')).type('open sesame\n');
+    await (await tab.page.waitForSelector('input[type=password]')).type(`${password}\n`);
     await tab.page.waitForSelector('input[type=password]', { hidden: true });
     await tab.go(pi.url(id));
     await tab.reaches('working');

@@ -43,3 +43,14 @@ export const setTheme = ({ page }, theme) =>
     (isDark) => document.documentElement.classList.toggle('dark', isDark),
     theme === 'dark',
   );
+
+export const password = 'open sesame';
+
+export const signIn = ({ page }) =>
+  page.evaluate(async (body) => {
+    await fetch('/api/web-auth', {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body,
+    });
+  }, JSON.stringify({ password }));

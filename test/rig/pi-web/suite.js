@@ -1,6 +1,7 @@
 import { afterEach } from 'vitest';
 import { startProxy } from '../proxy.js';
 import { use, useBrowser } from '../suite.js';
+import { signIn } from './page.js';
 import { startPiWeb } from './server.js';
 
 /** A browser, and the real pi-web behind a proxy, each left clean after every test. */
@@ -21,6 +22,12 @@ export function usePiWeb(options) {
     proxy,
     browser,
     open,
+    async openSignedIn(id, context) {
+      const tab = await browser.open(`${proxy.origin}/login`, { context });
+      await signIn(tab);
+      await tab.go(`${proxy.origin}/?session=${id}`);
+      return tab;
+    },
     /** Starts a session, opens it, and waits until Unstick shows it. */
     async watch(prompt, ...turns) {
       const id = await pi.run(prompt, ...turns);
