@@ -13,6 +13,11 @@ export type Detect = () => boolean | Promise<boolean>;
 export interface BackendApi {
   name: string;
   connect(host: Host): Connection | Promise<Connection>;
+  /**
+   * For a backend that the user sets up, which comes before one that recognises its app by itself.
+   * It names the origins whose set-up has changed, and their watchers and tabs start afresh.
+   */
+  onSetUp?(listener: (origins: string[]) => void): void;
 }
 
 export interface Host {
@@ -26,6 +31,8 @@ export interface Host {
 }
 
 export interface Connection {
+  /** Shown in place of the backend's name. */
+  appName?: string;
   /**
    * Every session that is active, and each of `wanted` that exists. It changes nothing.
    * `shown` are those of `wanted` that are open in a tab, and so need all their details.

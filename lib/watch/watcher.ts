@@ -34,6 +34,7 @@ export interface SavedWatcher {
 /** Watches one server under one login, for all of its tabs. */
 export class Watcher {
   readonly key: string;
+  appName: string;
   readonly tabs = new Tabs();
   readonly ledger: Ledger;
   readonly poller: Poller;
@@ -48,6 +49,7 @@ export class Watcher {
     saved?: SavedWatcher,
   ) {
     this.key = keyOf(address);
+    this.appName = api.name;
     this.server = new Server(address.origin, surroundings.routes(address, this.tabs));
     this.server.isRelayed ||= saved?.isRelayed ?? false;
     const limits = () => limitsOn(surroundings.settings(), address.origin);
@@ -57,10 +59,6 @@ export class Watcher {
       () => this.afterReading(),
       this.lifetime.signal,
     );
-  }
-
-  get appName() {
-    return this.api.name;
   }
 
   connection() {
@@ -74,7 +72,10 @@ export class Watcher {
           void this.publish();
         },
       }),
-    );
+    ).then((connection) => {
+      this.appName = connection.appName ?? this.appName;
+      return connection;
+    });
     return this.connecting;
   }
 

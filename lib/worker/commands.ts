@@ -17,7 +17,10 @@ interface Message<Data> {
 export function answerCommands(ready: Promise<Hub>) {
   async function chooseBackend({ data, sender }: Message<string[]>) {
     const { settings } = await ready;
-    return data.find((id) => apis.has(id) && allows(settings, placeOf(sender).origin, id));
+    const usable = data.filter(
+      (id) => apis.has(id) && allows(settings, placeOf(sender).origin, id),
+    );
+    return usable.find((id) => apis.get(id)?.onSetUp) ?? usable[0];
   }
 
   /** Hands a command its watcher, once the sender is known to have a say over it. */

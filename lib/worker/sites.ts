@@ -1,4 +1,5 @@
 import browser from 'webextension-polyfill';
+import { apis } from '../backends/apis';
 import { isLoopback, patternOf, webOrigin } from '../settings/origins';
 import { allows, isWatched, type Settings, storedSettings } from '../settings/settings';
 import { isGranted } from '../settings/sites';
@@ -58,6 +59,15 @@ export function followSites(ready: Promise<Hub>) {
     (await ready).settings = settings;
     apply();
   });
+  for (const api of apis.values()) {
+    api.onSetUp?.(async (origins) => {
+      const hub = await ready;
+      for (const watcher of hub.watchers.values()) {
+        if (origins.includes(watcher.address.origin)) hub.end(watcher);
+      }
+      apply();
+    });
+  }
   browser.runtime.onInstalled.addListener(apply);
   browser.runtime.onStartup.addListener(apply);
   browser.permissions.onAdded.addListener(apply);
