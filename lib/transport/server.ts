@@ -2,6 +2,7 @@ import { createParser } from 'eventsource-parser';
 import type { GenericSchema, InferOutput } from 'valibot';
 import { second } from '../time';
 import { parseJson, refuseErrors, understand } from './answer';
+import { lackingBasicLogin } from './basic-login';
 import { answerCapBytes, readCapped, textChunks } from './body';
 import type { Route, WireRequest } from './route';
 import { hasCause, ServerError } from './trouble';
@@ -52,6 +53,15 @@ export class Server {
     private readonly routes: { direct?: Route; relay: Route },
   ) {
     this.isRelayed = !routes.direct;
+  }
+
+  /**
+   * For an app whose page signs in by HTTP Basic. Not for one that merely challenges with it: there,
+   * a relayed request would raise a login dialog that the app itself never shows.
+   */
+  expectBasicLogin() {
+    const { direct } = this.routes;
+    if (direct && import.meta.env.FIREFOX) this.routes.direct = lackingBasicLogin(direct);
   }
 
   /** Turns a time by the server's clock into one by the browser's. */
