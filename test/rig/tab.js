@@ -81,10 +81,17 @@ export class Tab {
     });
   }
 
+  /** Polls, since `waitForSelector` sleeps through changes inside a shadow root. */
+  find(selector) {
+    return until(`the overlay has ${selector}`, () =>
+      this.page.$(`unstick-overlay >>> ${selector}`),
+    );
+  }
+
   async openCard() {
-    const toggle = await this.page.waitForSelector('unstick-overlay >>> [aria-expanded]');
+    const toggle = await this.find('[aria-expanded]');
     if (await toggle.evaluate((button) => button.ariaExpanded === 'false')) await toggle.click();
-    await this.page.waitForSelector('unstick-overlay >>> .card');
+    await this.find('.card');
   }
 
   badges() {
