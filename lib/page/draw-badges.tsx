@@ -24,6 +24,7 @@ export function drawBadges(state: PageState) {
       setData(badge.host, { session: session.id, state });
       setData(badge.container, { theme });
       badge.host.toggleAttribute('data-hangs', spot.hangs ?? false);
+      badge.host.toggleAttribute('data-compact', spot.compact ?? false);
       const before = drawn.get(spot.parent)?.spot;
       if (before?.session !== session || before.state !== spot.state || before.label !== label) {
         render(<Badge {...spot} />, badge.container);
