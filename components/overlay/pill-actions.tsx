@@ -34,8 +34,7 @@ export function PillActions({ page, isOpen, onOpen, onChoose, server, session }:
   const lead = leadOf(session);
   const { state, call, question } = lead.finding;
   const target = stopTargetOf(session);
-  const offersSkip =
-    !isOpen && call?.skip && !call.skip.confirm && tickingNow() - call.startedAt > skipOfferMs;
+  const offersSkip = !isOpen && call?.skip && tickingNow() - call.startedAt > skipOfferMs;
 
   return (
     <>
