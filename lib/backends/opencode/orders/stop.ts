@@ -1,0 +1,42 @@
+import { family, type Session } from '../../../session/snapshot';
+import { hasStopped, type Plan } from '../../../stop/plan';
+import { text } from '../../../text';
+import { unansweredPrompts } from '../snapshot/transcript';
+import type { Scene } from './scene';
+import { abortStep, clearStep, leftRequestRemarks } from './steps';
+
+/** OpenCode ends these itself. Any other tool is abandoned, and may carry on. */
+const endedByAbort = ['bash', 'task', 'question'];
+
+export const mayLinger = (calls: { tool: string }[]) =>
+  calls.some(({ tool }) => !endedByAbort.includes(tool));
+
+export function stopPlan(scene: Scene, { actors: [actor] }: Session): Plan {
+  const id = scene.order.sessionId;
+  const members = family(actor);
+  return {
+    steps: [
+      abortStep(scene, id, text('opencode_step_abort')),
+      { ...clearStep(scene, id), always: true },
+    ],
+    // A session counts as running until the calls of its run are closed too.
+    reached: (session) =>
+      hasStopped(scene.order)(session) && members.every(({ id }) => !scene.runs.isRunning(id)),
+    remarks(outcome) {
+      if (outcome === 'still-running' || outcome === 'unconfirmed')
+        return [text('opencode_restart')];
+      if (outcome !== 'settled') return [];
+      const { runs, session } = scene;
+      const wasQueued = unansweredPrompts(runs.tail(id)).some(
+        ({ info }) => info.id !== actor.runId,
+      );
+      return [
+        ...(mayLinger(members.flatMap(({ calls }) => calls)) ? [text('remark_process')] : []),
+        ...(wasQueued ? [text('opencode_queued')] : []),
+        ...(session?.parentID ? [text('opencode_parent_goes_on')] : []),
+        ...(runs.orphans(id).length > 0 ? [text('opencode_call_left')] : []),
+        ...leftRequestRemarks(scene, id),
+      ];
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import * as v from 'valibot';
+
+// Only the fields that are used. The rest, such as attached files and diffs, is not kept.
+
+export const SessionInfo = v.object({
+  id: v.string(),
+  title: v.string(),
+  directory: v.string(),
+  parentID: v.optional(v.string()),
+});
+
+export const Status = v.variant('type', [
+  v.object({ type: v.picklist(['idle', 'busy']) }),
+  v.object({ type: v.literal('retry'), message: v.string(), next: v.number() }),
+]);
+
+export const MessageInfo = v.object({
+  id: v.string(),
+  sessionID: v.string(),
+  role: v.picklist(['user', 'assistant']),
+  /** The prompt that an assistant's message answers. */
+  parentID: v.optional(v.string()),
+  time: v.object({ created: v.number(), completed: v.optional(v.number()) }),
+});
+
+const partIds = { id: v.string(), sessionID: v.string(), messageID: v.string() };
+
+const ToolState = v.object({
+  status: v.picklist(['pending', 'running', 'completed', 'error']),
+  input: v.record(v.string(), v.unknown()),
+  output: v.optional(v.string()),
+  error: v.optional(v.string()),
+  /** A tool may put anything here. */
+  metadata: v.optional(v.record(v.string(), v.unknown())),
+  time: v.optional(v.object({ start: v.number(), end: v.optional(v.number()) })),
+});
+
+const ToolPart = v.object({
+  ...partIds,
+  type: v.literal('tool'),
+  callID: v.string(),
+  tool: v.string(),
+  state: ToolState,
+});
+
+export const Part = v.variant('type', [
+  ToolPart,
+  v.object({ ...partIds, type: v.pipe(v.string(), v.notValue('tool')) }),
+]);
+
+export const Message = v.object({ info: MessageInfo, parts: v.array(Part) });
+
+/** Keeps the fields that aren't named, for a part that is to be written back. */
+export const WholeMessage = v.object({
+  parts: v.array(v.looseObject({ id: v.string(), state: v.optional(ToolState) })),
+});
+
+const requestFields = {
+  id: v.string(),
+  sessionID: v.string(),
+  tool: v.optional(v.object({ messageID: v.string(), callID: v.string() })),
+};
+
+export const Permission = v.object({
+  ...requestFields,
+  permission: v.string(),
+  patterns: v.array(v.string()),
+});
+
+export const Question = v.object({
+  ...requestFields,
+  questions: v.array(v.object({ question: v.string() })),
+});
+
+export type SessionInfo = v.InferOutput<typeof SessionInfo>;
+export type Status = v.InferOutput<typeof Status>;
+export type Message = v.InferOutput<typeof Message>;
+export type Part = v.InferOutput<typeof Part>;
+export type ToolPart = v.InferOutput<typeof ToolPart>;
+/** Something that OpenCode asks of the user. */
+export type UserRequest = v.InferOutput<typeof Permission | typeof Question>;
+
+export interface McpTools {
+  servers: string[];
+  /** The tools that belong to none of them, whatever their names suggest. */
+  others: string[];
+}

@@ -1,0 +1,40 @@
+import type { Message, Part, ToolPart } from '../schema';
+
+/** The same call with the same result, this many times in a row, is a loop. */
+const loopLength = 3;
+
+const isTool = (part: Part): part is ToolPart => part.type === 'tool';
+
+export const toolParts = (messages: Message[]) =>
+  messages.flatMap(({ parts }) => parts.filter(isTool));
+
+export const isOpen = ({ state }: ToolPart) =>
+  state.status === 'running' || state.status === 'pending';
+
+export const openParts = (messages: Message[]) => toolParts(messages).filter(isOpen);
+
+export const lastReply = (tail: Message[]) =>
+  tail.findLast(({ info }) => info.role === 'assistant');
+
+/** Prompts that the assistant has not begun to answer. */
+export function unansweredPrompts(tail: Message[]) {
+  const answeredAt = tail.findIndex(({ info }) => info.id === lastReply(tail)?.info.parentID);
+  return tail.slice(answeredAt + 1).filter(({ info }) => info.role === 'user');
+}
+
+export function childIdOf({ tool, state }: ToolPart) {
+  const id = state.metadata?.sessionId;
+  return tool === 'task' && typeof id === 'string' ? id : undefined;
+}
+
+export function isRepeating(tail: Message[], promptId: string | undefined) {
+  const parts = toolParts(tail.filter(({ info }) => info.parentID === promptId));
+  const finished = parts.filter((part) => !isOpen(part)).slice(-loopLength);
+  const calls = [...finished, ...parts.filter(isOpen)];
+  const isUniform = (values: unknown[]) => new Set(values).size === 1;
+  return (
+    finished.length === loopLength &&
+    isUniform(calls.map(({ tool, state }) => JSON.stringify([tool, state.input]))) &&
+    isUniform(finished.map(({ state }) => state.output ?? state.error))
+  );
+}
