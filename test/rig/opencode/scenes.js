@@ -43,3 +43,6 @@ export async function calling(app, prompt, ...calls) {
   await until('every call is recorded', async () => (await app.calls(id)).length === calls.length);
   return { id, calls: await begun(app, id) };
 }
+
+/** How each of a session's calls stands. */
+export const outcomes = async (app, id) => (await app.calls(id)).map(({ state }) => state.status);
