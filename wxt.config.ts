@@ -5,6 +5,7 @@ export default defineConfig({
   manifestVersion: 3,
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
+  zip: { excludeSources: ['test/**', 'screenshots/**', 'docs/**/*.png'] },
   manifest: ({ browser }) => ({
     name: 'Unstick',
     description: '__MSG_description__',

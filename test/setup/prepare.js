@@ -40,7 +40,7 @@ function installNode() {
 function installPrograms(needsOnlyOneBrowser) {
   let missing = Object.keys(browsers).filter((name) => !findBrowser(name));
   if (needsOnlyOneBrowser) missing = missing.length === 2 ? ['chromium'] : [];
-  const tools = Object.entries({ ps: 'procps', git: 'git', openssl: 'openssl' });
+  const tools = Object.entries({ ps: 'procps', git: 'git', openssl: 'openssl', unzip: 'unzip' });
   const packages = [
     ...missing.map((name) => browsers[name].debianPackage),
     ...tools.filter(([tool]) => !onPath(tool)).map(([, debianPackage]) => debianPackage),

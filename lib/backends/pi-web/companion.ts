@@ -99,7 +99,10 @@ export class Companion implements AddOn {
   }
 
   async install() {
-    await this.setUp(AbortSignal.timeout(maintenanceMs));
+    const signal = AbortSignal.timeout(maintenanceMs);
+    const { sessionId } = await this.setUp(signal);
+    // pi keeps extensions compiled, and would give new sessions the old version.
+    await this.client.command(sessionId, { type: 'reload' }, signal);
   }
 
   async remove() {

@@ -20,7 +20,7 @@ test('an ignored Escape is noticed, but not one that closes our card', async () 
   const { tab } = await watch('by key', hookHangs);
   await tab.openCard();
   await tab.page.keyboard.press('Escape');
-  await tab.page.waitForSelector('unstick-overlay >>> .card', { hidden: true });
+  await expect.poll(() => tab.page.$('unstick-overlay >>> .card')).toBeNull();
   const aborts = () => proxy.log.filter(({ body }) => body.includes('"abort"'));
 
   await type(tab, 'x');
@@ -118,7 +118,7 @@ test('the overlay is accessible in both themes, fits 360 px, and can be moved', 
   await tab.reaches('stuck');
   for (const theme of ['dark', 'light']) {
     await setTheme(tab, theme);
-    await tab.page.waitForSelector(`unstick-overlay >>> [data-theme="${theme}"] .card`);
+    await tab.find(`[data-theme="${theme}"] .card`);
     expect(await violations(tab, 'unstick-overlay, unstick-badge')).toEqual([]);
   }
 

@@ -9,6 +9,7 @@ import {
   pageShows,
   password,
   pressNativeStop,
+  rescue,
   send,
   type,
 } from '../../rig/pi-web/page.js';
@@ -18,14 +19,6 @@ import { useBrowser } from '../../rig/suite.js';
 const browser = useBrowser();
 let pi;
 afterEach(() => pi.close());
-
-async function installAndStop(tab) {
-  await tab.reaches('stuck');
-  await tab.press('Force stop');
-  await tab.press('Install and stop');
-  await tab.reaches('idle');
-  await composerIsFree(tab);
-}
 
 describe('with no companion on the server', () => {
   test('an ignored Stop ends in Install and stop, and nothing is lost', async () => {
@@ -102,7 +95,7 @@ describe('with no companion on the server', () => {
       );
     await expect.poll(pageCanAsk).toBe(false);
 
-    await installAndStop(tab);
+    await rescue(tab);
     await send(tab, 'and now?');
     await pageShows(tab, 'Answered: and now?');
   });
@@ -119,7 +112,7 @@ describe('with no companion on the server', () => {
     expect(await readdir(pi.home)).not.toContainEqual(expect.stringContaining('pi-cwd'));
     expect(existsSync(pi.companionFile)).toBe(false);
 
-    await installAndStop(tab);
+    await rescue(tab);
     expect(await pi.results(id)).toMatchObject([{ isError: true }]);
   });
 });

@@ -103,7 +103,8 @@ test.each([
   await expect.poll(() => pi.isRunning(id)).toBe(false);
   await pi.command(id, { type: 'prompt', message: 'and more' });
   await expect.poll(() => pi.isRunning(id)).toBe(false);
-  pi.model.script('<conversation>', { stall: true });
+  for (const request of ['<conversation>', '# Conversation'])
+    pi.model.script(request, { stall: true });
   const tab = await open(id);
   await tab.reaches('idle');
 

@@ -24,7 +24,7 @@ export default async function piWebScene() {
     const shootBothThemes = async (name) => {
       for (const theme of ['dark', 'light']) {
         await setTheme(tab, theme);
-        await tab.page.waitForSelector(`unstick-overlay >>> [data-theme="${theme}"]`);
+        await tab.find(`[data-theme="${theme}"]`);
         await shoot(tab, `${name}-${theme}`);
       }
     };

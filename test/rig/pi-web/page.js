@@ -54,3 +54,12 @@ export const signIn = ({ page }) =>
       body,
     });
   }, JSON.stringify({ password }));
+
+/** From a stuck session on a server with no companion, to a free composer. */
+export async function rescue(tab) {
+  await tab.reaches('stuck');
+  await tab.press('Force stop');
+  await tab.press('Install and stop');
+  await tab.reaches('idle');
+  await composerIsFree(tab);
+}

@@ -32,7 +32,7 @@ export function usePiWeb(options) {
     async watch(prompt, ...turns) {
       const id = await pi.run(prompt, ...turns);
       const tab = await open(id);
-      await tab.page.waitForSelector('unstick-overlay >>> .pill');
+      await tab.find('.pill');
       return { id, tab };
     },
     setSite: (site) => browser.setSettings({ sites: { [proxy.origin]: site } }),
