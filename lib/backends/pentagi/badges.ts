@@ -1,0 +1,35 @@
+import { t } from '../../i18n';
+import { leadOf } from '../../watch/lead';
+import type { ServerView, SessionView } from '../../watch/view';
+import type { BadgeSpot } from '../types';
+import { detailsOf } from './details';
+import { flowPlaces } from './dom';
+
+/** PentAGI's words for a state, where they say more than the general ones. */
+function labelOf(session: SessionView) {
+  const { status } = detailsOf(session);
+  if (session.state === 'idle') return t('pentagi_badge_ready');
+  if (session.state === 'needs-you') return t('pentagi_badge_asking');
+  if (session.state === 'failed' && status !== 'failed') return t('pentagi_badge_task_failed');
+  if (session.state !== 'working') return undefined;
+  return t(status === 'created' ? 'pentagi_badge_setting_up' : 'pentagi_badge_running');
+}
+
+/** An assistant's wait is not the flow's: in PentAGI's own words a waiting flow is idle. */
+function withoutWaits(session: SessionView): SessionView {
+  const working = session.actors.filter(({ finding }) => finding.state === 'working');
+  if (session.state !== 'waiting' || working.length === 0) return session;
+  return { ...session, state: 'working', actors: working };
+}
+
+export function badges({ sessions }: ServerView): BadgeSpot[] {
+  const byId = new Map(sessions.map((session) => [session.id, withoutWaits(session)]));
+  return flowPlaces().flatMap(({ kind, flowId, parent }) => {
+    const session = byId.get(flowId);
+    if (!session) return [];
+    // The sidebar is too narrow for more than the state.
+    const isDetailed = kind !== 'sidebar' && leadOf(session).finding.call !== undefined;
+    const show: BadgeSpot['show'] = isDetailed ? ['tool', 'time'] : [];
+    return { parent, session, label: labelOf(session), show, hangs: kind === 'row' };
+  });
+}

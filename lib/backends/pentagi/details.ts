@@ -1,0 +1,54 @@
+import type { Session } from '../../session/snapshot';
+import type { Status } from './rows';
+
+// What the API half tells the page half. Texts are clipped, and times are the browser's.
+
+export const automationId = 'automation';
+export const assistantActorId = (id: number) => `assistant-${id}`;
+export const assistantIdOf = (actorId: string) => actorId.match(/^assistant-(\d+)$/)?.[1];
+
+export const remedies = ['fresh', 'start', 'discard'] as const;
+export type Remedy = (typeof remedies)[number];
+
+export interface Step {
+  id: number;
+  title: string;
+  status: Status;
+  result: string;
+}
+
+export interface Task extends Step {
+  subtasks: (Step & { description: string })[];
+}
+
+export type WaitOutcome =
+  'run-ended' | 'timed-out' | 'nothing-running' | 'no-tasks' | 'cancelled' | 'failed' | 'other';
+
+export interface WaitReport {
+  id: number;
+  outcome: WaitOutcome;
+  limitMs: number;
+  endedAt: number;
+  /** The task that was waited for. */
+  taskId?: number;
+  result: string;
+}
+
+export interface FlowDetails {
+  /** `deleted` only in the reading that confirms a deletion. */
+  status: Status | 'deleted';
+  provider: string;
+  hasContainer: boolean;
+  listsCalls: boolean;
+  /** The flow that a remedy made in place of this one. */
+  successorId?: number;
+  /** Only for a flow that a tab shows. */
+  contents?: {
+    tasks: Task[];
+    /** Oldest first. */
+    messages: { id: number; text: string; subtaskId?: number }[];
+    wait?: WaitReport;
+  };
+}
+
+export const detailsOf = (session: Pick<Session, 'details'>) => session.details as FlowDetails;

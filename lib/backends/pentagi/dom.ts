@@ -1,0 +1,54 @@
+// All that is known of PentAGI's page. Each selector fits every supported version.
+
+export const messageField = 'textarea[name="message"]';
+/** It is labelled "Cancel", and only from v2.1.0 on. */
+export const stopButton = `form:has(${messageField}) button[type="button"].bg-destructive`;
+
+const flowIdIn = (path: string | null) => path?.match(/^\/flows\/(\d+)\/?$/)?.[1];
+
+export const openFlowId = () => flowIdIn(location.pathname);
+
+export const composer = () => document.querySelector(`form:has(${messageField})`);
+
+export interface Place {
+  kind: 'header' | 'sidebar' | 'row';
+  flowId: string;
+  parent: Element;
+}
+
+function place(kind: Place['kind'], flowId?: string, parent?: Element | null): Place[] {
+  return flowId && parent ? [{ kind, flowId, parent }] : [];
+}
+
+/** Rows have no link or id attribute. A badge joins the title's cell, as the status can be hidden. */
+function rowPlaces() {
+  if (!/^\/flows\/?$/.test(location.pathname)) return [];
+  return [...document.querySelectorAll('tbody td:first-child div.font-mono')].flatMap((id) =>
+    place('row', id.textContent?.match(/^\d+$/)?.[0], id.closest('td')?.nextElementSibling),
+  );
+}
+
+/** Everywhere that the page names a flow. */
+export function flowPlaces() {
+  const title = document.querySelector('header nav[aria-label="breadcrumb"] [aria-current="page"]');
+  const links = document.querySelectorAll('a[data-sidebar="menu-button"][href^="/flows/"]');
+  return [
+    ...place('header', openFlowId(), title?.parentElement),
+    ...[...links].flatMap((link) => place('sidebar', flowIdIn(link.getAttribute('href')), link)),
+    ...rowPlaces(),
+  ];
+}
+
+/** For an element on the Assistant tab, the chosen assistant's place in the list, from 1. */
+export function assistantPosition(element: Element) {
+  const panel = element.closest('[role="tabpanel"][id$="content-assistant"]');
+  const number = panel?.querySelector('button[aria-haspopup="dialog"] > span.bg-muted');
+  return panel ? Number(number?.textContent) : undefined;
+}
+
+/** The flow that a toast says "is not completed". */
+export function refusedFlowId() {
+  const toasts = [...document.querySelectorAll('[data-sonner-toast]')];
+  const words = toasts.map(({ textContent }) => textContent).join();
+  return words.match(/flow (\d+) is not completed/)?.[1];
+}
