@@ -1,0 +1,95 @@
+import { h } from 'preact';
+import { useState } from 'preact/hooks';
+import { mutate, query, request, usePolled } from './client.js';
+import { Composer } from './composer.js';
+
+const isBusy = (actor) => ['created', 'running'].includes(actor?.status);
+
+async function read(flowId) {
+  const tail = async (name) =>
+    (await request(`/flows/${flowId}/${name}/?page=1&type=init&pageSize=20`)).data[name].reverse();
+  const { assistants } = await query(`{ assistants(flowId: ${flowId}) { id title status } }`);
+  return { assistants, automation: await tail('msglogs'), assistant: await tail('assistantlogs') };
+}
+
+const toast = ({ title, description }) =>
+  h(
+    'li',
+    { 'data-sonner-toast': '' },
+    h('div', { 'data-title': '' }, title),
+    h('div', { 'data-description': '' }, description),
+  );
+
+/** One flow. As on the real page, the chosen assistant shows only as a position in a list. */
+export function FlowPage({ flow }) {
+  const data = usePolled(() => read(flow.id), flow.id);
+  const [chosenTab, setTab] = useState(new URLSearchParams(location.search).get('tab'));
+  const [position, setPosition] = useState(0);
+  const [failure, setFailure] = useState();
+  if (!data) return null;
+
+  const tab = chosenTab ?? (data.automation.length > 0 ? 'automation' : 'assistant');
+  const assistant = data.assistants[position];
+  const send = (title, field, input) =>
+    mutate(`mutation${input ? '($input: String!)' : ''} { ${field} }`, { input }).catch((error) =>
+      setFailure({ title, description: error.message }),
+    );
+  const ids = `flowId: ${flow.id}`;
+  const newAssistant = `createAssistant(${ids}, input: $input, modelProvider: "scripted",
+    useAgents: false) { assistant { id } }`;
+  const composers = {
+    automation: {
+      busy: isBusy(flow),
+      submit: (text) =>
+        send('Failed to submit message', `putUserInput(${ids}, input: $input)`, text),
+      stop: () => send('Failed to stop flow', `stopFlow(${ids})`),
+    },
+    assistant: {
+      busy: isBusy(assistant),
+      submit: (text) => send('Failed to create assistant', newAssistant, text),
+      stop: () =>
+        send(
+          'Failed to stop assistant',
+          `stopAssistant(${ids}, assistantId: ${assistant.id}) {id}`,
+        ),
+    },
+  };
+
+  const tabButton = (name, label) => {
+    const id = `tabs-trigger-${name}`;
+    const onClick = () => setTab(name);
+    return h('button', { id, role: 'tab', 'aria-selected': `${tab === name}`, onClick }, label);
+  };
+  const onPick = () => setPosition((position + 1) % Math.max(1, data.assistants.length));
+  const picker = h(
+    'button',
+    { id: 'picker', 'aria-haspopup': 'dialog', onClick: onPick },
+    h('span', { class: 'bg-muted' }, assistant ? position + 1 : 'New'),
+  );
+  const messages = data[tab]
+    .filter((log) => tab === 'automation' || log.assistant_id === assistant?.id)
+    .map((log) => h('p', { key: log.id, class: log.type }, log.message));
+  const crumb = h('li', {}, h('span', { 'aria-current': 'page', class: 'truncate' }, flow.title));
+
+  return [
+    h('header', {}, h('nav', { 'aria-label': 'breadcrumb' }, h('ol', {}, crumb))),
+    h(
+      'section',
+      { class: 'flow' },
+      h(
+        'div',
+        { role: 'tablist' },
+        tabButton('automation', 'Automation'),
+        tabButton('assistant', 'Assistant'),
+      ),
+      h(
+        'div',
+        { role: 'tabpanel', key: tab, id: `tabs-content-${tab}` },
+        tab === 'assistant' && picker,
+        h('div', { class: 'messages' }, messages),
+        h(Composer, composers[tab]),
+      ),
+    ),
+    h('ol', { class: 'toasts' }, failure && toast(failure)),
+  ];
+}

@@ -1,0 +1,96 @@
+/** The GraphQL queries and mutations, with PentAGI's own error messages. */
+export function createResolvers(world) {
+  const { tables, commands } = world;
+
+  function need(privilege) {
+    if (world.privileges.has(privilege)) return;
+    throw new Error(`requested permission '${privilege}' not found`);
+  }
+
+  function find(flowId, privilege) {
+    need(privilege);
+    const flow = world.flow(flowId);
+    if (!flow) throw new Error('sql: no rows in result set');
+    return flow;
+  }
+
+  function findLoaded(flowId, privilege) {
+    const flow = find(flowId, privilege);
+    if (!flow.loaded) throw new Error('flow not found');
+    return flow;
+  }
+
+  function attachTo(flowId) {
+    const flow = find(flowId, 'assistants.create');
+    if (flow.loaded && flow.row.status === 'created') {
+      throw new Error(`flow ${flow.id} is not completed`);
+    }
+    if (!flow.loaded) tables.update(flow.row, { status: 'waiting' });
+    flow.loaded = true;
+    return flow;
+  }
+
+  return {
+    flows() {
+      need('flows.view');
+      return world
+        .flows()
+        .map((flow) => flow.row)
+        .reverse();
+    },
+    flow: ({ flowId }) => find(flowId, 'flows.view').row,
+    tasks: ({ flowId }) =>
+      tables.ofFlow('tasks', find(flowId, 'tasks.view').id).map((task) => ({
+        ...task,
+        subtasks: tables.rows.subtasks.filter((subtask) => subtask.task_id === task.id),
+      })),
+    assistants: ({ flowId }) =>
+      tables.ofFlow('assistants', find(flowId, 'assistants.view').id).reverse(),
+
+    createFlow({ input }) {
+      commands.push(`create flow: ${input}`);
+      need('flows.create');
+      return world.locked(() => world.addFlow(input).startTask(input).row);
+    },
+    async putUserInput({ flowId, input }) {
+      commands.push(`input to flow ${flowId}: ${input}`);
+      const flow = await world.locked(() => findLoaded(flowId, 'flows.edit'));
+      await flow.run?.ended;
+      flow.input(input);
+      return 'success';
+    },
+    stopFlow({ flowId }) {
+      commands.push(`stop flow ${flowId} under the lock`);
+      return world.locked(async () => {
+        if (await findLoaded(flowId, 'flows.edit').stop()) return 'success';
+        throw new Error(`failed to stop flow ${flowId}: task stop timeout`);
+      });
+    },
+    deleteFlow({ flowId }) {
+      commands.push(`delete flow ${flowId}`);
+      return world.locked(async () => {
+        const flow = find(flowId, 'flows.delete');
+        await flow.stop();
+        await flow.run?.ended;
+        world.deleteFlow(flow.id);
+        return 'success';
+      });
+    },
+    createAssistant({ flowId, input }) {
+      commands.push(`create assistant in flow ${flowId}: ${input}`);
+      return world.locked(() => {
+        if (flowId === '0') need('flows.create');
+        const flow = flowId === '0' ? world.addFlow(input) : attachTo(flowId);
+        return { flow: flow.row, assistant: flow.addAssistant(input).begin(input).row };
+      });
+    },
+    async stopAssistant({ flowId, assistantId }) {
+      commands.push(`stop assistant ${assistantId}`);
+      const flow = await world.locked(() => findLoaded(flowId, 'assistants.edit'));
+      const assistant = flow.assistants.find(({ id }) => id === Number(assistantId));
+      if (!assistant) throw new Error(`assistant ${assistantId} not found`);
+      if (!(await assistant.stop())) throw new Error('assistant stop timeout');
+      return assistant.row;
+    },
+  };
+}
