@@ -84,6 +84,7 @@ function Dock({ state, server, session }: Props) {
           server={server}
           onOpen={server.trouble?.cause === 'needs-tab' ? undefined : () => open(server.origin)}
         />
+        {!live && session?.receipt?.outcome === 'unconfirmed' && <p>{t('note_unconfirmed')}</p>}
         <PageNotes state={state} />
         {live && <SessionNotes {...live} isOpen={isOpen} isInPill={status?.isReceipt ?? false} />}
         {live && page.Notice && <page.Notice {...live} />}

@@ -3,6 +3,7 @@ import type { SessionProps } from '@/lib/backends/types';
 import { say, stateName, t } from '@/lib/i18n';
 import { sendMessage } from '@/lib/messages';
 import { isAtRest } from '@/lib/session/states';
+import { duration } from '@/lib/time';
 import { leadOf, runningActors, stopTargetOf } from '@/lib/watch/lead';
 import { type ActorView, orderFor } from '@/lib/watch/view';
 import { Button, Buttons } from '../button';
@@ -36,7 +37,11 @@ function summary({ session }: SessionProps) {
   const step = session.journal?.steps.at(-1);
   if (session.state === 'stopping') return step && say(step.label);
   if (session.state === 'offline' || isAtRest(session.state)) return undefined;
-  return summaryOf(leadOf(session), tickingNow);
+  const lead = leadOf(session);
+  const { question } = lead.finding;
+  if (!question) return summaryOf(lead, tickingNow);
+  const since = session.timeline.at(-1)?.at;
+  return joined(since !== undefined && duration(tickingNow() - since), say(question.text));
 }
 
 export function SessionRow(props: SessionProps) {

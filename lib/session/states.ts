@@ -1,8 +1,8 @@
 /** Worst first. */
 const ranking = [
   'stopping',
-  'needs-you',
   'stuck',
+  'needs-you',
   'offline',
   'slow',
   'never-started',

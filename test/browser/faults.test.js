@@ -73,6 +73,7 @@ test('a stop that cannot be checked is not called a success', async () => {
   );
   await tab.press('Force stop');
   await tab.reaches('offline');
+  expect(await tab.text()).toContain('may still be running');
   proxy.setFault(undefined);
   await tab.reaches('working');
   expect(await pi.isRunning(id)).toBe(true);

@@ -105,6 +105,9 @@ describe('with no companion on the server', () => {
     const id = await pi.run('hook', { calls: [['bash', { command: 'hang before call' }]] });
     const tab = await browser.open(pi.url(id));
     await tab.press('Force stop');
+    await expect.poll(() => tab.button('Install and stop')).toBeDefined();
+    // A page's script can't give the user's consent.
+    await (await tab.button('Install and stop')).evaluate((button) => button.click());
     await tab.press('Not now');
     await expect.poll(() => tab.text()).toMatch(/drops the session at about \d/);
     expect(await tab.state()).toBe('stuck');

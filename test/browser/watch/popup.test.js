@@ -29,11 +29,12 @@ test('it lists two servers, worst first, and stops sessions that no tab shows', 
   await expect
     .poll(() => popup.rows())
     .toEqual([
-      { session: asking, state: 'needs-you' },
       { session: hung, state: 'stuck' },
+      { session: asking, state: 'needs-you' },
       { session: busy, state: 'working' },
     ]);
   expect(await popup.text()).toMatch(/Hangs <b>elsewhere<\/b>\s+Stuck\s+never_returns · .*\d:\d\d/);
+  expect(await popup.text()).toMatch(/Needs you\s+\d:\d\d · Deploy to production\?/);
   expect(await toolbarCount(popup)).toBe('2');
 
   await popup.press('Force stop', row(hung));
