@@ -49,11 +49,15 @@ export const toBackup = (settings: Settings) => ({ format, version, settings });
 /** The settings in an exported file. It throws, naming the field, unless all of them are sound. */
 export function fromBackup(file: unknown): Settings {
   const envelope = v.safeParse(
-    v.object({ format: v.literal(format), version: v.number(), settings: v.unknown() }),
+    v.object({
+      format: v.literal(format),
+      version: v.union([v.number(), v.string()]),
+      settings: v.unknown(),
+    }),
     file,
   );
   if (!envelope.success) throw new FileError(text('backup_foreign'));
-  if (envelope.output.version !== version) {
+  if (Number(envelope.output.version) !== version) {
     throw new FileError(text('backup_version', envelope.output.version));
   }
   const parsed = v.safeParse(settingsSchema, envelope.output.settings);

@@ -16,6 +16,7 @@ test.each([
   ['UTF-16LE', utf16(`\ufeff${released}`)],
   ['UTF-16BE', utf16(`\ufeff${released}`).swap16()],
   ['UTF-16 with no BOM', utf16(released)],
+  ['quotes around its version', released.replace('"version": 1', '"version": "1"')],
   ['a new export', JSON.stringify(toBackup(settings))],
 ])('a file in %s opens whole', async (_, bytes) => {
   expect(await load(bytes)).toEqual(settings);
