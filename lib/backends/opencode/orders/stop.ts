@@ -14,6 +14,9 @@ export const mayLinger = (calls: { tool: string }[]) =>
 export function stopPlan(scene: Scene, { actors: [actor] }: Session): Plan {
   const id = scene.order.sessionId;
   const members = family(actor);
+  const wasQueued = unansweredPrompts(scene.runs.tail(id)).some(
+    ({ info }) => info.id !== actor.runId,
+  );
   return {
     steps: [
       abortStep(scene, id, text('opencode_step_abort')),
@@ -27,9 +30,6 @@ export function stopPlan(scene: Scene, { actors: [actor] }: Session): Plan {
         return [text('opencode_restart')];
       if (outcome !== 'settled') return [];
       const { runs, session } = scene;
-      const wasQueued = unansweredPrompts(runs.tail(id)).some(
-        ({ info }) => info.id !== actor.runId,
-      );
       return [
         ...(mayLinger(members.flatMap(({ calls }) => calls)) ? [text('remark_process')] : []),
         ...(wasQueued ? [text('opencode_queued')] : []),

@@ -7,7 +7,7 @@ import { pathOf } from '../paths';
 import type { SessionInfo, ToolPart } from '../schema';
 import { mcpServerOf, reconnectWarning } from './mcp';
 import type { Runs } from './runs';
-import { childIdOf, isRepeating, toolParts } from './transcript';
+import { childIdOf, firstPromptId, isRepeating, toolParts } from './transcript';
 
 /** No event tells of a call's arguments being written, and a large file takes minutes. */
 const writingPatience = { slowMs: 5 * minute, stuckMs: 15 * minute };
@@ -20,7 +20,7 @@ export interface Outlook {
 }
 
 function questionOf({ runs, server }: Outlook, id: string, isChild: boolean): Question | undefined {
-  const [request] = runs.pendingRequests(id);
+  const request = runs.requestForUser(id);
   if (!request) return undefined;
   const words =
     'permission' in request
@@ -82,12 +82,12 @@ export function runningActor(outlook: Outlook, { id, title }: SessionInfo, above
   const parts = runs.liveParts(id);
   const unwritten = parts.find(({ state }) => state.status === 'pending');
   const last = (runs.liveMessage(id) ?? tail.at(-1))?.info;
-  const runId = last?.parentID ?? last?.id;
+  const promptId = last?.parentID ?? last?.id;
   return {
     id,
     name: above.length > 0 ? title : undefined,
     phase: 'running',
-    runId,
+    runId: firstPromptId(tail, promptId),
     calls: parts
       .filter(({ state }) => state.status === 'running')
       .map((part) => liveCallOf(outlook, part, above)),
@@ -99,6 +99,6 @@ export function runningActor(outlook: Outlook, { id, title }: SessionInfo, above
         : undefined,
     question: questionOf(outlook, id, above.length > 0),
     progress: progressOf(outlook, id),
-    repeating: isRepeating(tail, runId),
+    repeating: isRepeating(tail, promptId),
   };
 }

@@ -5,6 +5,8 @@ import { childIdOf, isOpen, lastReply, openParts, toolParts } from './transcript
 
 /** OpenCode reports a session as idle a moment before it closes the calls that it aborted. */
 export const windDownMs = 2 * second;
+/** A page that is set to accept permissions by itself does so within this time, even when hidden. */
+export const autoAcceptMs = 2 * second;
 
 /** Tells what belongs to the present run from what earlier ones left behind. */
 export class Runs {
@@ -53,6 +55,12 @@ export class Runs {
   pendingRequests(id: string) {
     const requests = [...this.mirror.requests.values()];
     return requests.filter((request) => request.sessionID === id && this.isAwaited(request));
+  }
+
+  /** The request that the user has to answer. */
+  requestForUser(id: string) {
+    const askedAt = this.mirror.signs.get(id)?.askedAt ?? 0;
+    return this.now - askedAt < autoAcceptMs ? undefined : this.pendingRequests(id)[0];
   }
 
   /** Requests of the session and its subagents that nothing waits on, and that can be rejected. */

@@ -22,6 +22,18 @@ export function unansweredPrompts(tail: Message[]) {
   return tail.slice(answeredAt + 1).filter(({ info }) => info.role === 'user');
 }
 
+/** The prompt that began a run. One that was sent while the assistant wrote joins that run. */
+export function firstPromptId(tail: Message[], promptId: string | undefined) {
+  let id = promptId;
+  for (const { info: reply } of tail.toReversed()) {
+    if (reply.role !== 'assistant' || reply.parentID === id) continue;
+    const sentAt = tail.find(({ info }) => info.id === id)?.info.time.created;
+    if (sentAt === undefined || sentAt >= (reply.time.completed ?? 0)) break;
+    id = reply.parentID;
+  }
+  return id;
+}
+
 export function childIdOf({ tool, state }: ToolPart) {
   const id = state.metadata?.sessionId;
   return tool === 'task' && typeof id === 'string' ? id : undefined;

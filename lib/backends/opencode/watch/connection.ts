@@ -5,7 +5,7 @@ import type { Connection, Host } from '../../types';
 import { Client } from '../client';
 import { planFor } from '../orders/plans';
 import { Scene } from '../orders/scene';
-import { windDownMs } from '../snapshot/runs';
+import { autoAcceptMs, windDownMs } from '../snapshot/runs';
 import { discover } from './discovery';
 import { isFreshStart, isMereOutput, type ServerEvent } from './events';
 import { Feed } from './feed';
@@ -77,6 +77,7 @@ export class OpenCodeConnection implements Connection {
       }
       if (type === 'message.removed' || type === 'message.part.removed')
         loader.expire(properties.sessionID);
+      if (type === 'permission.asked') setTimeout(() => this.reportIn(changeDelayMs), autoAcceptMs);
       this.reportIn(isMereOutput(event) ? outputDelayMs : changeDelayMs);
     }
   }

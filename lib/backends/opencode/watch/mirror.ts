@@ -6,6 +6,8 @@ import type { ServerEvent } from './events';
 export interface Signs {
   progressAt?: number;
   endedAt?: number;
+  /** When it began to wait for a permission. */
+  askedAt?: number;
   /** The assistant's last message from before this run, which a restart may have left open. */
   previousMessageId?: string;
 }

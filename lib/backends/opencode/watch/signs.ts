@@ -1,3 +1,4 @@
+import { Runs } from '../snapshot/runs';
 import { lastReply } from '../snapshot/transcript';
 import type { ServerEvent } from './events';
 import type { Mirror } from './mirror';
@@ -22,6 +23,12 @@ export function noteSigns(mirror: Mirror, { type, properties }: ServerEvent, now
       if (reply?.info.id === messageID) {
         mirror.note(sessionID, { progressAt: now, previousMessageId: undefined });
       }
+      break;
+    }
+    case 'permission.asked': {
+      const { sessionID } = properties;
+      const isFirst = new Runs(mirror).pendingRequests(sessionID).length === 0;
+      if (isFirst) mirror.note(sessionID, { askedAt: now });
       break;
     }
     case 'message.part.delta':

@@ -77,8 +77,8 @@ export class Survey {
   }
 
   keepOnly(ids: Set<string>) {
-    const { sessions, signs, statuses } = this.mirror;
-    for (const id of [...sessions.keys(), ...signs.keys()]) {
+    const { sessions, tails, signs, statuses } = this.mirror;
+    for (const id of [...sessions.keys(), ...tails.keys(), ...signs.keys()]) {
       if (ids.has(id) || statuses.has(id)) continue;
       this.mirror.forget(id);
       this.loader.expire(id);
