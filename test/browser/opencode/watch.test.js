@@ -7,6 +7,7 @@ import {
   goes,
   has,
   runningCard,
+  stopButton,
   thinkingRow,
   type,
 } from '../../rig/opencode/page.js';
@@ -45,6 +46,24 @@ test('a model that streams slowly is told from one that has stalled', async () =
   expect(new Set(await states())).toEqual(new Set(['working']));
 });
 
+test('an Escape that stops nothing is noticed, whatever the language of the page', async () => {
+  const { id } = await calling(app, 'Escape', hungTool);
+  const tab = await browser.open(app.url(id, proxy.origin), {
+    before: (page) =>
+      page.evaluateOnNewDocument(() =>
+        localStorage.setItem('opencode.global.dat:language', '{"locale":"zh"}'),
+      ),
+  });
+  await tab.reaches('working');
+  await appears(tab, `${stopButton}[aria-label="停止"]`);
+  proxy.loseNextAbort();
+  await type(tab, 'a');
+  await tab.page.keyboard.press('Escape');
+  await tab.reaches('stuck');
+  await tab.press('Force stop');
+  await tab.reaches('idle');
+});
+
 /** Ends a run while the page's event stream is dead. */
 async function endUnseen(id, sign) {
   const tab = await browser.open(app.url(id, proxy.origin));
@@ -54,6 +73,7 @@ async function endUnseen(id, sign) {
   await tab.page.evaluate(() => {
     window.wasNotReloaded = true;
   });
+  proxy.requests.length = 0;
   proxy.loseStreams();
   await app.abort(id);
   await tab.reaches('idle');

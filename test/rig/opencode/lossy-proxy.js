@@ -4,13 +4,19 @@ import { serve } from '../loopback.js';
 /**
  * Stands between the browser and OpenCode, and lists the requests. `loseStreams` silences the event
  * streams that are open without closing them, as a sleeping laptop or a dropped VPN does.
+ * `loseNextAbort` leaves one abort unanswered and undelivered.
  */
 export async function startLossyProxy(target) {
   const requests = [];
   const streams = new Set();
+  let losesAbort = false;
   const server = await serve((request, response) => {
     const { method, url, headers } = request;
     requests.push(`${method} ${url}`);
+    if (losesAbort && url.includes('/abort')) {
+      losesAbort = false;
+      return;
+    }
     const upstream = forward(`${target}${url}`, { method, headers }, (answer) => {
       response.writeHead(answer.statusCode, answer.headers);
       answer.on('error', () => response.destroy()).pipe(response);
@@ -24,6 +30,9 @@ export async function startLossyProxy(target) {
   return {
     ...server,
     requests,
+    loseNextAbort() {
+      losesAbort = true;
+    },
     loseStreams() {
       for (const stream of streams) stream.unpipe();
       streams.clear();

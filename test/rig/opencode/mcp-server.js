@@ -1,6 +1,15 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-/** An MCP server on stdio. `ping` answers; `query` never does. */
+// An MCP server on stdio. `ping` answers; `query` never does.
+
+// Each file of this name in the project makes one start fail.
+const refusal = readdirSync('.').find((name) => name.startsWith('refuse-to-start'));
+if (refusal) {
+  rmSync(refusal);
+  process.exit(1);
+}
+
 const tool = (name) => ({ name, description: name, inputSchema: { type: 'object' } });
 
 const answers = {

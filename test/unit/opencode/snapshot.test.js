@@ -1,0 +1,128 @@
+import { describe, expect, test } from 'vitest';
+import { autoAcceptMs, Runs, windDownMs } from '@/lib/backends/opencode/snapshot/runs';
+import { sessionOf } from '@/lib/backends/opencode/snapshot/session';
+import { firstPromptId } from '@/lib/backends/opencode/snapshot/transcript';
+import { Mirror } from '@/lib/backends/opencode/watch/mirror';
+
+const directory = '/shop';
+const server = { origin: 'http://localhost:4096', localTime: (time) => time - 500 };
+
+const call = (tool, state) => ({
+  id: `prt_${tool}`,
+  callID: `call_${tool}`,
+  sessionID: 'ses_1',
+  messageID: 'msg_2',
+  type: 'tool',
+  tool,
+  state: { status: 'running', input: {}, time: { start: 2000 }, ...state },
+});
+
+const permission = (id, tool) => ({
+  id,
+  sessionID: 'ses_1',
+  permission: 'bash',
+  patterns: [id],
+  tool,
+});
+
+function actorWith({ parts = [], status = { type: 'busy' }, requests = [], mcp, signs, now }) {
+  const mirror = new Mirror();
+  const info = { id: 'ses_1', title: 'Shop', directory };
+  const reply = { id: 'msg_2', role: 'assistant', parentID: 'msg_1', time: { created: 1000 } };
+  mirror.sessions.set(info.id, info);
+  mirror.tails.set(info.id, [{ info: reply, parts }]);
+  mirror.setStatuses(directory, { ses_1: status });
+  mirror.setRequests(directory, requests);
+  mirror.mcpTools.set(directory, mcp);
+  mirror.note(info.id, signs);
+  return sessionOf({ runs: new Runs(mirror, now), server }, info).actors[0];
+}
+
+test("the server's times are put on the browser's clock", () => {
+  expect(actorWith({ parts: [call('sync')] })).toMatchObject({
+    calls: [{ startedAt: 1500 }],
+    progress: { at: 1500 },
+  });
+  const status = { type: 'retry', message: 'Quota', next: 9000 };
+  expect(actorWith({ status }).wait.until).toBe(8500);
+});
+
+test('a call that is open just after the end of a run is interrupted only once its grace is over', () => {
+  const ended = { parts: [call('sync')], status: { type: 'idle' }, signs: { endedAt: 5000 } };
+  expect(actorWith({ ...ended, now: 5000 + windDownMs - 1 }).phase).toBe('running');
+  expect(actorWith({ ...ended, now: 5000 + windDownMs }).phase).toBe('interrupted');
+});
+
+test('a message that a restart left unfinished, with no open call, is idle', () => {
+  const parts = [call('sync', { status: 'error' })];
+  expect(actorWith({ parts, status: { type: 'idle' } }).phase).toBe('idle');
+});
+
+test("a call whose arguments are being written is the model's work, and is given longer", () => {
+  const actor = actorWith({ parts: [call('write', { status: 'pending', time: undefined })] });
+  expect(actor).toMatchObject({ calls: [], work: { args: ['write'] } });
+  expect(actor.patience.stuckMs).toBeGreaterThan(5 * 60_000);
+});
+
+test('a subagent that names its own parent ends the tree', () => {
+  const parts = [call('task', { metadata: { sessionId: 'ses_1' } })];
+  expect(actorWith({ parts }).calls[0].child).toBeUndefined();
+  expect(actorWith({ parts, status: { type: 'idle' } }).calls).toHaveLength(1);
+});
+
+describe('a listed request', () => {
+  const live = permission('live', { messageID: 'msg_2', callID: 'call_bash' });
+  const left = permission('left', { messageID: 'msg_0', callID: 'call_old' });
+  const parts = [call('bash')];
+
+  test('from an earlier run asks nothing, and is offered for clearing', () => {
+    const { question, offers } = actorWith({ parts, requests: [left] });
+    expect(question).toBeUndefined();
+    expect(offers).toMatchObject([{ action: 'clear' }]);
+  });
+
+  test('is not cleared beside a live one, which would be rejected with it', () => {
+    const { question, offers } = actorWith({ parts, requests: [left, live] });
+    expect(question.text.args).toEqual(['bash', 'live']);
+    expect(offers).toEqual([]);
+  });
+
+  test("is the user's only once the page has had time to accept it by itself", () => {
+    const asked = { parts, requests: [live], signs: { askedAt: 5000 } };
+    expect(actorWith({ ...asked, now: 5001 })).toMatchObject({ question: undefined, offers: [] });
+    expect(actorWith({ ...asked, now: 5000 + autoAcceptMs }).question).toBeDefined();
+  });
+
+  test('that names no call waits for as long as the session runs', () => {
+    const requests = [permission('loop')];
+    expect(actorWith({ requests }).question).toBeDefined();
+    expect(actorWith({ requests, status: { type: 'idle' } }).phase).toBe('interrupted');
+  });
+});
+
+test.each([
+  ['my_db_query', ['my.db'], [], 'my.db'],
+  ['db_query', ['db', 'files'], [], 'db'],
+  ['db_backup', ['db'], ['db_backup'], undefined],
+  ['db_eu_query', ['db', 'db_eu'], [], undefined],
+  ['dbx_query', ['db'], [], undefined],
+])(
+  '%s, with the MCP servers %j and other tools %j, reconnects %s',
+  (tool, servers, others, name) => {
+    const [{ skip }] = actorWith({ parts: [call(tool)], mcp: { servers, others } }).calls;
+    expect(skip?.confirm.args[0]).toBe(name);
+  },
+);
+
+test.each([
+  ['while the assistant wrote joins its run', 1500, 2000, 'msg_1'],
+  ['after it had finished begins a run', 2500, 2000, 'msg_3'],
+  ['after a restart cut it short begins a run', 2500, undefined, 'msg_3'],
+])('a prompt sent %s', (_, sentAt, completed, runId) => {
+  const tail = [
+    { id: 'msg_2', role: 'assistant', parentID: 'msg_1', time: { created: 1000, completed } },
+    { id: 'msg_3', role: 'user', time: { created: sentAt } },
+    { id: 'msg_4', role: 'assistant', parentID: 'msg_3', time: { created: 3000 } },
+  ].map((info) => ({ info, parts: [] }));
+  expect(firstPromptId(tail, 'msg_3')).toBe(runId);
+});
