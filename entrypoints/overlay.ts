@@ -2,6 +2,7 @@ import { ContentScriptContext } from 'wxt/utils/content-script-context';
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
 import { detectAll } from '@/lib/backends/detect-all';
 import { pages } from '@/lib/backends/pages';
+import { ensureMessages } from '@/lib/i18n';
 import { sendMessage } from '@/lib/messages';
 import { drawBadges } from '@/lib/page/draw-badges';
 import { drawOverlay } from '@/lib/page/draw-overlay';
@@ -20,6 +21,7 @@ export default defineUnlistedScript(async () => {
   // Firefox ends the scripts of an updated extension with no chance to clean up.
   for (const left of document.querySelectorAll('unstick-overlay, unstick-badge')) left.remove();
 
+  await ensureMessages(() => sendMessage('lendMessages'));
   const backend = await sendMessage('chooseBackend', await detectAll());
   const page = backend && (await pages.get(backend)?.(signal));
   if (!page || signal.aborted) return;

@@ -2,8 +2,21 @@ import browser from 'webextension-polyfill';
 import type { State } from './session/states';
 import type { Text } from './text';
 
+export type Catalogue = Record<string, { message: string }>;
+
+let spare: Catalogue | undefined;
+
 export const t = (key: MessageKey, ...args: (string | number)[]) =>
+  spare?.[key]?.message.replace(/\$(\d)/g, (_, place) => String(args[place - 1] ?? '')) ??
   browser.i18n.getMessage(key, args.map(String));
+
+/**
+ * Chrome loads a page process's messages once. If the page is being left at that moment, as in a
+ * redirect, every later page of that process gets empty ones, and has to be sent a copy.
+ */
+export async function ensureMessages(borrow: () => Promise<Catalogue>) {
+  if (t('language') === '') spare = await borrow();
+}
 
 /** A plain string is somebody else's words, and is shown as it is. */
 export const say = (words: Text | string) =>

@@ -1,5 +1,6 @@
 import { defineExtensionMessaging } from '@webext-core/messaging';
 import type { AddOnStatus } from './backends/types';
+import type { Catalogue } from './i18n';
 import type { Order } from './stop/plan';
 import type { Trouble } from './transport/trouble';
 import type { Address, ServerView } from './watch/view';
@@ -16,6 +17,7 @@ export interface Commands {
   // From a tab.
   loadOverlay(backends: string[]): void;
   chooseBackend(backends: string[]): string | undefined;
+  lendMessages(): Catalogue;
 
   // From a tab, the popup or the options.
   order(data: { server: string; order: Order }): void;

@@ -1,5 +1,6 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { apis } from '../backends/apis';
+import { t } from '../i18n';
 import { onMessage } from '../messages';
 import { allows } from '../settings/settings';
 import type { Hub } from '../watch/hub';
@@ -34,6 +35,10 @@ export function answerCommands(ready: Promise<Hub>) {
     };
 
   onMessage('chooseBackend', chooseBackend);
+  onMessage('lendMessages', async () => {
+    const path = `/_locales/${t('language').replace('-', '_')}/messages.json`;
+    return (await fetch(path)).json();
+  });
   onMessage('loadOverlay', async (message) => {
     if (!(await chooseBackend(message))) return;
     const target = { tabId: placeOf(message.sender).tabId };
