@@ -1,4 +1,5 @@
 import { defineExtensionMessaging } from '@webext-core/messaging';
+import type { Trial } from './backends/custom/trial';
 import type { AddOnStatus } from './backends/types';
 import type { Catalogue } from './i18n';
 import type { Order } from './stop/plan';
@@ -34,6 +35,8 @@ export interface Commands {
   // From the popup or the options.
   goTo(data: Destination): void;
   addOn(data: { address: Address; action: 'status' | 'install' | 'remove' }): AddOnAnswer;
+  /** `session` is a session's address or id. */
+  testProfile(data: { source: string; session: string }): Trial;
 }
 
 export interface AddOnAnswer {

@@ -24,13 +24,18 @@ function decode(bytes: Uint8Array) {
   }
 }
 
-/** Reads JSON as editors save it: with or without a byte order mark, in UTF-8 or UTF-16. */
-export async function readJsonFile(file: Blob): Promise<unknown> {
+/** Reads JSON text as editors save it: UTF-8 or UTF-16, any byte order mark, any line ends. */
+export async function readTextFile(file: Blob) {
   if (file.size > largestFileBytes) throw new FileError(text('file_too_large'));
-  const source = decode(new Uint8Array(await file.arrayBuffer())).trim();
+  return decode(new Uint8Array(await file.arrayBuffer())).replace(/\r\n?/g, '\n');
+}
+
+export function parseJsonText(source: string): unknown {
   try {
-    return JSON.parse(source);
+    return JSON.parse(source.trim());
   } catch (error) {
     throw new FileError(text('file_not_json', error instanceof Error ? error.message : ''));
   }
 }
+
+export const readJsonFile = async (file: Blob) => parseJsonText(await readTextFile(file));

@@ -1,8 +1,11 @@
 import { useRef } from 'preact/hooks';
 import { Button } from '../button';
 
-export function downloadJson(name: string, value: unknown) {
-  const file = new Blob([`${JSON.stringify(value, null, 2)}\n`], { type: 'application/json' });
+export const downloadJson = (name: string, value: unknown) =>
+  downloadText(name, `${JSON.stringify(value, null, 2)}\n`);
+
+export function downloadText(name: string, json: string) {
+  const file = new Blob([json], { type: 'application/json' });
   const href = URL.createObjectURL(file);
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

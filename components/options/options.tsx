@@ -4,6 +4,7 @@ import { BackupSection } from './backup-section';
 import { HistorySection } from './history-section';
 import { NotificationsSection } from './notifications-section';
 import { Page } from './page';
+import { ProfilesSection } from './profiles/profiles-section';
 import { SitesSection } from './sites-section';
 import { ThresholdsSection } from './thresholds-section';
 
@@ -15,6 +16,7 @@ export function Options() {
       <SitesSection settings={current} />
       <ThresholdsSection settings={current} />
       <NotificationsSection settings={current} />
+      <ProfilesSection />
       <HistorySection />
       <BackupSection settings={current} />
     </Page>

@@ -5,6 +5,7 @@ import { troubleOf } from '../transport/trouble';
 import type { Hub } from '../watch/hub';
 import { goTo } from './go-to';
 import { isOwnPage } from './senders';
+import { testProfile } from './test-profile';
 
 async function tendAddOn(
   hub: Hub,
@@ -29,4 +30,5 @@ export function answerOwnPages(ready: Promise<Hub>) {
     isOwnPage(sender) ? ready : Promise.reject(new Error('Not for web pages'));
   onMessage('goTo', async ({ data, sender }) => goTo(await hubFor(sender), data));
   onMessage('addOn', async ({ data, sender }) => tendAddOn(await hubFor(sender), data));
+  onMessage('testProfile', async ({ data, sender }) => testProfile(await hubFor(sender), data));
 }

@@ -1,0 +1,100 @@
+import { useEffect, useId, useMemo, useRef, useState } from 'preact/hooks';
+import { type Checked, checkSource } from '@/lib/backends/custom/format/check';
+import { changeProfiles } from '@/lib/backends/custom/store';
+import { say, t } from '@/lib/i18n';
+import { text } from '@/lib/text';
+import { Button, Buttons } from '../../button';
+import { Mistake } from '../fields';
+import { ProfileTest } from './profile-test';
+import { RequestList } from './request-list';
+import { SiteOffer } from './site-offer';
+
+export interface Draft {
+  title: string;
+  source: string;
+  /** Where the profile that is being edited is saved. */
+  origin?: string;
+}
+
+function isSelector(selector: string) {
+  try {
+    document.createDocumentFragment().querySelector(selector);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Selectors are checked here, because the worker has no DOM to ask. */
+function check(source: string): Checked {
+  const checked = checkSource(source);
+  const mistakes = (['stopButton', 'composer'] as const)
+    .filter((field) => !isSelector(checked.profile?.[field] ?? '*'))
+    .map((field) => text('profile_advice_selector', field));
+  return mistakes.length > 0 ? { mistakes } : checked;
+}
+
+export function ProfileEditor(props: { draft: Draft; taken: string[]; onClose(): void }) {
+  const { draft, taken, onClose } = props;
+  const [source, setSource] = useState(draft.source);
+  const [failure, setFailure] = useState<string>();
+  const { profile, mistakes = [] } = useMemo(() => check(source), [source]);
+  const isReplacing = profile && profile.origin !== draft.origin && taken.includes(profile.origin);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const id = useId();
+  useEffect(() => {
+    field.current?.setSelectionRange(0, 0);
+    field.current?.focus();
+  }, []);
+
+  async function save(origin: string) {
+    try {
+      await changeProfiles({ drop: draft.origin, add: { [origin]: `${source.trim()}\n` } });
+      onClose();
+    } catch (error) {
+      setFailure(t('profiles_not_saved', String(error)));
+    }
+  }
+
+  return (
+    <div class="stack profile-editor">
+      <div class="row">
+        <h3 class="fill" id={`${id}-title`}>
+          {draft.title}
+        </h3>
+        <a href="/profile.schema.json" download>
+          {t('profiles_schema')}
+        </a>
+      </div>
+      <textarea
+        ref={field}
+        name="source"
+        rows={20}
+        spellcheck={false}
+        value={source}
+        aria-labelledby={`${id}-title`}
+        aria-describedby={`${id}-mistakes`}
+        aria-invalid={!profile}
+        onInput={({ currentTarget }) => setSource(currentTarget.value)}
+      />
+      <ul id={`${id}-mistakes`} aria-live="polite">
+        {mistakes.map(say).map((mistake) => (
+          <li key={mistake} class="mistake">
+            {mistake}
+          </li>
+        ))}
+      </ul>
+      {profile && <RequestList profile={profile} />}
+      {profile && <SiteOffer origin={profile.origin} />}
+      <ProfileTest source={source} profile={profile} />
+      {isReplacing && <p class="notice">{t('profiles_replaces', profile.origin)}</p>}
+      <Mistake>{failure}</Mistake>
+      <Buttons>
+        <Button look="primary" disabled={!profile} onPress={() => profile && save(profile.origin)}>
+          {t(isReplacing ? 'profiles_replace' : 'profiles_save')}
+        </Button>
+        <Button onPress={onClose}>{t('action_cancel')}</Button>
+      </Buttons>
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import { useState } from 'preact/hooks';
+import { storedProfiles } from '@/lib/backends/custom/store';
+import { say, t } from '@/lib/i18n';
+import { FileError, readTextFile } from '@/lib/read-json-file';
+import { Button, Buttons } from '../../button';
+import { follow } from '../../stored';
+import { Mistake, Section } from '../fields';
+import { FileButton } from '../files';
+import { type Draft, ProfileEditor } from './profile-editor';
+import { ProfileItem } from './profile-item';
+import starter from './starter.json?raw';
+import './profiles.css';
+
+const stored = follow(storedProfiles);
+
+export function ProfilesSection() {
+  const [draft, setDraft] = useState<Draft>();
+  const [mistake, setMistake] = useState<string>();
+  const profiles = stored.value ?? {};
+
+  function edit(next: Draft | undefined) {
+    setMistake(undefined);
+    setDraft(next);
+  }
+
+  // A file with mistakes opens too, since the editor is the place to mend it.
+  async function importFrom(file: File) {
+    try {
+      edit({ title: t('profiles_importing', file.name), source: await readTextFile(file) });
+    } catch (error) {
+      const reason = error instanceof FileError ? say(error.reason) : String(error);
+      setMistake(`${t('backup_refused', file.name)} ${reason}`);
+    }
+  }
+
+  return (
+    <Section title={t('profiles_title')} intro={t('profiles_intro')}>
+      {draft ? (
+        <ProfileEditor
+          draft={draft}
+          taken={Object.keys(profiles)}
+          onClose={() => edit(undefined)}
+        />
+      ) : (
+        <>
+          {Object.entries(profiles).map(([origin, source]) => (
+            <ProfileItem
+              key={origin}
+              origin={origin}
+              source={source}
+              onEdit={() => edit({ title: t('profiles_editing', origin), source, origin })}
+            />
+          ))}
+          <Buttons>
+            <Button onPress={() => edit({ title: t('profiles_new'), source: starter })}>
+              {t('profiles_add')}
+            </Button>
+            <FileButton name="profile" onFile={importFrom}>
+              {t('profiles_import')}
+            </FileButton>
+          </Buttons>
+          <Mistake>{mistake}</Mistake>
+        </>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,45 @@
+import type { Profile, Request } from '@/lib/backends/custom/format/schema';
+import { t } from '@/lib/i18n';
+import { clip } from '@/lib/text';
+
+/** Never shortened, so that nothing can hide at the end of a long request. */
+export function RequestLine(props: { method: string; path: string; json?: unknown }) {
+  const line = [props.path, JSON.stringify(props.json) ?? ''].join(' ');
+  return (
+    <code>
+      <strong>{props.method}</strong> {clip(line, line.length)}
+    </code>
+  );
+}
+
+const Requests = ({ title, requests }: { title: string; requests: Request[] }) => (
+  <>
+    <dt>{title}</dt>
+    <dd>
+      <ol>
+        {requests.map(({ method, path, body }, index) => (
+          <li key={index}>
+            <RequestLine method={method} path={path} json={body} />
+          </li>
+        ))}
+      </ol>
+    </dd>
+  </>
+);
+
+/** Everything that a profile can send. */
+export const RequestList = ({ profile: { origin, status, stop } }: { profile: Profile }) => (
+  <div class="stack requests">
+    <h3>{t('profiles_requests', origin)}</h3>
+    <dl>
+      <Requests title={t('profiles_requests_status')} requests={status} />
+      <Requests title={t('profiles_requests_stop')} requests={stop} />
+    </dl>
+    {status.some(({ method }) => method !== 'GET') && (
+      <p class="notice">{t('profiles_warn_post')}</p>
+    )}
+    {stop.some(({ method }) => method === 'DELETE') && (
+      <p class="notice">{t('profiles_warn_delete')}</p>
+    )}
+  </div>
+);

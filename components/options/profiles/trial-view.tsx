@@ -1,0 +1,63 @@
+import type { Exchange, Trial } from '@/lib/backends/custom/trial';
+import { stateName, t } from '@/lib/i18n';
+import type { Actor } from '@/lib/session/snapshot';
+import { duration } from '@/lib/time';
+import { StateIcon } from '../../state-icon';
+import { joined, troubleText } from '../../wording';
+import { Mistake } from '../fields';
+import { RequestLine } from './request-list';
+
+function activityOf({ phase, progress: { at } }: Actor) {
+  if (phase !== 'running') return undefined;
+  if (at === undefined) return t('profiles_test_by_change');
+  return t('profiles_test_active', duration(Date.now() - at));
+}
+
+function Verdict({ actor }: { actor: Actor }) {
+  const { phase, question, calls } = actor;
+  const state = question ? 'needs-you' : phase === 'running' ? 'working' : phase;
+  return (
+    <p class="row" role="status" data-tone={state}>
+      <StateIcon state={state} />
+      <span class="state-name">{stateName(state)}</span>
+      <span>{joined(calls[0]?.tool, activityOf(actor))}</span>
+    </p>
+  );
+}
+
+const ExchangeView = ({ request, answer, found }: Exchange) => (
+  <li class="stack">
+    <RequestLine {...request} />
+    {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
+    {answer && <pre tabIndex={0}>{answer}</pre>}
+    {found.length > 0 && (
+      <dl>
+        {found.map(({ field, value, count }) => (
+          <div key={field}>
+            <dt>
+              <code>{field.replace(/^.*?\./, '')}</code>
+            </dt>
+            <dd>
+              {value === undefined ? t('profiles_test_nothing') : <code>{value}</code>}
+              {count > 1 && <span class="faint"> {t('profiles_test_matches', count)}</span>}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    )}
+  </li>
+);
+
+export const TrialView = ({ trial, isOld }: { trial: Trial; isOld: boolean }) => (
+  <div class="stack trial">
+    {isOld && <p class="notice">{t('profiles_test_old')}</p>}
+    {trial.actor && <Verdict actor={trial.actor} />}
+    <Mistake>{trial.trouble && troubleText(trial.trouble)}</Mistake>
+    {trial.sessionId && <p class="faint">{t('profiles_test_id', trial.sessionId)}</p>}
+    <ol class="stack">
+      {trial.exchanges.map((exchange, index) => (
+        <ExchangeView key={index} {...exchange} />
+      ))}
+    </ol>
+  </div>
+);
