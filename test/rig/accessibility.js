@@ -20,3 +20,13 @@ export async function violations({ page }, selector) {
 /** The extension's own pages follow the system, unless their root names a theme. */
 export const setPageTheme = ({ page }, theme) =>
   page.evaluate((name) => document.documentElement.setAttribute('data-theme', name), theme);
+
+/** The violations of one of the extension's own pages, light and dark. */
+export async function violationsInBothThemes(tab) {
+  const found = [];
+  for (const theme of ['light', 'dark']) {
+    await setPageTheme(tab, theme);
+    found.push(...(await violations(tab)));
+  }
+  return found;
+}

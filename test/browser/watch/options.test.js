@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
-import { setPageTheme, violations } from '../../rig/accessibility.js';
+import { violationsInBothThemes } from '../../rig/accessibility.js';
+import { chooseFile, downloadBy } from '../../rig/files.js';
 import { bash } from '../../rig/pi-web/page.js';
 import { companionSource } from '../../rig/pi-web/server.js';
 import { usePiWeb } from '../../rig/pi-web/suite.js';
@@ -9,26 +10,6 @@ import { usePiWeb } from '../../rig/pi-web/suite.js';
 const { pi, proxy, browser, watch, setSite } = usePiWeb();
 const settingsIn = ({ page }) =>
   page.evaluate(async () => (await chrome.storage.local.get()).settings);
-
-async function expectAccessible(tab) {
-  for (const theme of ['light', 'dark']) {
-    await setPageTheme(tab, theme);
-    expect(await violations(tab)).toEqual([]);
-  }
-}
-
-function importFile({ page }, text) {
-  return page.$eval(
-    'input[name=settings]',
-    (input, contents) => {
-      const chosen = new DataTransfer();
-      chosen.items.add(new File([contents], 'mine.json'));
-      input.files = chosen.files;
-      input.dispatchEvent(new Event('change'));
-    },
-    text,
-  );
-}
 
 test('thresholds are saved and take effect, and a wrong one is explained', async () => {
   const { tab } = await watch('Thresholds', bash('sleep 3600'));
@@ -51,23 +32,16 @@ test('an export opens again, and a bad file changes nothing', async () => {
   await setSite({ paused: true });
   const options = await browser.openPage('options');
   const before = await settingsIn(options);
-  await options.page.evaluate(() => {
-    HTMLAnchorElement.prototype.click = async function download() {
-      window.downloaded = await (await fetch(this.href)).text();
-    };
-  });
-  await options.press('Export settings');
-  await expect.poll(() => options.page.evaluate(() => window.downloaded)).toBeTruthy();
-  const exported = await options.page.evaluate(() => window.downloaded);
+  const exported = await downloadBy(options, 'Export settings');
 
   await options.fill('input[name=slowS]', '77');
   await expect.poll(async () => (await settingsIn(options)).thresholds.slowS).toBe(77);
-  await importFile(options, exported.replace('300', '-1'));
+  await chooseFile(options, 'settings', exported.replace('300', '-1'));
   await expect
     .poll(() => options.text())
     .toContain('settings.thresholds.stuckS must be a whole number');
   expect((await settingsIn(options)).thresholds).toEqual({ slowS: 77, stuckS: 300 });
-  await importFile(options, exported);
+  await chooseFile(options, 'settings', exported);
   await expect.poll(() => settingsIn(options)).toEqual(before);
 });
 
@@ -109,7 +83,7 @@ test('history gives a report, with arguments only when asked, and can be cleared
   await expect.poll(() => options.text()).toMatch(/Stopped\s+bash · For the record/);
   await options.page.click(`[data-site="${proxy.origin}"] summary`);
   await expect.poll(() => options.text()).toContain('Companion');
-  await expectAccessible(options);
+  expect(await violationsInBothThemes(options)).toEqual([]);
 
   await options.page.evaluate(() => {
     const write = navigator.clipboard.writeText.bind(navigator.clipboard);
@@ -131,5 +105,5 @@ test('history gives a report, with arguments only when asked, and can be cleared
 test('the first-run page says how to enable a remote server', async () => {
   const welcome = await browser.openPage('welcome');
   await expect.poll(() => welcome.text()).toContain('Enable on this site');
-  await expectAccessible(welcome);
+  expect(await violationsInBothThemes(welcome)).toEqual([]);
 });
