@@ -27,7 +27,7 @@ export default defineConfig({
     fileParallelism: false,
     projects: [
       project('unit', 'unit'),
-      project('contract', 'contract', patient),
+      project('contract', 'contract', { ...patient, setupFiles: 'test/setup/worker-globals.js' }),
       browser('chromium', 'firefox'),
       browser('firefox', 'chromium'),
     ],
