@@ -24,8 +24,10 @@ export async function connect(api, { origin, route = plainFetch }, fault) {
   const link = {
     fault,
     sent: [],
+    updates: [],
     commands: () => link.sent.filter(({ method }) => method !== 'GET'),
     read: async (id) => (await connection.read([id], [id])).find((session) => session.id === id),
+    readAll: (wanted) => connection.read(wanted, wanted),
     readFresh: (id) => connection.readFresh(id),
 
     /** `patienceMs` shortens the wait after each step, for a stop that is known to be in vain. */
@@ -42,7 +44,7 @@ export async function connect(api, { origin, route = plainFetch }, fault) {
   const connection = await api.connect({
     server: new Server(origin, { direct, relay: direct }),
     signal: lifetime.signal,
-    update() {},
+    update: (sessions) => link.updates.push(...sessions),
     readSoon() {},
   });
   return link;

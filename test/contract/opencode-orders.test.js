@@ -1,7 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connect } from '../rig/opencode/backend.js';
 import {
   begun,
   calling,
@@ -13,6 +12,7 @@ import {
 } from '../rig/opencode/scenes.js';
 import { startOpenCode } from '../rig/opencode/server.js';
 import { use } from '../rig/suite.js';
+import { linkTo } from './opencode-link.js';
 
 const app = use(startOpenCode);
 const gist = ({ outcome, steps, remarks }) => [
@@ -32,7 +32,7 @@ test("a stop ends subagents, clears their requests, and tells of a prompt that's
   app.model.script('And then?', { calls: [hungTool] });
   await app.send(id, 'And then?');
   await expect.poll(() => app.texts(id)).toContain('And then?');
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
 
   const receipt = await backend.order('stop', await backend.actor(id));
   expect(gist(receipt)).toEqual(['settled', 'abort', 'clear', 'opencode_queued']);
@@ -42,7 +42,7 @@ test("a stop ends subagents, clears their requests, and tells of a prompt that's
 
 test("an abort that answers true and does nothing isn't a success", async () => {
   const { id } = await calling(app, 'Deaf', hungTool);
-  const backend = connect(app.origin, ({ pathname }) =>
+  const backend = await linkTo(app, ({ pathname }) =>
     pathname.endsWith('/abort') ? Response.json(true) : undefined,
   );
   const receipt = await backend.order('stop', await backend.actor(id));
@@ -51,7 +51,7 @@ test("an abort that answers true and does nothing isn't a success", async () => 
 
 test('a stop leaves a newer run alone', async () => {
   const { id } = await calling(app, 'Older', hungTool);
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
   const older = await backend.actor(id);
   await app.abort(id);
   app.model.script('Newer', { calls: [hungTool] });
@@ -64,7 +64,7 @@ test('a stop leaves a newer run alone', async () => {
 
 test("a subagent whose model has stalled is skipped by the parent's call", async () => {
   const { id, calls } = await calling(app, 'Delegate', subagent(app, 'Ponder', { stall: true }));
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
   await expect.poll(async () => (await backend.actor(id)).calls[0].child).toBeDefined();
   const receipt = await backend.order('skip', await backend.actor(id), { callId: calls[0].id });
   expect(gist(receipt)).toEqual(['settled', 'abort', 'opencode_subagent_stopped']);
@@ -79,7 +79,7 @@ test.each([
   for (let count = 0; count < failures; count++) {
     await writeFile(join(app.project, `refuse-to-start-${count}`), '');
   }
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
   const receipt = await backend.order('skip', await backend.actor(id), { callId: calls[0].id });
   expect(gist(receipt)).toEqual(['settled', 'reconnect', 'reconnect-again', remark]);
   expect(await app.api('/mcp')).toMatchObject({ 'order-db': { status } });
@@ -90,7 +90,7 @@ test("a restart's open call is no part of the next run, and only Repair closes i
   const { id } = await calling(app, 'Before', ['bash', { command }]);
   await expect.poll(async () => (await begun(app, id))[0].state.metadata?.output).toContain('half');
   await app.restart();
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
   expect((await backend.actor(id)).phase).toBe('interrupted');
 
   app.model.script('After', { calls: [hungTool] });

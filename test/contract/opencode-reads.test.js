@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { connect } from '../rig/opencode/backend.js';
 import { begun, calling, hungTool, needsPermission, subagent } from '../rig/opencode/scenes.js';
 import { startOpenCode } from '../rig/opencode/server.js';
 import { use } from '../rig/suite.js';
+import { linkTo } from './opencode-link.js';
 
 const app = use(startOpenCode);
 const answering = (path, response) => (url) =>
@@ -13,13 +13,13 @@ test('a run in a directory that no tab shows is found, and its subagent is part 
   const id = await app.runIn(app.otherProject, 'Unseen', { calls: [task] });
   const [{ childId }] = await begun(app, id);
   await begun(app, childId);
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
 
-  await backend.read([]);
+  await backend.readAll([]);
   await expect
     .poll(() => backend.told(id).at(-1)?.calls)
     .toMatchObject([{ tool: 'task', child: { id: childId, calls: [{ tool: 'sync_inventory' }] } }]);
-  expect((await backend.read([])).map((session) => session.id)).toEqual([id]);
+  expect((await backend.readAll([])).map((session) => session.id)).toEqual([id]);
   expect(backend.commands()).toEqual([]);
   await app.abort(id);
 });
@@ -27,20 +27,20 @@ test('a run in a directory that no tab shows is found, and its subagent is part 
 test('while the stream works, a run is followed with no requests, and a reading takes one', async () => {
   const id = await app.run('First');
   await expect.poll(() => app.status(id)).toBe('idle');
-  const backend = connect(app.origin);
-  await backend.read([id]);
-  await expect.poll(() => backend.requests).toContain('GET /experimental/session');
+  const backend = await linkTo(app);
+  await backend.readAll([id]);
+  await expect.poll(() => backend.requests()).toContain('GET /experimental/session');
   await expect.poll(() => backend.told(id).at(-1)?.phase).toBe('idle');
 
   const echo = { calls: [['bash', { command: 'echo same', timeout: 9000 }]] };
   app.model.script('Loop', echo, echo, echo, { stall: true });
   await app.send(id, 'Loop');
   await expect.poll(() => backend.told(id).at(-1)).toMatchObject({ repeating: true, calls: [] });
-  expect(backend.requests.filter((request) => request.endsWith('/message'))).toHaveLength(1);
+  expect(backend.requests().filter((request) => request.endsWith('/message'))).toHaveLength(1);
 
-  backend.requests.length = 0;
-  await backend.read([id]);
-  expect(backend.requests).toEqual(['GET /session/status']);
+  backend.sent.length = 0;
+  await backend.readAll([id]);
+  expect(backend.requests()).toEqual(['GET /session/status']);
   await app.abort(id);
 });
 
@@ -48,7 +48,7 @@ test("a command's output is progress, and a prompt queued behind a hung call is 
   const hung = await calling(app, 'Quiet', hungTool);
   const command = 'while sleep 0.1; do echo more; done';
   const loud = await calling(app, 'Loud', ['bash', { command, timeout: 600_000 }]);
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
   const before = await backend.actor(hung.id);
   expect(before.progress.at).toBe(hung.calls[0].state.time.start);
 
@@ -65,7 +65,7 @@ test("a command's output is progress, and a prompt queued behind a hung call is 
 
 test('a permission that is asked while watching is told of with no reading', async () => {
   const id = await app.run('Ready');
-  const backend = connect(app.origin);
+  const backend = await linkTo(app);
   await expect.poll(async () => (await backend.actor(id)).phase).toBe('idle');
   app.model.script('Go live', { calls: [needsPermission] });
   await app.send(id, 'Go live');
@@ -77,8 +77,8 @@ test('a permission that is asked while watching is told of with no reading', asy
 
 test('with no stream, readings follow the run and admit that they cannot see the model', async () => {
   const id = await app.run('Drip', { dripMs: 100 });
-  const backend = connect(
-    app.origin,
+  const backend = await linkTo(
+    app,
     answering('/event', () => new Response('', { status: 502 })),
   );
   expect(await backend.actor(id)).toMatchObject({
@@ -98,7 +98,8 @@ describe('a server that answers badly', () => {
     ['/message', () => Response.json({}), 'Expected Array'],
   ])('at %s is not understood, and never idle', async (path, response, detail) => {
     const id = await app.run('Nonsense');
-    await expect(connect(app.origin, answering(path, response)).read([id])).rejects.toMatchObject({
+    const backend = await linkTo(app, answering(path, response));
+    await expect(backend.readAll([id])).rejects.toMatchObject({
       trouble: { cause: 'not-understood', detail: expect.stringContaining(detail) },
     });
   });
@@ -106,13 +107,13 @@ describe('a server that answers badly', () => {
   test('for one directory leaves the others readable', async () => {
     const [good, bad] = [await app.run('Good'), await app.runIn(app.otherProject, 'Bad')];
     await expect.poll(() => app.status(bad)).toBe('idle');
-    const backend = connect(app.origin, ({ searchParams }) =>
+    const backend = await linkTo(app, ({ searchParams }) =>
       searchParams.get('directory') === app.otherProject
         ? new Response('', { status: 500 })
         : undefined,
     );
     for (const _ of ['first', 'again']) {
-      const troubles = (await backend.read([good, bad, 'ses_deleted'])).map(
+      const troubles = (await backend.readAll([good, bad, 'ses_deleted'])).map(
         ({ trouble }) => trouble?.cause,
       );
       expect(troubles).toEqual([undefined, 'server-error']);
@@ -122,7 +123,7 @@ describe('a server that answers badly', () => {
   test('with messages that are too large is asked for fewer', async () => {
     const { id } = await calling(app, 'Attachments', hungTool);
     const huge = () => new Response('[]', { headers: { 'content-length': '99000000' } });
-    const backend = connect(app.origin, ({ pathname, searchParams }) =>
+    const backend = await linkTo(app, ({ pathname, searchParams }) =>
       pathname.endsWith('/message') && searchParams.get('limit') > 4 ? huge() : undefined,
     );
     expect((await backend.actor(id)).calls).toMatchObject([{ tool: 'sync_inventory' }]);
