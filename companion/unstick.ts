@@ -204,6 +204,9 @@ function closeCalls(live: Live, reasonFor: (id: string) => string) {
 async function settle(live: Live) {
   const inFlight = live.activeToolEvents && new Set(live.activeToolEvents.keys());
   live.inner.abort().catch(() => {});
+  // A hook that returns late would otherwise start the agent, where nobody could see or stop it.
+  const refuse = () => Promise.reject(new Error(words.stopped));
+  Object.assign(live.inner.agent, { prompt: refuse, continue: refuse });
 
   // Extensions may share one helper process between sessions and end it on any shutdown.
   const others = [...liveSessions().values()].filter((other) => other !== live);

@@ -5,7 +5,7 @@ import type { Consent, Receipt, StepRecord } from '@/lib/stop/plan';
 import { Button, Buttons } from './button';
 import { seconds, troubleText } from './wording';
 
-export function stepResult({ trouble, tookMs }: StepRecord) {
+function stepResult({ trouble, tookMs }: StepRecord) {
   if (trouble) return t(trouble.cause === 'no-answer' ? 'step_no_answer' : 'step_failed');
   return tookMs === undefined ? '…' : seconds(tookMs);
 }

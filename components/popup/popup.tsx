@@ -11,7 +11,7 @@ import { TroubleNotice } from '../notices';
 import { accessTo, settings } from '../site-access';
 import { SiteSwitch } from '../site-switch';
 import { keyOfRow, nextRows } from './rows';
-import { placeName, SessionRow } from './session-row';
+import { canOpen, placeName, SessionRow } from './session-row';
 import './popup.css';
 
 const servers = signal<ServerView[]>();
@@ -37,7 +37,10 @@ function ServerNote({ server }: { server: ServerView }) {
     <section class="server stack">
       <h2 class="one-line">{placeName(server)}</h2>
       {!trouble && <p class="faint">{t('popup_relayed')}</p>}
-      <TroubleNotice server={server} onOpen={() => sendMessage('goTo', { server: key, origin })} />
+      <TroubleNotice
+        server={server}
+        onOpen={canOpen(server) ? () => sendMessage('goTo', { server: key, origin }) : undefined}
+      />
     </section>
   );
 }

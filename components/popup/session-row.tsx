@@ -13,6 +13,10 @@ import { ConsentRequest, remarksOf } from '../receipt';
 import { StateIcon } from '../state-icon';
 import { headlineOf, joined, summaryOf } from '../wording';
 
+/** A new tab would open under the usual login, so a separate one is reached only by its own tabs. */
+export const canOpen = ({ store, trouble }: SessionProps['server']) =>
+  store === undefined || trouble?.cause !== 'needs-tab';
+
 export const placeName = ({ appName, origin, store }: SessionProps['server']) =>
   joined(appName, new URL(origin).host, store && t('popup_other_login'));
 
@@ -70,9 +74,11 @@ export function SessionRow(props: SessionProps) {
       <div class="row foot">
         <span class="faint fill one-line">{placeName(server)}</span>
         <Buttons>
-          <Button about={title} onPress={goTo}>
-            {t('action_go_to')}
-          </Button>
+          {canOpen(server) && (
+            <Button about={title} onPress={goTo}>
+              {t('action_go_to')}
+            </Button>
+          )}
           <StopButtons {...props} />
         </Buttons>
       </div>

@@ -79,7 +79,7 @@ export interface BackendPage {
   otherSessionIds?(): string[];
   /** Whether the page believes that its session runs. */
   isBusy(): boolean;
-  /** Given each trusted click and keydown: the actor that it tells the app to stop, if any. */
+  /** Given each trusted click, and each keydown in both phases: the actor that it tells the app to stop, if any. */
   stopTarget(event: MouseEvent | KeyboardEvent, session?: SessionView): string | undefined;
   /** Makes the page read its state again. Without it, a stale page is offered a reload. */
   refresh?(): void;

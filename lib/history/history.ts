@@ -1,6 +1,7 @@
 import { storage } from 'wxt/utils/storage';
 import type { State } from '../session/states';
 import type { Receipt } from '../stop/plan';
+import { takingTurns } from '../taking-turns';
 import type { Moment } from '../watch/view';
 
 export const historyLength = 200;
@@ -26,13 +27,10 @@ export const storedHistory = storage.defineItem<HistoryEntry[]>('local:history',
   fallback: [],
 });
 
-let lastWrite: Promise<unknown> = Promise.resolve();
+const inTurn = takingTurns();
 
-export function addToHistory(entry: HistoryEntry) {
-  const written = lastWrite.then(async () => {
+export const addToHistory = (entry: HistoryEntry) =>
+  inTurn(async () => {
     const entries = [entry, ...(await storedHistory.getValue())].sort((a, b) => b.at - a.at);
     await storedHistory.setValue(entries.slice(0, historyLength));
   });
-  lastWrite = written.catch(() => {});
-  return written;
-}

@@ -11,5 +11,6 @@ export function noticeStop(state: PageState, overlay: Element, signal: AbortSign
     if (server && id && actorId) void askAbout(server, { id }).stopPressed(actorId, Date.now());
   };
   addEventListener('click', notice, { capture: true, signal });
-  addEventListener('keydown', notice, { capture: true, signal });
+  // On its way up too, for apps where a dialog may take the key first.
+  for (const capture of [true, false]) addEventListener('keydown', notice, { capture, signal });
 }

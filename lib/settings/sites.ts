@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
+import { takingTurns } from '../taking-turns';
 import { isLoopback, patternOf } from './origins';
 import { type Settings, type Site, storedSettings } from './settings';
 
@@ -9,16 +10,11 @@ export const seenSites = storage.defineItem<Record<string, string>>('local:seenS
   fallback: {},
 });
 
-let lastChange: Promise<unknown> = Promise.resolve();
+const inTurn = takingTurns();
 
 /** One change at a time, each made to what is stored, so that none undoes another. */
-export function changeSettings(change: (settings: Settings) => Settings) {
-  const done = lastChange.then(async () =>
-    storedSettings.setValue(change(await storedSettings.getValue())),
-  );
-  lastChange = done.catch(() => {});
-  return done;
-}
+export const changeSettings = (change: (settings: Settings) => Settings) =>
+  inTurn(async () => storedSettings.setValue(change(await storedSettings.getValue())));
 
 export const changeSite = (origin: string, changes: Site) =>
   changeSettings((settings) => ({

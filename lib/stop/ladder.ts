@@ -6,6 +6,8 @@ import type { Journal, Outcome, Plan, Receipt, Step, StepRecord } from './plan';
 
 /** How long a server that can't be read is given to come back before a stop gives up. */
 const outageMs = 5 * second;
+/** No step is sent on an older reading: a newer run may have begun. */
+const freshMs = 100;
 
 export interface Ground {
   /** A fresh reading of the order's session. It must end in bounded time. */
@@ -16,20 +18,28 @@ export interface Ground {
 
 type Verdict = { outcome: Outcome; trouble?: Trouble };
 
+export const unconfirmed = (journal: Journal, error: unknown): Receipt => ({
+  ...journal,
+  outcome: 'unconfirmed',
+  trouble: troubleOf(error),
+  remarks: [],
+  endedAt: Date.now(),
+});
+
 /** Carries out an order, or what is left of it, and says truthfully how it ended. */
 export async function climb(journal: Journal, ground: Ground): Promise<Receipt> {
   let session: Session;
   try {
     session = await ground.read();
   } catch (error) {
-    const trouble = troubleOf(error);
-    return { ...journal, outcome: 'unconfirmed', trouble, remarks: [], endedAt: Date.now() };
+    return unconfirmed(journal, error);
   }
   return new Ladder(journal, ground.plan(session), ground).climb(session);
 }
 
 class Ladder {
   private readonly steps: StepRecord[];
+  private judgedAt = 0;
 
   constructor(
     private readonly journal: Journal,
@@ -45,17 +55,18 @@ class Ladder {
     const cutShort = this.steps.find(({ tookMs }) => tookMs === undefined);
 
     for (const step of this.plan.steps) {
-      if (verdict && !(step.always && this.steps.length > 0)) continue;
+      if (this.isPointless(step, verdict)) continue;
       if (this.steps.some(({ id }) => id === step.id)) {
         if (step.id === cutShort?.id) verdict ??= await this.verify(step, Promise.resolve());
         continue;
       }
       try {
         if (step.applies && !(await step.applies(AbortSignal.timeout(step.deadlineMs)))) continue;
+        if (Date.now() - this.judgedAt > freshMs) verdict ??= this.judge(await this.ground.read());
       } catch (error) {
         verdict ??= { outcome: 'unconfirmed', trouble: troubleOf(error) };
-        continue;
       }
+      if (this.isPointless(step, verdict)) continue;
       if (step.consent && !this.journal.consented) {
         return { ...this.receipt({ outcome: 'needs-consent' }), consent: step.consent };
       }
@@ -65,7 +76,12 @@ class Ladder {
     return this.receipt(verdict ?? { outcome: 'still-running' });
   }
 
+  private isPointless({ always }: Step, verdict: Verdict | undefined) {
+    return verdict !== undefined && !(always && this.steps.length > 0);
+  }
+
   private judge(session: Session): Verdict | undefined {
+    this.judgedAt = Date.now();
     if (this.plan.reached(session)) {
       return { outcome: this.steps.length > 0 ? 'settled' : 'already-idle' };
     }

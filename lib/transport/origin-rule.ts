@@ -1,7 +1,8 @@
 import browser from 'webextension-polyfill';
+import { takingTurns } from '../taking-turns';
 
 const claims = new Map<string, Promise<void>>();
-let lastClaim: Promise<unknown> = Promise.resolve();
+const inTurn = takingTurns();
 
 async function addRule(origin: string) {
   const urlFilter = `|${origin}/`;
@@ -30,8 +31,8 @@ export function claimOrigin(origin: string) {
   let claim = claims.get(origin);
   if (!claim) {
     // One at a time, or two rules would take the same id.
-    claim = lastClaim.then(() => addRule(origin));
-    lastClaim = claim.catch(() => claims.delete(origin));
+    claim = inTurn(() => addRule(origin));
+    claim.catch(() => claims.delete(origin));
     claims.set(origin, claim);
   }
   return claim;

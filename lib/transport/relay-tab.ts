@@ -14,7 +14,7 @@ async function answer(port: Runtime.Port, request: WireRequest, signal: AbortSig
   const response = await page.fetch(request.url, fetchOptions(request, signal));
 
   const headers: [string, string][] = [];
-  for (const name of ['content-type', 'content-length', 'date', 'retry-after', 'x-next-cursor']) {
+  for (const name of ['content-type', 'content-length', 'date', 'retry-after']) {
     const value = response.headers.get(name);
     if (value !== null) headers.push([name, value]);
   }

@@ -5,7 +5,8 @@ import { parseJson, refuseErrors, understand } from './answer';
 import { lackingBasicLogin } from './basic-login';
 import { answerCapBytes, readCapped, textChunks } from './body';
 import type { Route, WireRequest } from './route';
-import { hasCause, ServerError } from './trouble';
+import { RouteChoice } from './route-choice';
+import { ServerError } from './trouble';
 
 const defaultDeadlineMs = 8 * second;
 /** The `Date` header has whole seconds, so a smaller difference says nothing. */
@@ -44,15 +45,17 @@ function encode({ json, upload }: RequestOptions): Pick<WireRequest, 'headers' |
 /** All talk with one origin: bounded in time and size, checked, and never to anywhere else. */
 export class Server {
   private skewMs = 0;
-  /** Whether the route that worked last is the relay, which shares the page's six connections. */
-  isRelayed: boolean;
+  readonly routes: RouteChoice;
 
   constructor(
     readonly origin: string,
-    /** `direct` is absent where the worker doesn't share the tab's login. */
-    private readonly routes: { direct?: Route; relay: Route },
+    { direct, relay }: { direct?: Route; relay: Route },
   ) {
-    this.isRelayed = !routes.direct;
+    this.routes = new RouteChoice(direct, relay);
+  }
+
+  get isRelayed() {
+    return this.routes.isRelayed;
   }
 
   /**
@@ -125,7 +128,7 @@ export class Server {
     if (url.origin !== this.origin) throw new Error(`${url.origin} is not ${this.origin}`);
     try {
       const sentAt = Date.now();
-      const response = await this.send({ ...request, url: url.href }, signal);
+      const response = await this.routes.send({ ...request, url: url.href }, signal);
       this.readClock(response, sentAt);
       await refuseErrors(response);
       return await read(response);
@@ -134,22 +137,6 @@ export class Server {
       // What a body that breaks off throws.
       if (error instanceof TypeError) throw new ServerError({ cause: 'unreachable' });
       throw error;
-    }
-  }
-
-  /** Only a GET tries the other route: a command that seemed to fail may have arrived. */
-  private async send(request: WireRequest, signal: AbortSignal) {
-    const { direct, relay } = this.routes;
-    if (!direct) return relay(request, signal);
-    const wasRelayed = this.isRelayed;
-    const [usual, other] = wasRelayed ? [relay, direct] : [direct, relay];
-    try {
-      return await usual(request, signal);
-    } catch (error) {
-      if (request.method !== 'GET' || !hasCause(error, 'unreachable', 'needs-tab')) throw error;
-      const response = await other(request, signal).catch(() => Promise.reject(error));
-      this.isRelayed = !wasRelayed;
-      return response;
     }
   }
 

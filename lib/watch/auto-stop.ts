@@ -22,5 +22,5 @@ export function autoStopTime({ afterS, dossier, actors, blind, earlier, now }: S
   if (afterS === undefined || incident?.state !== 'stuck' || incident.spared || journal) return;
   if (stopTargetOf({ actors })?.finding.state !== 'stuck') return;
   if (earlier.filter((at) => now - at < hour).length >= autoStopsPerHour) return;
-  return now + afterS * second - watchedBetween(incident.since, now, blind);
+  return now + afterS * second - watchedBetween(incident.countedFrom, now, blind);
 }

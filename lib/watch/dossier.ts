@@ -22,7 +22,10 @@ export interface Dossier {
 /** One spell of being stuck, or of needing the user. */
 export interface Incident {
   state: State;
-  since: number;
+  /** The last progress before it. Until there is more, a lull in watching doesn't end it. */
+  progressAt?: number;
+  /** Where auto-stop's countdown starts. */
+  countedFrom: number;
   /** Auto-stop has acted on it, or was told not to. */
   spared?: boolean;
 }
@@ -67,7 +70,8 @@ function isOutdated({ order, outcome }: Receipt, session: Session) {
 /** Writes a session's present state into its dossier, and returns what is new in it. */
 export function chronicle(dossier: Dossier, session: Session, actors: ActorView[], now: number) {
   const news: News[] = [];
-  const { state, call } = leadOf({ actors }).finding;
+  const lead = leadOf({ actors });
+  const { state, call } = lead.finding;
   const last = dossier.timeline.at(-1);
   const isNoteworthy = last ? last.state !== state || last.tool !== call?.tool : state !== 'idle';
   if (isNoteworthy) {
@@ -75,9 +79,14 @@ export function chronicle(dossier: Dossier, session: Session, actors: ActorView[
     dossier.timeline = [...dossier.timeline, moment].slice(-timelineLength);
   }
 
-  if (!isAlarm(state)) dossier.incident = undefined;
-  else if (dossier.incident?.state !== state) {
-    dossier.incident = { state, since: now };
+  const progressAt = dossier.clocks[lead.id]?.progressAt;
+  const isLull =
+    (state === 'working' || state === 'slow') &&
+    dossier.incident?.state === 'stuck' &&
+    dossier.incident.progressAt === progressAt;
+  if (!isAlarm(state) && !isLull) dossier.incident = undefined;
+  else if (isAlarm(state) && dossier.incident?.state !== state) {
+    dossier.incident = { state, progressAt, countedFrom: now };
     news.push('incident');
   }
 

@@ -1,39 +1,51 @@
 import { storage } from 'wxt/utils/storage';
+import { type Address, keyOf, privateStore } from './view';
+
+type Prompts = Record<string, string[]>;
+
+const options = { version: 1, fallback: {} };
+const shelves = {
+  lasting: storage.defineItem<Prompts>('local:handedBack', options),
+  /** What was typed in a private window must not reach the disk. */
+  fleeting: storage.defineItem<Prompts>('session:handedBack', options),
+};
+
+const placeOf = (address: Address, sessionId: string) =>
+  [
+    address.store === privateStore ? 'fleeting' : 'lasting',
+    `${keyOf(address)} ${sessionId}`,
+  ] as const;
 
 /** Prompts that a stop took off a queue, by server and session, until a composer has them. */
-const stored = storage.defineItem<Record<string, string[]>>('local:handedBack', {
-  version: 1,
-  fallback: {},
-});
-
 export class HandedBack {
-  private constructor(private readonly prompts: Map<string, string[]>) {}
+  private constructor(private readonly kept: Record<keyof typeof shelves, Prompts>) {}
 
   static async load() {
-    return new HandedBack(new Map(Object.entries(await stored.getValue())));
+    const [lasting, fleeting] = await Promise.all([
+      shelves.lasting.getValue(),
+      shelves.fleeting.getValue(),
+    ]);
+    return new HandedBack({ lasting: { ...lasting }, fleeting: { ...fleeting } });
   }
 
-  has(server: string, sessionId: string) {
-    return this.prompts.has(`${server} ${sessionId}`);
+  has(address: Address, sessionId: string) {
+    const [shelf, key] = placeOf(address, sessionId);
+    return key in this.kept[shelf];
   }
 
-  async add(server: string, sessionId: string, prompts: string[]) {
+  async add(address: Address, sessionId: string, prompts: string[]) {
     if (prompts.length === 0) return;
-    const key = `${server} ${sessionId}`;
-    this.prompts.set(key, [...(this.prompts.get(key) ?? []), ...prompts]);
-    await this.save();
+    const [shelf, key] = placeOf(address, sessionId);
+    this.kept[shelf][key] = [...(this.kept[shelf][key] ?? []), ...prompts];
+    await shelves[shelf].setValue(this.kept[shelf]);
   }
 
   /** Only the first of several tabs gets them. */
-  async take(server: string, sessionId: string) {
-    const key = `${server} ${sessionId}`;
-    const prompts = this.prompts.get(key) ?? [];
-    this.prompts.delete(key);
-    await this.save();
+  async take(address: Address, sessionId: string) {
+    const [shelf, key] = placeOf(address, sessionId);
+    const { [key]: prompts = [], ...others } = this.kept[shelf];
+    this.kept[shelf] = others;
+    await shelves[shelf].setValue(others);
     return prompts;
-  }
-
-  private save() {
-    return stored.setValue(Object.fromEntries(this.prompts));
   }
 }

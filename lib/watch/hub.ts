@@ -7,7 +7,7 @@ import { direct } from '../transport/direct';
 import { relay } from '../transport/relay';
 import type { News } from './dossier';
 import { HandedBack } from './handed-back';
-import { giveDueAutoStops, resumeOrders } from './orders';
+import { giveDueAutoStops, unfinishedOrders } from './orders';
 import { type Address, keyOf, type SessionView } from './view';
 import { type SavedWatcher, type Surroundings, Watcher } from './watcher';
 
@@ -86,9 +86,10 @@ export class Hub {
     const watcher = this.open(state.address, state);
     this.endIfNotNeeded(watcher);
     if (!watcher.isNeeded) return;
+    const orders = unfinishedOrders(watcher);
     const resume = () => {
       watcher.poller.readSoon();
-      resumeOrders(watcher);
+      for (const goOn of orders) void goOn();
     };
     if (state.isRelayed) setTimeout(resume, lingerMs);
     else resume();

@@ -1,13 +1,12 @@
 import { family } from '../session/snapshot';
-import { climb } from '../stop/ladder';
+import { climb, unconfirmed } from '../stop/ladder';
 import type { Journal, Order, Receipt } from '../stop/plan';
-import { troubleOf } from '../transport/trouble';
 import { stopTargetOf } from './lead';
 import { orderFor } from './view';
 import type { Watcher } from './watcher';
 
 async function run(watcher: Watcher, journal: Journal): Promise<Receipt> {
-  const { ledger, key, surroundings } = watcher;
+  const { ledger, address, surroundings } = watcher;
   const { order } = journal;
   const dossier = ledger.dossier(order.sessionId);
   const connection = await watcher.connection();
@@ -21,7 +20,7 @@ async function run(watcher: Watcher, journal: Journal): Promise<Receipt> {
     plan: (session) =>
       connection.plan(order, session, {
         stopIgnored: dossier.clocks[order.actorId]?.stopIgnored ?? false,
-        handBack: (prompts) => surroundings.handedBack.add(key, order.sessionId, prompts),
+        handBack: (prompts) => surroundings.handedBack.add(address, order.sessionId, prompts),
       }),
     save(progress) {
       dossier.journal = progress;
@@ -38,10 +37,7 @@ async function carryOut(watcher: Watcher, journal: Journal) {
   dossier.receipt = undefined;
   void watcher.publish();
 
-  const receipt = await run(watcher, journal).catch((error): Receipt => {
-    const trouble = troubleOf(error);
-    return { ...journal, outcome: 'unconfirmed', trouble, remarks: [], endedAt: Date.now() };
-  });
+  const receipt = await run(watcher, journal).catch((error) => unconfirmed(journal, error));
   const clock = dossier.clocks[actorId];
   const wasIgnored = receipt.outcome === 'still-running' || receipt.outcome === 'needs-consent';
   if (clock && action === 'stop' && wasIgnored) clock.stopIgnored = true;
@@ -77,13 +73,12 @@ export async function giveConsent(watcher: Watcher, sessionId: string) {
   await carryOut(watcher, { order, call, steps, startedAt: Date.now(), consented: true });
 }
 
-/** Goes on with the ladders that an ended worker left. */
-export function resumeOrders(watcher: Watcher) {
-  for (const id of watcher.ledger.unfinished()) {
+/** The ladders that an ended worker left. Call each to go on with it. */
+export const unfinishedOrders = (watcher: Watcher) =>
+  watcher.ledger.unfinished().flatMap((id) => {
     const { journal } = watcher.ledger.dossier(id);
-    if (journal) void carryOut(watcher, journal);
-  }
-}
+    return journal ? [() => carryOut(watcher, journal)] : [];
+  });
 
 /** Acts only straight after a reading, so never on old knowledge. */
 export function giveDueAutoStops(watcher: Watcher) {
@@ -91,7 +86,12 @@ export function giveDueAutoStops(watcher: Watcher) {
   for (const id of ledger.unfinished()) {
     const session = watcher.sessionView(id);
     const actor = session && stopTargetOf(session);
-    if (!actor || session.autoStopAt === undefined) continue;
+    if (!actor || session.autoStopAt === undefined) {
+      // So that switching auto-stop on gives the whole countdown, however old the incident is.
+      const { incident } = ledger.dossier(id);
+      if (incident) incident.countedFrom = Date.now();
+      continue;
+    }
     if (session.autoStopAt > Date.now()) {
       if (session.autoStopAt - Date.now() < 10_000) watcher.poller.readAt(session.autoStopAt);
       continue;

@@ -14,6 +14,8 @@ export interface Address {
   backend: string;
 }
 
+export const privateStore = 'private';
+
 export const keyOf = ({ origin, store = '' }: Omit<Address, 'backend'>) => `${origin} ${store}`;
 
 export interface ServerView extends Address {

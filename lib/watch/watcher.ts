@@ -51,7 +51,7 @@ export class Watcher {
     this.key = keyOf(address);
     this.appName = api.name;
     this.server = new Server(address.origin, surroundings.routes(address, this.tabs));
-    this.server.isRelayed ||= saved?.isRelayed ?? false;
+    this.server.routes.isRelayed ||= saved?.isRelayed ?? false;
     const limits = () => limitsOn(surroundings.settings(), address.origin);
     this.ledger = new Ledger(limits, saved?.ledger);
     this.poller = new Poller(
@@ -151,7 +151,7 @@ export class Watcher {
       following,
       followedEnd,
       autoStopAt: trouble ? undefined : autoStopAt,
-      hasPromptsToHandBack: this.surroundings.handedBack.has(this.key, session.id),
+      hasPromptsToHandBack: this.surroundings.handedBack.has(this.address, session.id),
     };
   }
 }

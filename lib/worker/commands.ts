@@ -83,7 +83,7 @@ export function answerCommands(ready: Promise<Hub>) {
   onMessage(
     'takePrompts',
     onWatcher(async (watcher, { sessionId }) => {
-      const prompts = await watcher.surroundings.handedBack.take(watcher.key, sessionId);
+      const prompts = await watcher.surroundings.handedBack.take(watcher.address, sessionId);
       void watcher.publish();
       return prompts;
     }),

@@ -4,8 +4,8 @@ import { clip } from '../text';
 import { delay, second } from '../time';
 import type { Observer } from '../watch/hub';
 import { leadOf } from '../watch/lead';
+import { privateStore } from '../watch/view';
 import type { Watcher } from '../watch/watcher';
-import { privateStore } from './senders';
 
 const sitesKept = 30;
 const versions = new WeakMap<Watcher, Promise<string | undefined>>();

@@ -1,5 +1,6 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { webOrigin } from '../settings/origins';
+import { privateStore } from '../watch/view';
 
 export const isOwnPage = ({ url }: Runtime.MessageSender) =>
   url?.startsWith(browser.runtime.getURL('')) ?? false;
@@ -12,5 +13,3 @@ export function placeOf({ tab, url, frameId }: Runtime.MessageSender) {
   const store = tab.incognito ? privateStore : isContainer ? tab.cookieStoreId : undefined;
   return { tabId: tab.id, origin, store };
 }
-
-export const privateStore = 'private';

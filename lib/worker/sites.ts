@@ -3,6 +3,7 @@ import { apis } from '../backends/apis';
 import { isLoopback, patternOf, webOrigin } from '../settings/origins';
 import { allows, isWatched, type Settings, storedSettings } from '../settings/settings';
 import { isGranted } from '../settings/sites';
+import { takingTurns } from '../taking-turns';
 import type { Hub } from '../watch/hub';
 
 const detector = '/detect.js';
@@ -51,10 +52,8 @@ async function applySites(hub: Hub) {
 
 /** Keeps what is watched in step with the settings and the browser's grants, with no reload. */
 export function followSites(ready: Promise<Hub>) {
-  let applied: Promise<unknown> = ready;
-  const apply = () => {
-    applied = applied.then(async () => applySites(await ready)).catch(console.error);
-  };
+  const inTurn = takingTurns();
+  const apply = () => void inTurn(async () => applySites(await ready));
   storedSettings.watch(async (settings) => {
     (await ready).settings = settings;
     apply();

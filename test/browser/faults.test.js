@@ -137,6 +137,7 @@ test('markup, control characters and 1 MB of arguments stay text, clipped', asyn
     await expect.poll(() => view.text()).toContain(markup);
     expect((await view.text()).length).toBeLessThan(5000);
     expect(await view.text()).not.toMatch(/[^\P{Cc}\n\t]/u);
-    expect(await view.page.$('>>> img[src=x]')).toBeNull();
+    const image = view === tab ? 'unstick-overlay >>> img' : 'img[src=x]';
+    expect(await view.page.$(image)).toBeNull();
   }
 });

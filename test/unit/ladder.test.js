@@ -98,6 +98,14 @@ test('a step that an ended worker had begun is not sent again', async () => {
   });
 });
 
+test('a run that began during a slow preparation is left alone', async () => {
+  const slowPreparation = { answer: 'hang', verifyMs: undefined, effect: 'newer' };
+  expect(await play([slowPreparation, {}])).toMatchObject({
+    outcome: 'superseded',
+    sent: ['send 0'],
+  });
+});
+
 test('a step that undoes another runs even after the goal is reached', async () => {
   expect((await play([{ effect: 'idle' }, {}, { always: true }])).sent).toEqual([
     'send 0',

@@ -25,6 +25,21 @@ test('a hang is news once, also across a restart of the worker', () => {
   expect(revived.ledger.takeNews()).toEqual([]);
 });
 
+test('a lull in watching a stuck run neither ends nor repeats its incident', () => {
+  const { ledger, read } = watching();
+  read(0, 6 * minute);
+  ledger.takeNews();
+  ledger.dossier('s').incident.spared = true;
+  expect(read(6.1 * minute, 6.1 * minute, session({ progress: { observedAt: 0 } }))).toBe(
+    'working',
+  );
+  expect(read(6.2 * minute)).toBe('stuck');
+  expect([ledger.takeNews(), ledger.dossier('s').incident.spared]).toEqual([[], true]);
+
+  read(6.3 * minute, 12 * minute, session({ progress: { at: 6.3 * minute } }));
+  expect(ledger.takeNews()).toHaveLength(1);
+});
+
 test('a restart of the worker resets no clock, even where only a mark shows progress', () => {
   const marked = session({ progress: { mark: 'same output' } });
   const first = watching();
@@ -92,7 +107,7 @@ test.each([
 ])('auto-stop: %s', (_, { state = 'stuck', spared, ...more }, expected) => {
   const situation = {
     afterS: 60,
-    dossier: { incident: { state, since: 10 * second, spared } },
+    dossier: { incident: { state, countedFrom: 10 * second, spared } },
     actors: [{ phase: 'running', finding: { state } }],
     blind: [],
     earlier: [],

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { Server } from '@/lib/transport/server';
 import { ServerError } from '@/lib/transport/trouble';
 
@@ -26,6 +26,18 @@ test('a GET finds the route that works, and a POST is sent on that one alone', a
   await server.request('/', v.unknown());
   await server.request('/', v.unknown(), { json: {} });
   expect([direct.mock.calls.length, relay.mock.calls.length]).toEqual([2, 2]);
+});
+
+test('one failure does not keep the worker on the relay', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const direct = answering().mockImplementationOnce(unreachable());
+  const server = serverWith(direct, answering());
+  await server.request('/', v.unknown());
+  expect(server.isRelayed).toBe(true);
+  vi.advanceTimersByTime(6000);
+  await server.request('/', v.unknown());
+  expect(server.isRelayed).toBe(false);
 });
 
 test('an answer of the wrong shape names its field', async () => {

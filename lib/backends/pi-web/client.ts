@@ -54,6 +54,9 @@ export const commandsSchema = v.object({
   commands: v.array(v.object({ name: v.string(), description: v.optional(v.string()) })),
 });
 
+/** The heartbeat comes every 30 s. */
+export const deadStreamMs = 40 * second;
+
 const id = encodeURIComponent;
 
 /** pi-web's HTTP API, as far as it is used. */
@@ -94,8 +97,7 @@ export class Client {
   }
 
   events(sessionId: string, signal: AbortSignal, onEvents: (events: unknown[]) => void) {
-    // The heartbeat comes every 30 s.
-    const options = { signal, onEvents, silenceMs: 40 * second };
+    const options = { signal, onEvents, silenceMs: deadStreamMs };
     return this.server.stream(`/api/agent/${id(sessionId)}/events`, options);
   }
 

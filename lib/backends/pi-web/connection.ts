@@ -22,7 +22,7 @@ export class PiWebConnection implements Connection {
   private readonly runs: Runs;
   /** The ends of idle sessions, each read once. Undefined for one that doesn't exist. */
   private readonly resting = new Map<string, Transcript | undefined>();
-  private wanted: string[] = [];
+  private shown: string[] = [];
   private listVersion: unknown;
   private newestAsk = 0;
   private isReading = false;
@@ -34,8 +34,8 @@ export class PiWebConnection implements Connection {
     this.runs = new Runs(this.client, host, () => this.isReading || host.update(this.running()));
   }
 
-  async read(wanted: string[]) {
-    this.wanted = wanted;
+  async read(wanted: string[], shown = wanted) {
+    this.shown = shown;
     this.isReading = true;
     try {
       await this.readRunning();
@@ -61,9 +61,9 @@ export class PiWebConnection implements Connection {
   }
 
   plan(order: Order, { actors: [actor] }: Session, aids: Aids) {
-    const { client, addOn: companion } = this;
+    const { client, runs, addOn: companion } = this;
     const [run, cwd] = [this.runs.get(order.sessionId), this.directory.cwd(order.sessionId)];
-    return planFor({ order, actor, aids, run, cwd, client, companion });
+    return planFor({ order, actor, aids, run, runs, cwd, client, companion });
   }
 
   version() {
@@ -102,7 +102,7 @@ export class PiWebConnection implements Connection {
         ?.calls()
         .map(({ childId }) => childId),
     );
-    const own = ids.filter((id) => this.wanted.includes(id) || !children.includes(id));
+    const own = ids.filter((id) => this.shown.includes(id) || !children.includes(id));
     return own.map((id) => this.session(id));
   }
 

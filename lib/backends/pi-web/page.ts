@@ -15,11 +15,12 @@ const draftField = () =>
   document.querySelector<HTMLTextAreaElement>('fieldset .chat-input-textarea');
 const isBusy = () => document.querySelector(stopButton) !== null;
 
-/** Escape aborts, except in other fields and while it has one of the composer's menus to close. */
-function isStopKey({ key, isComposing, target }: KeyboardEvent) {
+/** Escape aborts, except in other fields and while it has a menu or a dialog to close. */
+function isStopKey({ key, isComposing, target, eventPhase }: KeyboardEvent) {
   if (key !== 'Escape' || isComposing || !isBusy()) return false;
   if (target !== draftField()) {
-    return !(target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement);
+    const isInField = target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement;
+    return !isInField && eventPhase === Event.BUBBLING_PHASE;
   }
   return !draftField()?.closest('fieldset')?.querySelector('[style*="bottom: calc(100% + 8px)"]');
 }

@@ -108,7 +108,8 @@ export class Run {
 
   /** The transcript dates the last progress only if nothing has been printed or streamed since. */
   private silentSince() {
-    if (!this.live || this.kind !== 'agent' || this.isCompacting) return undefined;
+    // Until the agent starts, the transcript still ends with the run before.
+    if (!this.live || !this.state?.isStreaming || this.isCompacting) return undefined;
     const hasOutput =
       this.streamedLength > 0 || [...this.live.values()].some(({ output }) => output);
     return hasOutput ? undefined : this.transcript?.midTurnAt;

@@ -1,6 +1,7 @@
 import { delay, second } from '../../time';
+import { hasCause } from '../../transport/trouble';
 import type { Host } from '../types';
-import type { Client } from './client';
+import { type Client, deadStreamMs } from './client';
 import { knownEvents, type PiEvent } from './events';
 import { Run } from './run';
 import { readTranscript } from './transcript';
@@ -74,9 +75,16 @@ export class Runs {
     const triedAt = (id: string) => this.triedAt.get(id) ?? 0;
     const unseen = others.filter((id) => triedAt(id) === 0).slice(0, firstLooksPerReading);
     const longestAgo = others.sort((a, b) => triedAt(a) - triedAt(b)).slice(0, 1);
-    for (const id of unseen.length > 0 ? unseen : longestAgo) {
-      await this.attach(id).finally(() => this.hangUp(id));
-    }
+    for (const id of unseen.length > 0 ? unseen : longestAgo) await this.lookAt(id);
+  }
+
+  isStreamed(id: string) {
+    return this.streams.has(id);
+  }
+
+  /** Opens a stream just for its replay. */
+  async lookAt(id: string) {
+    if (!this.isStreamed(id)) await this.attach(id).finally(() => this.hangUp(id));
   }
 
   private async attach(id: string) {
@@ -111,8 +119,11 @@ export class Runs {
     const signal = AbortSignal.any([stream.signal, this.host.signal]);
     const closed = this.client.events(id, signal, onEvents).then(
       () => signal.aborted || isReplay || this.host.readSoon(),
-      // A stream that died silently may have been dead ever since its last event.
-      () => this.streams.get(id) === stream && this.hangUp(id, run.progressAt ?? 0),
+      (error) => {
+        // A stream that died silently has shown nothing since its last heartbeat.
+        const blindMs = hasCause(error, 'no-answer') ? deadStreamMs : 0;
+        if (this.streams.get(id) === stream) this.hangUp(id, Date.now() - blindMs);
+      },
     );
     void closed.then(() => this.streams.get(id) === stream && this.hangUp(id));
 

@@ -8,7 +8,7 @@ const tailForRunId = 200;
 const msPerToken = 50;
 
 export interface Transcript {
-  /** The newest prompt's timestamp. */
+  /** The timestamp of the message that began the newest run. */
   runId?: string;
   lastEntryId?: string;
   /** Finished siblings of a parallel batch are among them, until the whole batch ends. */
@@ -17,10 +17,13 @@ export interface Transcript {
   midTurnAt?: number;
 }
 
-const runIdIn = (messages: Message[] = []) =>
-  messages.findLast(({ role }) => role === 'user')?.timestamp?.toString();
+/** A run begins with a prompt, or with an extension's message once the run before has ended. */
+const beginsRun = ({ role }: Message, at: number, messages: Message[]) =>
+  role === 'user' || (role === 'custom' && messages[at - 1]?.stopReason === 'stop');
 
-export function interpret(messages: Message[], localTime: (serverTime: number) => number) {
+const runIdIn = (messages: Message[] = []) => messages.findLast(beginsRun)?.timestamp?.toString();
+
+function interpret(messages: Message[], localTime: (serverTime: number) => number) {
   const last = messages.findLast(({ role }) => ['user', 'assistant', 'toolResult'].includes(role));
   const endedAt =
     last?.timestamp && localTime(last.timestamp) + (last.usage?.output ?? 0) * msPerToken;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -81,15 +82,21 @@ test('a hook that hangs is settled, siblings are kept, and a late result is drop
   expect(await pi.results(id)).toMatchObject([keptSibling, failed, failed, { isError: false }]);
 });
 
-test('a hook that hangs before the agent starts is settled', async () => {
+test('a hook that hangs before the agent starts is settled, and cannot start it later', async () => {
   const id = await pi.run('first turn');
   const tab = await open(id);
   await tab.reaches('idle');
-  await send(tab, 'hang before start');
+  const gate = join(pi.home, 'start');
+  await send(tab, `wait before start for ${gate}`);
   await tab.reaches('working');
   await tab.press('Force stop');
   await tab.reaches('idle');
   expect(await pi.isRunning(id)).toBe(false);
+
+  await writeFile(gate, '');
+  await expect.poll(() => existsSync(gate)).toBe(false);
+  await pi.run('a later run');
+  expect(pi.model.prompts.join()).not.toContain('wait before start');
 });
 
 test('queued prompts are handed back after the draft, and not run', async () => {

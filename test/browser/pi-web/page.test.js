@@ -30,6 +30,14 @@ test('an ignored Escape is noticed, but not one that closes our card', async () 
   expect(aborts()).not.toEqual([]);
 });
 
+test("an Escape that closes one of the app's dialogs is not a Stop", async () => {
+  const { tab } = await watch('a dialog first', { calls: [['asks_first', {}]] }, neverReturns);
+  await (await tab.page.waitForSelector('[role=dialog] button')).press('Escape');
+  await expect.poll(() => tab.text()).toContain('never_returns');
+  await expect.poll(() => tab.text()).toContain('quiet 0:1');
+  expect(await tab.state()).toBe('working');
+});
+
 test('an ignored Stop is noticed in Chinese', async () => {
   const { tab } = await watch('in Chinese', hookHangs);
   await tab.page.evaluate(() => localStorage.setItem('pi-locale', 'zh-CN'));

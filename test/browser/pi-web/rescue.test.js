@@ -46,14 +46,15 @@ describe('with no companion on the server', () => {
     expect(await tab.text()).toContain('registerCommand');
     expect(existsSync(pi.companionFile)).toBe(false);
 
+    await pi.command(id, { type: 'follow_up', message: 'queued meanwhile' });
     await tab.press('Install and stop');
     await tab.reaches('idle');
     await composerIsFree(tab);
     expect(await pi.results(id)).toMatchObject([{ toolName: 'ctx_execute', isError: true }]);
-    expect(await draft(tab)).toBe('my draft');
+    await expect.poll(() => draft(tab)).toBe('my draft\n\nqueued meanwhile');
     expect(await tab.page.evaluate(() => window.wasNotReloaded)).toBe(true);
     await send(tab, ' goes on');
-    await pageShows(tab, 'Answered: my draft goes on');
+    await pageShows(tab, 'Answered: my draft');
 
     expect(await pi.isRunning(neighbour)).toBe(true);
     await writeFile(gate, '');

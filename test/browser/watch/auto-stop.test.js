@@ -26,6 +26,15 @@ test('it stops what stays stuck, but not what was cancelled or needs the user', 
   expect([await pi.isRunning(spared), await pi.isRunning(asking)]).toEqual([true, true]);
 });
 
+test('switching it on gives a session that is already stuck the whole countdown', async () => {
+  await setSite({ stuckS: 1 });
+  const { tab } = await watch('Long stuck', bash('sleep 3600'));
+  await expect.poll(() => tab.text()).toContain('quiet 0:2');
+  await setSite({ stuckS: 1, autoStopS: 15 });
+  await expect.poll(() => tab.text()).toMatch(/Auto-stop in 0:(?!0[01])/);
+  expect(proxy.commands()).toEqual([]);
+});
+
 test('it installs nothing, and tries only once', async () => {
   await setSite({ stuckS: 1, autoStopS: 1 });
   const { tab } = await watch('Ignores abort', neverReturns);

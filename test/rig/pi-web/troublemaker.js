@@ -1,8 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 
 const never = () => new Promise(() => {});
 const text = (value) => ({ content: [{ type: 'text', text: value }], details: {} });
+
+async function opening(gate) {
+  while (!existsSync(gate)) await delay(20);
+}
 
 /** A pi extension with the faults that real ones have. */
 export default function troublemaker(pi) {
@@ -17,7 +21,7 @@ export default function troublemaker(pi) {
 
   tool('never_returns', never);
   tool('returns_late', async (_id, { gate }) => {
-    while (!existsSync(gate)) await delay(20);
+    await opening(gate);
     return text('the late result');
   });
   tool('asks_first', async (_id, _args, _signal, _update, context) =>
@@ -26,7 +30,10 @@ export default function troublemaker(pi) {
 
   pi.on('tool_call', ({ input }) => (input.command === 'hang before call' ? never() : undefined));
   pi.on('tool_result', ({ input }) => (input.command === 'echo hang after' ? never() : undefined));
-  pi.on('before_agent_start', ({ prompt }) =>
-    prompt.includes('hang before start') ? never() : undefined,
-  );
+  pi.on('before_agent_start', async ({ prompt }) => {
+    const gate = prompt.match(/^wait before start for (.*)/)?.[1];
+    if (!gate) return;
+    await opening(gate);
+    rmSync(gate);
+  });
 }

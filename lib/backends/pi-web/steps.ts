@@ -1,0 +1,45 @@
+import type { Actor } from '../../session/snapshot';
+import type { Order, Step } from '../../stop/plan';
+import { second } from '../../time';
+import type { Aids } from '../types';
+import type { Client } from './client';
+import type { Channel, Companion } from './companion';
+import type { Run } from './run';
+import type { Runs } from './runs';
+
+export interface Scene {
+  order: Order;
+  actor: Actor;
+  aids: Aids;
+  run?: Run;
+  runs: Runs;
+  cwd?: string;
+  client: Client;
+  companion: Companion;
+}
+
+/** A session takes commands only while its agent runs: not in a `!` command or a hook before it. */
+export async function findChannel({ order, run, cwd, companion }: Scene, signal: AbortSignal) {
+  const own = run?.state?.isStreaming && (await companion.inSession(order.sessionId, signal));
+  return own || companion.beside(cwd, signal);
+}
+
+/** A step that applies where the companion can be reached, and sends it `words`. */
+export function companionStep(
+  { companion }: Scene,
+  step: Pick<Step, 'id' | 'label'>,
+  words: string[],
+  find: (signal: AbortSignal) => Promise<Channel | undefined> | Channel | undefined,
+): Step {
+  let channel: Channel | undefined;
+  return {
+    ...step,
+    deadlineMs: 10 * second,
+    verifyMs: 3 * second,
+    async applies(signal) {
+      channel = await find(signal);
+      return channel !== undefined;
+    },
+    run: async (signal) => channel && companion.send(channel, words, signal),
+  };
+}
