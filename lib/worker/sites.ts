@@ -71,5 +71,4 @@ export function followSites(ready: Promise<Hub>) {
   browser.runtime.onStartup.addListener(apply);
   browser.permissions.onAdded.addListener(apply);
   browser.permissions.onRemoved.addListener(apply);
-  return apply;
 }

@@ -1,30 +1,39 @@
-import { until } from './until.js';
-
 const isWorker = (target) =>
   target.type() === 'service_worker' && target.url().endsWith('/background.js');
 
-/** Runs `action(scope, ...args)` against the global scope of the extension's worker. */
-export async function inWorker(browser, action, ...args) {
-  const call = (scope) => `(${action})(${scope}, ...${JSON.stringify(args)})`;
-  if (browser.name === 'firefox') {
-    return browser.inExtension(
-      `browser.runtime.getBackgroundPage().then((page) => ${call('page')})`,
-    );
+const chromiumWorker = async ({ driver }) => (await driver.waitForTarget(isWorker)).worker();
+
+const doors = new WeakMap();
+
+/** Firefox's worker is reached through a page, and what that page made there dies with it. */
+async function firefoxDoor(browser) {
+  if (!doors.has(browser.driver)) {
+    doors.set(browser.driver, await browser.openPage('welcome'));
+    browser.tabs.pop();
   }
-  const worker = await (await browser.driver.waitForTarget(isWorker)).worker();
-  return worker.evaluate(call('globalThis'));
+  return doors.get(browser.driver).page;
 }
 
-/** Ends the worker as the browser may at any time, and waits until a new one has started. */
+/** Runs `action(scope, ...args)` against the global scope of the extension's worker. */
+export async function inWorker(browser, action, ...args) {
+  const call = `(scope) => (${action})(scope, ...${JSON.stringify(args)})`;
+  if (browser.name === 'chromium')
+    return (await chromiumWorker(browser)).evaluate(`(${call})(globalThis)`);
+  return (await firefoxDoor(browser)).evaluate(`browser.runtime.getBackgroundPage().then(${call})`);
+}
+
+/** Ends the worker, as the browser may at any time. */
 export async function endWorker(browser) {
-  await inWorker(browser, (scope) => {
-    scope.isOld = true;
-  });
-  if (browser.name === 'firefox') await inWorker(browser, (scope) => scope.location.reload());
-  else await (await (await browser.driver.waitForTarget(isWorker)).worker()).close();
-  await until('a new worker runs', () => inWorker(browser, (scope) => !scope.isOld), {
-    timeoutMs: 60_000,
-  });
+  if (browser.name === 'chromium') return (await chromiumWorker(browser)).close();
+  const privileged = await browser.open('about:support');
+  await privileged.page.evaluate(async (id) => {
+    const { extension } = WebExtensionPolicy.getByID(id);
+    await extension.terminateBackground({
+      ignoreDevToolsAttached: true,
+      disableResetIdleForTest: true,
+    });
+  }, browser.extensionId);
+  await privileged.close();
 }
 
 /** Notes each notification on its way to the browser. Returns a way to read them. */

@@ -26,7 +26,7 @@ async function forceStop(tab) {
 }
 
 test('one click settles the one blocker of a batch, and its sibling keeps its result', async () => {
-  const { id, tab } = await watch('batch', { calls: [echo, ['never_returns', {}]] });
+  const { id, tab } = await watch('two at once', { calls: [echo, ['never_returns', {}]] });
   await expect.poll(() => tab.text()).toMatch(/Working\s+never_returns/);
   await expect
     .poll(() => tab.badges())

@@ -67,6 +67,14 @@ test('the worker can be ended mid-stop, and no step is repeated', async () => {
   expect(proxy.commands('get_commands')).toHaveLength(2);
 });
 
+test('with no tab open, an ended worker comes back by itself and watches on', async () => {
+  const { tab } = await watch('Unattended', bash('sleep 3600'));
+  await tab.close();
+  await endWorker(browser);
+  proxy.reset();
+  await expect.poll(() => proxy.asked(), { timeout: 60_000 }).not.toEqual([]);
+});
+
 test('with no tab it watches what still runs, and then lets the server go', async () => {
   const { id, tab } = await watch('Left behind', neverReturns);
   await tab.close();

@@ -1,19 +1,10 @@
-// Only Chromium lets a test stop the worker outright, or speak as a content script.
+// Only Chromium lets a test speak as a content script.
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash } from '../../rig/pi-web/page.js';
 import { usePiWeb } from '../../rig/pi-web/suite.js';
-import { endWorker } from '../../rig/worker.js';
 
 const { pi, proxy, browser, watch } = usePiWeb();
-
-test('with no tab open, an ended worker comes back by itself and watches on', async () => {
-  const { tab } = await watch('Unattended', bash('sleep 3600'));
-  await tab.close();
-  await endWorker(browser);
-  proxy.reset();
-  await expect.poll(() => proxy.asked()).not.toEqual([]);
-});
 
 test('a tab has no say over another origin, and cannot install the companion', async () => {
   const { id, tab: watched } = await watch('Guarded', bash('sleep 3600'));
