@@ -27,7 +27,7 @@ test('a permission two subagents down needs the user, and Show it leads to it', 
   const tab = await browser.open(app.url(id));
   await tab.reaches('needs-you');
   await tab.openCard();
-  expect(await tab.text()).toContain('echo deploy to production');
+  await expect.poll(() => tab.text()).toContain('echo deploy to production');
   await expect
     .poll(() => tab.badges())
     .toContainEqual(

@@ -34,7 +34,7 @@ test('a custom tool that never returns, in any directory, goes slow, then stuck,
   await appears(tab, badgedTab);
   await tab.go(app.url(id));
   await tab.reaches('slow');
-  expect(await tab.text()).toContain('sync_inventory');
+  await expect.poll(() => tab.text()).toContain('sync_inventory');
   await expect
     .poll(() => tab.badges())
     .toMatchObject([
@@ -46,13 +46,13 @@ test('a custom tool that never returns, in any directory, goes slow, then stuck,
   await setLimits({ slowS: 1, stuckS: 2 });
   await tab.page.bringToFront();
   await tab.reaches('stuck');
-  expect(await tab.text()).toContain('warehouse: Rotterdam');
+  await expect.poll(() => tab.text()).toContain('warehouse: Rotterdam');
   await type(tab, 'Are you');
   await tab.press('Force stop');
   await tab.reaches('idle');
   expect(await app.status(id)).toBe('idle');
   expect(await outcomes(app, id)).toEqual(['error']);
-  expect(await tab.text()).toContain('may still be running');
+  await expect.poll(() => tab.text()).toContain('may still be running');
   await expect.poll(() => tab.badges()).toMatchObject([{ session: neighbour, state: 'stuck' }]);
   expect(await app.status(neighbour)).toBe('busy');
 
@@ -77,7 +77,7 @@ describe.each([
     const { tab } = await openAsking(`Force the ${kind}`);
     const states = await tab.recordStates();
     await tab.openCard();
-    expect(await tab.text()).toContain(words);
+    await expect.poll(() => tab.text()).toContain(words);
     await tab.press('Force stop');
     await tab.reaches('idle');
     expect(await app.requests()).toEqual([]);
@@ -89,7 +89,7 @@ describe.each([
     const { id, tab } = await openAsking(`Abort the ${kind}`);
     await app.abort(id);
     await tab.reaches('interrupted');
-    expect(await tab.text()).toContain('nothing waits for');
+    await expect.poll(() => tab.text()).toContain('nothing waits for');
     expect(await has(tab, requestDock)).toBe(true);
     await tab.press('Repair');
     await tab.reaches('idle');
@@ -127,7 +127,7 @@ test("calls left open by a restart are closed by Repair alone, a subagent's too"
   await tab.reaches('interrupted');
   await appears(tab, runningCard);
   expect(await has(tab, stopButton)).toBe(false);
-  expect(await tab.text()).toContain('another OpenCode process');
+  await expect.poll(() => tab.text()).toContain('another OpenCode process');
   await expect
     .poll(async () => (await tab.badges()).filter(({ session }) => session === id))
     .toHaveLength(3);

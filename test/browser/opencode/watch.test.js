@@ -26,8 +26,8 @@ test('a retry an hour away is a wait, with its countdown and the reason as text'
   const tab = await browser.open(app.url(id));
   await tab.reaches('waiting');
   await tab.openCard();
-  expect(await tab.text()).toMatch(/5\d:\d\d left|1:00:00 left/);
-  expect(await tab.text()).toContain('Quota <b>used up</b>');
+  await expect.poll(() => tab.text()).toMatch(/5\d:\d\d left|1:00:00 left/);
+  await expect.poll(() => tab.text()).toContain('Quota <b>used up</b>');
   await tab.press('Force stop');
   await tab.reaches('idle');
   expect(await app.status(id)).toBe('idle');
