@@ -1,7 +1,8 @@
 import { clip, type Text } from '../text';
 import type { Actor, Call, Session } from './snapshot';
 
-const line = (value: string, length: number) => clip(value, length).replace(/\s+/g, ' ').trim();
+export const line = (value: string, length: number) =>
+  clip(value, length).replace(/\s+/g, ' ').trim();
 
 const words = <Words extends Text | string | undefined>(value: Words, length: number) =>
   typeof value === 'string' ? clip(value, length) : value;

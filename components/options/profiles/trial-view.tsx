@@ -17,7 +17,7 @@ function Verdict({ actor }: { actor: Actor }) {
   const { phase, question, calls } = actor;
   const state = question ? 'needs-you' : phase === 'running' ? 'working' : phase;
   return (
-    <p class="row" role="status" data-tone={state}>
+    <p class="row verdict" role="status" data-tone={state}>
       <StateIcon state={state} />
       <span class="state-name">{stateName(state)}</span>
       <span>{joined(calls[0]?.tool, activityOf(actor))}</span>

@@ -1,11 +1,11 @@
 import type { Call, Session } from '../../session/snapshot';
 import type { Order } from '../../stop/plan';
-import { text } from '../../text';
 import type { Server } from '../../transport/server';
 import { hasStatus } from '../../transport/trouble';
 import type { Connection } from '../types';
 import type { Values } from './fill';
 import type { Profile } from './format/schema';
+import { explain } from './misread';
 import { planFor } from './plan';
 import { send } from './send';
 import { pathOfSession } from './session-url';
@@ -63,15 +63,20 @@ export class ProfileConnection implements Connection {
     return session;
   }
 
-  /** A 404 may as well be a wrong path as a deleted session, so it is not passed off as idle. */
+  /**
+   * An id that names no session, as in `/chat/new`, must not take the others offline. The profile
+   * may as well be at fault as the id, so it is not passed off as idle either.
+   */
   private missing(id: string, error: unknown): Session {
-    if (!hasStatus(error, 404)) throw error;
+    const trouble = explain(error, 'status');
+    const isBadId = trouble.text?.key === 'profile_trouble_bad_value';
+    if (!isBadId && !hasStatus(error, 400, 404, 410, 422)) throw error;
     return {
       id,
       title: id,
       path: pathOfSession(this.profile.sessionUrl, id),
       actors: [{ id, phase: 'idle', calls: [], progress: {} }],
-      trouble: { cause: 'not-understood', status: 404, text: text('profile_trouble_not_found') },
+      trouble,
     };
   }
 }

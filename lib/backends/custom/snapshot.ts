@@ -16,14 +16,14 @@ export interface Surroundings {
 
 const last = ({ found }: Reading, fact: Fact) => found[fact]?.at(-1);
 
-function wordsOf(reading: Reading, fact: Fact) {
+function wordsOf(reading: Reading, fact: Fact): string | undefined {
   const value = last(reading, fact);
-  return value ? describeArgs(value) : undefined;
+  return describeArgs(value || '') || undefined;
 }
 
-/** With no `lastActivity`, any change in the answers counts. */
+/** Where no `lastActivity` is found, any change in the answers counts. */
 function progressOf({ found, answers }: Reading, { localTime }: Surroundings): Progress {
-  const signs = found.lastActivity ?? answers;
+  const signs = found.lastActivity?.length ? found.lastActivity : answers;
   const times = signs.flatMap((sign) => timeIn(sign) ?? []);
   if (times.length === 0 || times.length < signs.length) {
     return { mark: digest(JSON.stringify(signs)) };

@@ -2,8 +2,9 @@ import type { Actor } from '../../session/snapshot';
 import { tidy } from '../../session/tidy';
 import { clip, type Text, text } from '../../text';
 import type { Server } from '../../transport/server';
-import { hasStatus, ServerError, type Trouble, troubleOf } from '../../transport/trouble';
+import { hasCause, ServerError, type Trouble } from '../../transport/trouble';
 import type { Profile } from './format/schema';
+import { explain } from './misread';
 import { send } from './send';
 import { addressIn, sessionIdIn } from './session-url';
 import { snapshotOf } from './snapshot';
@@ -36,15 +37,6 @@ function sessionIdOf({ origin, sessionUrl }: Profile, entry: string) {
   return url?.origin === origin ? sessionIdIn(sessionUrl, addressIn(url)) : undefined;
 }
 
-function explained(error: unknown, field: string): Trouble {
-  const trouble = troubleOf(error);
-  if (trouble.text || trouble.cause !== 'not-understood') return trouble;
-  if (hasStatus(error, 404)) return { ...trouble, text: text('profile_trouble_not_found') };
-  const { status } = trouble;
-  const key = status ? 'profile_trouble_rejected' : 'profile_trouble_not_json';
-  return { ...trouble, text: text(key, field, status ?? '') };
-}
-
 /** Reads a session just as a watcher would. It never sends a stop request. */
 export async function tryProfile(profile: Profile, server: Server, entry: string): Promise<Trial> {
   const sessionId = sessionIdOf(profile, entry.trim());
@@ -74,6 +66,9 @@ export async function tryProfile(profile: Profile, server: Server, entry: string
     const failed = exchanges.at(-1);
     if (failed && error instanceof ServerError && error.body)
       failed.answer = clip(error.body, 2000);
-    return { sessionId, exchanges, trouble: explained(error, `status[${exchanges.length - 1}]`) };
+    const trouble = explain(error, `status[${exchanges.length - 1}]`);
+    // A tab relays only once it has an overlay, which a profile that isn't saved can't give it.
+    if (hasCause(error, 'needs-tab')) trouble.text = text('profile_test_needs_tab');
+    return { sessionId, exchanges, trouble };
   }
 }

@@ -89,11 +89,9 @@ test('an edit and a deletion reach an open tab, and a wrong stop is never a succ
   await options.press('Delete:');
   await options.press('Delete now');
   await expect.poll(() => overlays(tab)).toBe(0);
-});
 
-test('a profile comes before the built-in backend, which returns when it is deleted', async () => {
+  // With the built-in backend switched on, a profile comes first for as long as it exists.
   await browser.setSettings();
-  await openHung('Both');
   const backend = async () => (await browser.stored('seenSites'))?.[proxy.origin];
   await expect.poll(backend).toBe('opencode');
   await store({ [proxy.origin]: exampleFor(proxy.origin) });

@@ -68,6 +68,17 @@ test('a counter, or a time with no zone, shows progress by changing', async () =
   expect(await progress('2023-11-15T06:13:20')).toEqual({ mark: expect.any(String) });
 });
 
+test('with no last activity in an answer, any change in it is progress', async () => {
+  const progress = async (tokens) => (await actorFor({ status: 'busy', tokens })).progress;
+  expect(await progress(1)).not.toEqual(await progress(2));
+});
+
+test('a pending question is needs-you, and an empty list of them is not', async () => {
+  const changes = { 'status.0.read.question': '$.asks' };
+  const question = async (asks) => (await actorFor({ status: 'busy', asks }, changes)).question;
+  expect([await question('Deploy?'), await question([])]).toEqual([{ text: 'Deploy?' }, undefined]);
+});
+
 describe('where idle sessions are left out of a list', () => {
   const listed = (state, running = ['busy']) => ({
     'status.0.read.state': state,
@@ -117,8 +128,9 @@ test('a request is sent once, shared, or only during a run, where that will do',
 test('a session that is not found is offline, and its neighbours are still read', async () => {
   const answer = (path) =>
     path.endsWith('gone') ? new Response('', { status: 404 }) : { status: 'busy' };
-  expect(await connect({}, answer).connection.read(['gone', 's'])).toMatchObject([
+  expect(await connect({}, answer).connection.read(['gone', '..', 's'])).toMatchObject([
     troubleWith('profile_trouble_not_found'),
+    troubleWith('profile_trouble_bad_value'),
     { actors: [{ phase: 'running' }] },
   ]);
 });

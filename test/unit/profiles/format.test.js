@@ -38,9 +38,9 @@ test.each([
   });
 });
 
-test('an origin may end in a slash', () => {
-  const { profile } = checkSource(edited({ origin: 'http://localhost:3000/' }));
-  expect(profile.origin).toBe('http://localhost:3000');
+test('an origin may end in a slash, and a name is made one clean line', () => {
+  const { profile } = checkSource(edited({ origin: 'http://localhost:3000/', name: 'My\napp\0' }));
+  expect(profile).toMatchObject({ origin: 'http://localhost:3000', name: 'My app' });
 });
 
 test.each([

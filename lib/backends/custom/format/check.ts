@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { FileError, parseJsonText } from '../../../read-json-file';
+import { line } from '../../../session/tidy';
 import { typedOrigin } from '../../../settings/origins';
 import { type Text, text } from '../../../text';
 import { checkRequests } from './check-requests';
@@ -66,7 +67,8 @@ export function checkProfile(value: unknown): Checked {
   const checks = [checkOrigin, checkSessionUrl, checkRequests, checkStates];
   const mistakes = checks.flatMap((check) => [...check(profile)]);
   if (mistakes.length > 0) return { mistakes };
-  return { profile: { ...profile, origin: new URL(profile.origin).origin } };
+  const name = line(profile.name, 60);
+  return { profile: { ...profile, name, origin: new URL(profile.origin).origin } };
 }
 
 /** The same, for JSON text. */
