@@ -3,19 +3,15 @@ import { expect, test } from 'vitest';
 import { readJsonFile } from '@/lib/read-json-file';
 import { fromBackup, toBackup } from '@/lib/settings/backup';
 import { typedOrigin } from '@/lib/settings/origins';
+import { savedForms } from './support/encodings.js';
 
 // As the first release exports it. It must open in every later one.
 const released = readFileSync(new URL('support/settings-v1.json', import.meta.url), 'utf8');
 const { settings } = JSON.parse(released);
 const load = async (bytes) => fromBackup(await readJsonFile(new Blob([bytes])));
-const utf16 = (text) => Buffer.from(text, 'utf16le');
 
 test.each([
-  ['UTF-8', released],
-  ['a BOM and CRLF', `\ufeff${released.replaceAll('\n', '\r\n')}`],
-  ['UTF-16LE', utf16(`\ufeff${released}`)],
-  ['UTF-16BE', utf16(`\ufeff${released}`).swap16()],
-  ['UTF-16 with no BOM', utf16(released)],
+  ...savedForms(released),
   ['quotes around its version', released.replace('"version": 1', '"version": "1"')],
   ['a new export', JSON.stringify(toBackup(settings))],
 ])('a file in %s opens whole', async (_, bytes) => {

@@ -5,12 +5,12 @@ import { checkSource } from '@/lib/backends/custom/format/check';
 import { profileSchema } from '@/lib/backends/custom/format/schema';
 import { readTextFile } from '@/lib/read-json-file';
 import { gatherMessages } from '@/modules/locales';
+import { savedForms } from '../support/encodings.js';
 import { edited, released } from '../support/profiles.js';
 
 const english = gatherMessages('.', 'en');
 const inEnglish = ({ key, args }) => english.get(key).replace(/\$(\d)/g, (_, at) => args[at - 1]);
 const adviceOn = (source) => checkSource(source).mistakes?.map(inEnglish);
-const utf16 = (text) => Buffer.from(text, 'utf16le');
 
 test('the published schema is that of the validator (`vitest -u` rewrites it)', async () => {
   const schema = `${JSON.stringify(toJsonSchema(profileSchema), null, 2)}\n`;
@@ -22,13 +22,7 @@ test.each(['docs/examples/opencode.profile.json', 'components/options/profiles/s
   (path) => expect(adviceOn(readFileSync(path, 'utf8'))).toBeUndefined(),
 );
 
-test.each([
-  ['UTF-8', released],
-  ['a BOM and CRLF', `\ufeff${released.replaceAll('\n', '\r\n')}`],
-  ['UTF-16LE', utf16(`\ufeff${released}`)],
-  ['UTF-16BE', utf16(`\ufeff${released}`).swap16()],
-  ['UTF-16 with no BOM', utf16(released)],
-])('a file in %s loads like a clean one', async (_, bytes) => {
+test.each(savedForms(released))('a file in %s loads like a clean one', async (_, bytes) => {
   const source = await readTextFile(new Blob([bytes]));
   expect(source).toBe(released);
   expect(checkSource(source).profile).toMatchObject({
