@@ -22,6 +22,8 @@ export default defineConfig({
     optional_host_permissions: ['http://*/*', 'https://*/*'],
     // Declared here because WXT's own content scripts announce themselves to every page.
     content_scripts: [{ matches: loopbackPatterns, js: ['detect.js'] }],
+    // Firefox's default would upgrade requests to a LAN server's http:// to https://.
+    content_security_policy: { extension_pages: "script-src 'self'; object-src 'self'" },
     commands: {
       'force-stop': { suggested_key: { default: 'Alt+Shift+S' }, description: '__MSG_shortcut__' },
     },

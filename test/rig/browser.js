@@ -113,7 +113,9 @@ export async function startBrowser(name, options = {}) {
     async tabAt(part) {
       const page = await until(`a tab opens at ${part}`, async () => {
         for (const page of await driver.pages()) {
-          if ((await page.evaluate(() => location.href)).includes(part)) return page;
+          // Firefox's list keeps the extension's pages after they have closed.
+          const href = await page.evaluate(() => location.href).catch(() => '');
+          if (href.includes(part)) return page;
         }
       });
       return browser.tabs[browser.tabs.push(new Tab(page)) - 1];
