@@ -33,7 +33,9 @@ test('the example is imported, tested and saved, and frees a hung session with n
   expect(await tab.text()).toContain('sync_inventory');
   await tab.press('Force stop');
   await tab.reaches('idle');
-  expect(proxy.commands()).toMatchObject([{ url: `/session/${id}/abort`, status: 200 }]);
+  await expect
+    .poll(() => proxy.commands())
+    .toMatchObject([{ url: `/session/${id}/abort`, status: 200 }]);
   await expect.poll(() => outcomes(app, id)).toEqual(['error']);
   await send(tab, 'Go on');
   await expect.poll(() => app.texts(id)).toContain('Answered: Go on');
