@@ -9,8 +9,9 @@ export class Tab {
   }
 
   async go(url) {
-    if (!url.startsWith('moz-extension:')) return this.page.goto(url, { waitUntil: 'load' });
-    // Firefox loads its extensions' pages, but never tells the driver so.
+    if (!/^(moz-extension:|about:support)/.test(url))
+      return this.page.goto(url, { waitUntil: 'load' });
+    // Firefox loads its own and its extensions' pages, but never tells the driver so.
     this.page.goto(url, { timeout: 0 }).catch(() => {});
     await until(`${url} loads`, () =>
       this.page.evaluate((at) => location.href === at && document.readyState === 'complete', url),
