@@ -13,12 +13,13 @@ export const buildDir = (name) =>
 /** A name that is not loopback to the extension, and that both browsers send to loopback. */
 export const remoteHost = 'agents.test';
 
-function chromiumOptions({ args = [], language }) {
+function chromiumOptions({ args = [] }) {
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync'];
   return {
     pipe: true,
     enableExtensions: true,
-    env: { ...process.env, LANGUAGE: language.replace('-', '_') },
+    // The tests read English, whatever the developer's own language.
+    env: { ...process.env, LANGUAGE: 'en_US' },
     args: [
       ...quiet,
       '--disable-quic',
@@ -49,7 +50,7 @@ function firefoxOptions({ args = [], prefs }, extensionDir, uuid) {
 
 /** A real browser with the built extension. `launch` holds further options for Puppeteer. */
 export async function startBrowser(name, options = {}) {
-  const { extensionDir = buildDir(name), language = 'en-US', installs = true, launch } = options;
+  const { extensionDir = buildDir(name), installs = true, launch } = options;
   const executablePath = findBrowser(name);
   if (!executablePath) throw new Error(`${name} is not installed`);
   const uuid = randomUUID();
@@ -58,7 +59,7 @@ export async function startBrowser(name, options = {}) {
     defaultViewport: { width: 1180, height: 760 },
     ...(name === 'firefox'
       ? firefoxOptions(options, extensionDir, uuid)
-      : chromiumOptions({ ...options, language })),
+      : chromiumOptions(options)),
     ...launch,
   });
 
