@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { defineWxtModule } from 'wxt/modules';
 
-export const languages = ['en', 'zh_CN'];
+const languages = ['en', 'zh_CN'];
 
 /** Gathers every `locales/<language>.json`, so that each part of the code keeps its own words. */
 export function gatherMessages(root: string, language: string) {

@@ -25,7 +25,7 @@ export interface Settings {
   notify: { stuck: boolean; needsYou: boolean };
 }
 
-export const defaultSettings: Settings = {
+const defaultSettings: Settings = {
   thresholds: { slowS: 120, stuckS: 300 },
   tools: {},
   sites: {},

@@ -4,7 +4,7 @@ import { until } from '../rig/until.js';
 import { part, spread, timeClick, trials } from './tools.js';
 
 const nativeLimitMs = 3000;
-export const isFree = () => !document.querySelector('button[title="Stop agent"]');
+const isFree = () => !document.querySelector('button[title="Stop agent"]');
 const isStuck = () => document.querySelector('unstick-overlay').dataset.state === 'stuck';
 
 /** One trial: a new session that is in `turn`'s call, in a tab that has come to rest. */

@@ -35,7 +35,8 @@ async function hangAndStop(id, cycle) {
     const seen = await link.readFresh(id);
     return seen.actors[0].calls.length > 0 && seen;
   });
-  expect((await link.stop(stopOrder(session))).outcome, prompt).toBe('settled');
+  const receipt = await link.stop(stopOrder(session));
+  expect(receipt.outcome, JSON.stringify(receipt)).toBe('settled');
   await writeFile(gate, '');
   return calls.length;
 }

@@ -47,7 +47,7 @@ function* checkStates({ states }: Profile) {
 }
 
 /** A profile that is safe to run, with its defaults filled in, or else its mistakes by field. */
-export function checkProfile(value: unknown): Checked {
+function checkProfile(value: unknown): Checked {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     return { mistakes: [text('profile_advice_foreign')] };
   }
