@@ -37,6 +37,9 @@ export async function climb(journal: Journal, ground: Ground): Promise<Receipt> 
   return new Ladder(journal, ground.plan(session), ground).climb(session);
 }
 
+const applies = async (step: Step) =>
+  step.applies ? step.applies(AbortSignal.timeout(step.deadlineMs)) : true;
+
 class Ladder {
   private readonly steps: StepRecord[];
   private judgedAt = 0;
@@ -61,7 +64,8 @@ class Ladder {
         continue;
       }
       try {
-        if (step.applies && !(await step.applies(AbortSignal.timeout(step.deadlineMs)))) continue;
+        // Asking changes nothing, so one dropped request need not end the stop.
+        if (!(await applies(step).catch(() => applies(step)))) continue;
         if (Date.now() - this.judgedAt > freshMs) verdict ??= this.judge(await this.ground.read());
       } catch (error) {
         verdict ??= { outcome: 'unconfirmed', trouble: troubleOf(error) };

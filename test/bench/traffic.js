@@ -46,7 +46,7 @@ export const requests = part(async ({ row, own, browser }) => {
     row(
       `Requests a minute, ${state}; 1 tab, 10 tabs`,
       `${a.ours}, ${b.ours}`,
-      `the app's pages: ${a.page}, ${b.page}`,
+      `the app's own page, 1 tab: ${a.page}`,
       `≤ ${most}, alike`,
       isMet,
     );

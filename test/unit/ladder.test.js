@@ -106,6 +106,11 @@ test('a run that began during a slow preparation is left alone', async () => {
   });
 });
 
+test('one failure to learn whether a step applies does not end the stop', async () => {
+  const applies = vi.fn().mockRejectedValueOnce(new Error('dropped')).mockResolvedValue(true);
+  expect((await play([{ applies, effect: 'idle' }])).outcome).toBe('settled');
+});
+
 test('a step that undoes another runs even after the goal is reached', async () => {
   expect((await play([{ effect: 'idle' }, {}, { always: true }])).sent).toEqual([
     'send 0',
