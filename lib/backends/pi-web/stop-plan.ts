@@ -44,7 +44,7 @@ export function stopPlan(scene: Scene): Plan {
     {
       id: 'abort',
       label: text('pi_step_abort'),
-      // A hung abort never returns. With the companion, one takes a little over its 250 ms grace.
+      // A hung abort never returns. With the companion, one takes a little over its 150 ms grace.
       deadlineMs: aids.stopIgnored ? 200 : 500,
       verifyMs: run?.kind === 'agent' ? 100 : 500,
       run: (signal) =>
