@@ -70,5 +70,5 @@ export async function setTheme({ page }, theme) {
   await page.evaluate((name) => {
     document.documentElement.className = name;
   }, theme);
-  await page.waitForSelector(`unstick-badge >>> [data-theme="${theme}"]`);
+  await until(`it is ${theme}`, () => page.$(`unstick-badge >>> [data-theme="${theme}"]`));
 }
