@@ -5,10 +5,16 @@ import type { BadgeSpot } from '../types';
 import { detailsOf } from './details';
 import { flowPlaces } from './dom';
 
+// The header shares one line with the title and the app's buttons.
+const roomyHeaderPx = 1100;
+const crampedHeaderPx = 600;
+
 /** PentAGI's words for a state, where they say more than the general ones. */
-function labelOf(session: SessionView) {
+function labelOf(session: SessionView, isNarrow: boolean) {
   const { status } = detailsOf(session);
-  if (session.state === 'idle') return t('pentagi_badge_ready');
+  if (status === 'deleted') return t('pentagi_badge_deleted');
+  if (session.state === 'idle')
+    return t(isNarrow ? 'pentagi_badge_ready_short' : 'pentagi_badge_ready');
   if (session.state === 'needs-you') return t('pentagi_badge_asking');
   if (session.state === 'failed' && status !== 'failed') return t('pentagi_badge_task_failed');
   if (session.state !== 'working') return undefined;
@@ -27,9 +33,17 @@ export function badges({ sessions }: ServerView): BadgeSpot[] {
   return flowPlaces().flatMap(({ kind, flowId, parent }) => {
     const session = byId.get(flowId);
     if (!session) return [];
-    // The sidebar is too narrow for more than the state.
-    const isDetailed = kind !== 'sidebar' && leadOf(session).finding.call !== undefined;
+    const isNarrow = kind === 'sidebar' || (kind === 'header' && innerWidth < roomyHeaderPx);
+    const compact = kind === 'header' && innerWidth < crampedHeaderPx;
+    const isDetailed = !isNarrow && leadOf(session).finding.call !== undefined;
     const show: BadgeSpot['show'] = isDetailed ? ['tool', 'time'] : [];
-    return { parent, session, label: labelOf(session), show, hangs: kind === 'row' };
+    return {
+      parent,
+      session,
+      label: labelOf(session, isNarrow),
+      show,
+      compact,
+      hangs: kind === 'row',
+    };
   });
 }

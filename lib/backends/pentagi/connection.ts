@@ -20,6 +20,11 @@ export class PentagiConnection implements Connection {
   /** For each never-started flow, the one that was made in its place. */
   private readonly successors = new Map<number, number>();
 
+  /** A flow that asks is `waiting`, like any idle one, so a census alone would lose it. */
+  private asking: string[] = [];
+  /** The app stays on a deleted flow's page, where the receipt must still be seen. */
+  private readonly deleted = new Set<string>();
+
   constructor(private readonly server: Server) {
     this.client = new Client(server);
     this.census = new Census(this.client);
@@ -27,14 +32,19 @@ export class PentagiConnection implements Connection {
   }
 
   async read(wanted: string[], shown: string[] = []) {
-    const records = await this.census.take(this.withSuccessors(toIds(wanted)));
-    return this.describe(records, toIds(shown));
+    const records = await this.census.take(this.withSuccessors(toIds([...wanted, ...this.asking])));
+    const sessions = await this.describe(records, toIds(shown));
+    this.asking = sessions.filter(({ actors }) => actors[0].question).map(({ id }) => id);
+    return [...sessions, ...shown.filter((id) => this.deleted.has(id)).map(deletedSession)];
   }
 
   async readFresh(id: string) {
     const records = await this.census.takeOnly(this.withSuccessors(toIds([id])));
     const sessions = await this.describe(records, toIds([id]));
-    return sessions.find((session) => session.id === id) ?? deletedSession(id);
+    const session = sessions.find((candidate) => candidate.id === id);
+    if (session) this.deleted.delete(id);
+    else this.deleted.add(id);
+    return session ?? deletedSession(id);
   }
 
   plan(order: Order, session: Session): Plan {

@@ -35,7 +35,6 @@ export interface WaitReport {
 }
 
 export interface FlowDetails {
-  /** `deleted` only in the reading that confirms a deletion. */
   status: Status | 'deleted';
   provider: string;
   hasContainer: boolean;

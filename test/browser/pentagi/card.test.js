@@ -104,7 +104,8 @@ describe('a flow that never started', () => {
     await says(tab, "deletes flow 1, its container and its vector memory. It can't be undone.");
     expect(commands.slice(1)).toEqual(['create assistant in flow 0: Check "the" API']);
     await tab.press('Discard this flow now');
-    await expect.poll(() => pentagi.world.flows().map(({ id }) => id)).toEqual([2]);
+    await says(tab, 'Discarded');
+    expect(pentagi.world.flows().map(({ id }) => id)).toEqual([2]);
   });
 
   test('is told from one being set up, and can be started', async () => {

@@ -43,6 +43,16 @@ test('an assistant that runs in a flow that no tab lists is found', async () => 
   expect(found.map(({ title }) => title)).toEqual(['Busy']);
 });
 
+test('a flow that asks stays in the readings until it is answered', async () => {
+  const { world, connection } = connectInProcess();
+  const flow = world.addFlow('Flow').startTask('Task').ask('May I?');
+  await connection.read(['1']);
+  expect(await connection.read([])).toHaveLength(1);
+  flow.resume('Yes').endTask('finished', 'Done');
+  await connection.read([]);
+  expect(await connection.read([])).toEqual([]);
+});
+
 test('ids that are gone, or are not ids, are left out', async () => {
   const { world, connection } = connectInProcess();
   world.addFlow('Here');
