@@ -60,8 +60,8 @@ describe.each(TARGETS)('reading $name', (target) => {
         createdAt: expect.stringMatching(TIME),
       });
     }
-    const ids = flows.map(({ id }) => id);
-    expect(ids).toEqual(ids.toSorted((a, b) => b - a));
+    const times = flows.map(({ createdAt }) => Date.parse(createdAt));
+    expect(times).toEqual(times.toSorted((a, b) => b - a));
   });
 
   test('an unknown field rejects the whole query', async () => {

@@ -6,8 +6,8 @@ import { detailsOf } from './details';
 import { flowPlaces } from './dom';
 
 // The header shares one line with the title and the app's buttons.
-const roomyHeaderPx = 1100;
-const crampedHeaderPx = 600;
+const roomyHeaderPx = 1150;
+const crampedHeaderPx = 960;
 
 /** PentAGI's words for a state, where they say more than the general ones. */
 function labelOf(session: SessionView, isNarrow: boolean) {

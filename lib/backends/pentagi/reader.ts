@@ -1,11 +1,10 @@
-import { minute, second } from '../../time';
+import { minute } from '../../time';
 import { understand } from '../../transport/answer';
 import { hasCause } from '../../transport/trouble';
 import { readActivity } from './activity';
 import type { Client } from './client';
-import { isDelegation, waitTool } from './limits';
+import { waitTool } from './limits';
 import { Memo } from './memo';
-import { automationCall, callsByAssistant } from './ownership';
 import {
   type CallRow,
   type FlowRecord,
@@ -15,37 +14,16 @@ import {
   type TaskRow,
   taskRow,
 } from './rows';
+import { isBetweenCalls, news, runs } from './signs';
 
-/** How old the news of a running flow may get. Far below the time that makes it slow. */
-const newsMs = 30 * second;
 /** How long to believe that the server lists no tool calls. It may be upgraded. */
 const lackMs = 10 * minute;
 
 const idsOf = (records: FlowRecord[]) => records.map(({ flow }) => flow.id);
-const runs = ({ flow, assistants }: FlowRecord) =>
-  [flow, ...assistants].some(({ status }) => status === 'running');
 const shareOf =
   <Row extends { flow_id: number }>({ rows }: { rows: Row[] }) =>
   ({ flow }: FlowRecord) =>
     rows.filter((row) => row.flow_id === flow.id);
-
-const changes = ({ flow, assistants, openCalls }: FlowRecord) => [
-  [flow, ...assistants].map(({ updatedAt }) => updatedAt),
-  openCalls?.map(({ id }) => id),
-];
-const news = (record: FlowRecord) => [
-  changes(record),
-  runs(record) && Math.floor(Date.now() / newsMs),
-];
-
-/** Whether some actor is in no call, or in a delegation, so that no open row dates its progress. */
-function isBetweenCalls(record: FlowRecord) {
-  const owned = callsByAssistant(record);
-  const running = record.assistants.filter(({ status }) => status === 'running');
-  const calls = running.map(({ id }) => owned.get(id)?.call);
-  if (record.flow.status === 'running') calls.push(automationCall(record));
-  return calls.some((call) => !call || isDelegation(call.name));
-}
 
 /** Fills in a census. Each kind of row takes one request for all flows, and only on a change. */
 export class Reader {

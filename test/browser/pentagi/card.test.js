@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { violations } from '../../rig/accessibility.js';
 import { neverStarted, scanning, waitOn } from '../../rig/pentagi/scenes.js';
 import { says, usePentagi } from '../../rig/pentagi/suite.js';
 import {
@@ -41,6 +42,7 @@ test('the card has the five views and every actor, and shows markup as text', as
     await tab.press(name);
     await expect.poll(shown).toMatch(words);
   }
+  expect(await violations(tab, 'unstick-overlay')).toEqual([]);
 });
 
 describe('a wait', () => {
@@ -97,6 +99,7 @@ describe('a flow that never started', () => {
     await tab.press('Create a fresh flow');
     await says(tab, 'spends tokens with the provider “scripted”');
     expect(commands).toHaveLength(1);
+    expect(await violations(tab, 'unstick-overlay')).toEqual([]);
     await tab.press('Create a fresh flow now');
     await says(tab, 'Open flow 2');
 

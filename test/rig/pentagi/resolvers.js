@@ -36,7 +36,8 @@ export function createResolvers(world) {
       return world
         .flows()
         .map((flow) => flow.row)
-        .reverse();
+        .reverse()
+        .sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
     },
     flow: ({ flowId }) => find(flowId, 'flows.view').row,
     tasks: ({ flowId }) =>

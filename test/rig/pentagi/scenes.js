@@ -37,6 +37,10 @@ export function everyState(world) {
     stuck: hung(world, 'Legacy intranet'),
     running: scanning(world, 'Web shop'),
   };
+  // Scenes backdate each flow as far as they need, but a server makes them in order.
+  for (const [index, { row }] of Object.values(flows).entries()) {
+    row.created_at = new Date(Date.now() - (600 - index) * 60_000).toISOString();
+  }
   waitOn(flows.running, { timeout: '900' });
   return flows;
 }
