@@ -4,22 +4,34 @@ import { ACCOUNT } from './api.js';
 // What a user does in PentAGI's own page, or in the stand-in's.
 
 const messageField = 'textarea[name="message"]';
-// The warning's two buttons in Chromium, in Firefox, and in older Firefox.
-const advancedButton = '>>> :is(#details-button, #advanced-button, #advancedButton)';
-const proceedButton = '>>> :is(#proceed-link, #exception-button, #exceptionDialogButton)';
+
+/** Runs in the page: where to click next on a certificate warning, of Chromium or Firefox. */
+function findWayOn() {
+  if (document.querySelector('#root')) return 'arrived';
+  const root = document.querySelector('net-error-card')?.shadowRoot ?? document;
+  const button = [
+    root.querySelector('#proceed-link, #exception-button, #exceptionDialogButton'),
+    root.querySelector('#details-button, #advanced-button, #advancedButton'),
+  ].find((candidate) => candidate?.checkVisibility());
+  if (!button) return undefined;
+  button.scrollIntoView();
+  const [{ x, y, width, height }] = button.getClientRects();
+  return [x + width / 2, y + height / 2];
+}
 
 /** Opens a page, clicking through the browser's certificate warning. Says whether there was one. */
 async function openPastWarning({ page }, url) {
   let wasWarned = false;
-  // In Firefox, a `goto` that ends at the warning leaves an unhandled rejection inside Puppeteer.
+  // At Firefox's warning, Puppeteer's `goto` and `$` leave unhandled rejections of their own.
   await page.evaluate((to) => void setTimeout(() => location.assign(to)), url);
   await until(`${url} is open`, async () => {
-    if (await page.$('#root')) return true;
-    const proceed = await page.$(proceedButton);
-    const button = (await proceed?.isVisible()) ? proceed : await page.$(advancedButton);
-    wasWarned ||= button !== null;
-    await button?.click();
+    const way = await page.evaluate(findWayOn);
+    if (!Array.isArray(way)) return way;
+    wasWarned = true;
+    await page.mouse.click(...way);
   });
+  // A click that leaves the page can be cut off with its button still down.
+  await page.mouse.reset();
   return wasWarned;
 }
 
