@@ -122,6 +122,11 @@ export class Tab {
 
   async screenshot(path) {
     await mkdir(dirname(path), { recursive: true });
+    await until('the page has stopped fading', () =>
+      this.page.evaluate(
+        () => !document.getAnimations().some((any) => any instanceof CSSTransition),
+      ),
+    );
     await this.page.screenshot({ path });
   }
 
