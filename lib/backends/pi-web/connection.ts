@@ -1,6 +1,7 @@
 import type { Actor, Session } from '../../session/snapshot';
 import type { Order } from '../../stop/plan';
 import { text } from '../../text';
+import { second } from '../../time';
 import type { Aids, Connection, Host } from '../types';
 import { Client } from './client';
 import { Companion } from './companion';
@@ -25,6 +26,7 @@ export class PiWebConnection implements Connection {
   private shown: string[] = [];
   private listVersion: unknown;
   private newestAsk = 0;
+  private freshAt = 0;
   private isReading = false;
 
   constructor(host: Host) {
@@ -55,8 +57,14 @@ export class PiWebConnection implements Connection {
   }
 
   async readFresh(id: string) {
-    await this.readRunning();
-    await (this.runs.get(id) ? this.runs.reread(id) : this.readResting(id));
+    // A stop's first reading holds up its abort, so it asks for everything at once. Later ones
+    // expect the run to be over, and leave the server to the page.
+    const expected = Date.now() - this.freshAt > second ? this.runs.get(id) : undefined;
+    this.freshAt = Date.now();
+    await Promise.all([this.readRunning(), expected && this.runs.reread(id)]);
+    const run = this.runs.get(id);
+    if (!run) await this.readResting(id);
+    else if (run !== expected) await this.runs.reread(id);
     return this.session(id);
   }
 
