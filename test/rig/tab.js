@@ -2,6 +2,19 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { until } from './until.js';
 
+/** Clicks, and says if it landed: a page that is settling may move a button from under the pointer. */
+async function hits(button) {
+  if (!button) return false;
+  const record = await button.evaluateHandle((element) => {
+    const seen = { wasHit: false };
+    element.addEventListener('click', () => Object.assign(seen, { wasHit: true }));
+    return seen;
+  });
+  await button.click();
+  // A click that leads to another page takes the record with it.
+  return record.evaluate(({ wasHit }) => wasHit).catch(() => true);
+}
+
 /** A browser tab, seen through the page contract. In the extension's own pages, the page itself. */
 export class Tab {
   constructor(page) {
@@ -68,18 +81,7 @@ export class Tab {
 
   /** A real click, which the extension sees as trusted. */
   async press(name, within) {
-    await until(`"${name}" can be pressed`, async () => {
-      const button = await this.button(name, within);
-      if (!button) return false;
-      // The page may still be settling, and move the button from under the pointer.
-      const hit = await button.evaluateHandle((element) => {
-        const record = { wasHit: false };
-        element.addEventListener('click', () => Object.assign(record, { wasHit: true }));
-        return record;
-      });
-      await button.click();
-      return hit.evaluate(({ wasHit }) => wasHit).catch(() => true);
-    });
+    await until(`"${name}" can be pressed`, async () => hits(await this.button(name, within)));
   }
 
   /** Polls, since `waitForSelector` sleeps through changes inside a shadow root. */
@@ -90,9 +92,10 @@ export class Tab {
   }
 
   async openCard() {
-    const toggle = await this.find('[aria-expanded]');
-    if (await toggle.evaluate((button) => button.ariaExpanded === 'false')) await toggle.click();
-    await this.find('.card');
+    await until('the card opens', async () => {
+      await hits(await this.page.$('unstick-overlay >>> .toggle[aria-expanded="false"]'));
+      return this.page.$('unstick-overlay >>> .card');
+    });
   }
 
   badges() {
