@@ -29,8 +29,11 @@ export const storedHistory = storage.defineItem<HistoryEntry[]>('local:history',
 
 const inTurn = takingTurns();
 
+const change = (edit: (entries: HistoryEntry[]) => HistoryEntry[]) =>
+  inTurn(async () => storedHistory.setValue(edit(await storedHistory.getValue())));
+
 export const addToHistory = (entry: HistoryEntry) =>
-  inTurn(async () => {
-    const entries = [entry, ...(await storedHistory.getValue())].sort((a, b) => b.at - a.at);
-    await storedHistory.setValue(entries.slice(0, historyLength));
-  });
+  change((entries) => [entry, ...entries].slice(0, historyLength));
+
+export const noteAppVersion = (id: string, appVersion: string) =>
+  change((entries) => entries.map((entry) => (entry.id === id ? { ...entry, appVersion } : entry)));

@@ -1,7 +1,6 @@
-import { addToHistory } from '../history/history';
+import { addToHistory, noteAppVersion } from '../history/history';
 import { seenSites } from '../settings/sites';
 import { clip } from '../text';
-import { delay, second } from '../time';
 import type { Observer } from '../watch/hub';
 import { leadOf } from '../watch/lead';
 import { privateStore } from '../watch/view';
@@ -20,7 +19,7 @@ function versionOf(watcher: Watcher) {
       .then(async (connection) => clip((await connection.version?.()) ?? '', 60) || undefined)
       .catch(() => undefined);
   versions.set(watcher, version);
-  return Promise.race([version, delay(2 * second).then(() => undefined)]);
+  return version;
 }
 
 async function noteSite({ address: { origin, backend } }: Watcher) {
@@ -42,8 +41,9 @@ export const recordHistory: Observer = {
     const { state, why, call } = leadOf(session).finding;
     const receipt = kind === 'receipt' ? session.receipt : undefined;
     const blocker = receipt?.call ?? call;
+    const id = crypto.randomUUID();
     await addToHistory({
-      id: crypto.randomUUID(),
+      id,
       at: Date.now(),
       origin: watcher.address.origin,
       app: watcher.appName,
@@ -53,7 +53,9 @@ export const recordHistory: Observer = {
       call: blocker && { tool: blocker.tool, args: blocker.args },
       timeline: session.timeline,
       receipt: receipt && { ...receipt, consent: undefined },
-      appVersion: await versionOf(watcher),
     });
+    // Added afterwards, so that the entry doesn't depend on a server that may be hung.
+    const version = await versionOf(watcher);
+    if (version) await noteAppVersion(id, version);
   },
 };

@@ -43,14 +43,14 @@ test('the worker can be ended mid-watch, and no clock is reset', async () => {
   // Only the worker's memory dates the last output of a call.
   const { tab } = await watch('Printed once', bash('echo once; sleep 3600'));
   await tab.reaches('stuck');
+  const incidents = async () =>
+    (await browser.stored('history')).filter(({ title }) => title === 'Printed once');
+  await expect.poll(incidents).toHaveLength(1);
   const states = await tab.recordStates();
   await endWorker(browser);
   await afterMoreReadings(2);
   expect(await states()).toEqual(['stuck']);
-  const incidents = (await browser.stored('history')).filter(
-    ({ title }) => title === 'Printed once',
-  );
-  expect(incidents).toHaveLength(1);
+  expect(await incidents()).toHaveLength(1);
 });
 
 test('the worker can be ended mid-stop, and no step is repeated', async () => {
