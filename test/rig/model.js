@@ -57,7 +57,7 @@ export async function startModel() {
     prompts.push(text);
     const known = [...scripts.keys()].findLast((prompt) => text.includes(prompt));
     const taken = messages.slice(userAt).filter((m) => m.role === 'assistant').length;
-    return scripts.get(known)?.[taken] ?? { text: `Answered: ${known ?? textOf(asked[0])}` };
+    return scripts.get(known)?.[taken] ?? { text: `Answered: ${known ?? textOf(asked[0] ?? {})}` };
   }
 
   const server = await serve(async (request, response) => {
