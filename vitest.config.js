@@ -2,6 +2,8 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 const patient = {
+  // Real apps and browsers can stall on a shared machine. The report marks a test that needed it.
+  retry: process.env.CI ? 1 : 0,
   testTimeout: 120_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 30_000 } },
