@@ -2,6 +2,7 @@ import { askAbout } from '@/lib/ask';
 import type { SessionProps } from '@/lib/backends/types';
 import { say, stateName, t } from '@/lib/i18n';
 import type { PageState } from '@/lib/page/page-state';
+import { findActor } from '@/lib/session/snapshot';
 import { Button, Buttons } from '../button';
 import { AutoStopNotice } from '../notices';
 import { remarksOf, Scrollable } from '../receipt';
@@ -48,7 +49,7 @@ function ReceiptNote({ session: { receipt }, isInPill }: SessionProps & { isInPi
 }
 
 function FollowedEnd({ server, session }: SessionProps) {
-  const actor = session.actors.find(({ id }) => id === session.followedEnd?.actorId);
+  const actor = findActor(session, session.followedEnd?.actorId);
   if (!actor) return null;
   return (
     <div class="row">

@@ -19,7 +19,7 @@ export function drawBadges(state: PageState) {
       drawn.delete(parent);
     }
     for (const spot of spots) {
-      const badge = drawn.get(spot.parent) ?? { ...shadowHost('unstick-badge', badgeCss) };
+      const badge = drawn.get(spot.parent) ?? shadowHost('unstick-badge', badgeCss);
       const { session, state = session.state, label } = spot;
       setData(badge.host, { session: session.id, state });
       setData(badge.container, { theme });

@@ -97,5 +97,13 @@ export const family = (actor: Actor): Actor[] => [
   ...actor.calls.flatMap((call) => (call.child ? family(call.child) : [])),
 ];
 
-export const findActor = (session: Session, id: string) =>
-  session.actors.find((actor) => actor.id === id);
+export const findActor = <Kind extends Actor>(
+  { actors }: { actors: Kind[] },
+  id: string | undefined,
+) => actors.find((actor) => actor.id === id);
+
+/** A call of the actor's own, or of one of its subagents. */
+export const findCall = (actor: Actor, id: string | undefined) =>
+  family(actor)
+    .flatMap(({ calls }) => calls)
+    .find((call) => call.id === id);

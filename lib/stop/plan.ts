@@ -1,4 +1,4 @@
-import { type Call, family, findActor, type Session } from '../session/snapshot';
+import { type Call, findActor, findCall, type Session } from '../session/snapshot';
 import type { Text } from '../text';
 import type { Trouble } from '../transport/trouble';
 
@@ -85,4 +85,4 @@ export const hasStopped = (order: Order) => (session: Session) =>
 
 /** The goal of a skip. */
 export const hasSkipped = (order: Order) => (session: Session) =>
-  !session.actors.flatMap(family).some(({ calls }) => calls.some(({ id }) => id === order.callId));
+  !session.actors.some((actor) => findCall(actor, order.callId));

@@ -32,7 +32,7 @@ export class Hub {
 
   private constructor(
     public settings: Settings,
-    readonly handedBack: HandedBack,
+    handedBack: HandedBack,
   ) {
     this.surroundings = {
       settings: () => this.settings,

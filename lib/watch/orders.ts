@@ -1,4 +1,4 @@
-import { family } from '../session/snapshot';
+import { findActor, findCall } from '../session/snapshot';
 import { climb, unconfirmed } from '../stop/ladder';
 import type { Journal, Order, Receipt } from '../stop/plan';
 import { stopTargetOf } from './lead';
@@ -54,13 +54,9 @@ async function carryOut(watcher: Watcher, journal: Journal) {
 /** One ladder a session at a time: a second order, as from another tab, joins the first. */
 export async function giveOrder(watcher: Watcher, order: Order, automatic = false) {
   if (watcher.ledger.dossier(order.sessionId).journal) return;
-  const actor = watcher.sessionView(order.sessionId)?.actors.find(({ id }) => id === order.actorId);
-  const named =
-    actor &&
-    family(actor)
-      .flatMap(({ calls }) => calls)
-      .find(({ id }) => id === order.callId);
-  const blocker = named ?? actor?.finding.call;
+  const session = watcher.sessionView(order.sessionId);
+  const actor = session && findActor(session, order.actorId);
+  const blocker = actor && (findCall(actor, order.callId) ?? actor.finding.call);
   const call = blocker && { tool: blocker.tool, args: blocker.args };
   await carryOut(watcher, { order, call, startedAt: Date.now(), steps: [], automatic });
 }

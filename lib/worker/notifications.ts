@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import { stateName, t } from '../i18n';
+import { findActor } from '../session/snapshot';
 import type { Settings } from '../settings/settings';
 import type { News } from '../watch/dossier';
 import type { Hub } from '../watch/hub';
@@ -20,7 +21,7 @@ const idOf = ({ key, address }: Watcher, { id, path }: SessionView) =>
 /** Names the tool at most. Arguments and questions may hold secrets, and lock screens show these. */
 function headline(kind: News, session: SessionView, { notify }: Settings) {
   if (kind === 'followed-end') {
-    const actor = session.actors.find(({ id }) => id === session.followedEnd?.actorId);
+    const actor = findActor(session, session.followedEnd?.actorId);
     return t('notify_ended', stateName(actor?.finding.state ?? session.state));
   }
   if (kind !== 'incident') return undefined;

@@ -1,4 +1,4 @@
-import { family } from '../../session/snapshot';
+import { findCall } from '../../session/snapshot';
 import { isAtRest } from '../../session/states';
 import { leadOf } from '../../watch/lead';
 import type { SessionView } from '../../watch/view';
@@ -30,9 +30,7 @@ function toolCardSpots(session: SessionView): BadgeSpot[] {
   const lead = leadOf(session);
   const blockerId = lead.finding.call?.id;
   const call = lead.calls.find(
-    ({ id, child }) =>
-      id === blockerId ||
-      (child && family(child).some(({ calls }) => calls.some((own) => own.id === blockerId))),
+    ({ id, child }) => id === blockerId || (child && findCall(child, blockerId)),
   );
   const position = call && (session.details as PiWebDetails).positions[call.id];
   const message = [...document.querySelectorAll('[data-message-role="assistant"]')].at(-1);
