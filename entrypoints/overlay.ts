@@ -6,6 +6,7 @@ import { ensureMessages } from '@/lib/i18n';
 import { sendMessage } from '@/lib/messages';
 import { drawBadges } from '@/lib/page/draw-badges';
 import { drawOverlay } from '@/lib/page/draw-overlay';
+import { followComposer } from '@/lib/page/follow-composer';
 import { handBack } from '@/lib/page/hand-back';
 import { noticeStop } from '@/lib/page/notice-stop';
 import { onPageChange } from '@/lib/page/on-page-change';
@@ -33,6 +34,7 @@ export default defineUnlistedScript(async () => {
   noticeStop(state, overlay.host, signal);
   for (const dispose of [
     overlay.dispose,
+    followComposer(state),
     drawBadges(state),
     refreshStale(state),
     handBack(state),

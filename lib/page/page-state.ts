@@ -11,6 +11,7 @@ export class PageState {
   readonly sessionId = signal<string>();
   readonly isBusy = signal(false);
   readonly isDark = signal(false);
+  readonly composer = signal<Element | null>(null);
   /** The composer's top right corner, from the window's bottom right. */
   readonly anchorRight = signal(gapPx);
   readonly anchorBottom = signal(gapPx);
@@ -27,15 +28,22 @@ export class PageState {
   constructor(readonly page: BackendPage) {}
 
   look() {
+    batch(() => {
+      this.findComposer();
+      this.sessionId.value = this.page.sessionId();
+      this.isBusy.value = this.page.isBusy();
+      this.isDark.value = this.page.isDark?.() ?? isOnDark(this.composer.peek());
+      this.looks.value++;
+    });
+  }
+
+  findComposer() {
     const composer = this.page.composer();
     const box = composer?.getBoundingClientRect();
     batch(() => {
-      this.sessionId.value = this.page.sessionId();
-      this.isBusy.value = this.page.isBusy();
-      this.isDark.value = this.page.isDark?.() ?? isOnDark(composer);
+      this.composer.value = composer;
       this.anchorRight.value = Math.max(gapPx, box?.width ? innerWidth - box.right : 2 * gapPx);
       this.anchorBottom.value = gapPx + (box?.width ? innerHeight - box.top : gapPx);
-      this.looks.value++;
     });
   }
 }

@@ -59,6 +59,16 @@ export class Tab {
     return () => states.evaluate((seen) => [...seen]);
   }
 
+  /** The room between the pill and the element below it, in the next frame to be drawn. */
+  roomAbove(selector) {
+    return this.page.evaluate(async (below) => {
+      await new Promise(requestAnimationFrame);
+      const pill = document.querySelector('unstick-overlay').shadowRoot.querySelector('.pill');
+      const { top } = document.querySelector(below).getBoundingClientRect();
+      return top - pill.getBoundingClientRect().bottom;
+    }, selector);
+  }
+
   text() {
     return this.page.evaluate(() => {
       const root = document.querySelector('unstick-overlay')?.shadowRoot ?? document;

@@ -24,7 +24,7 @@ const createPage: CreatePage = async () => {
     sessionId,
     isBusy: () => findLive(stopButton).length > 0,
     stopTarget: (event) => (isStop(event) ? sessionId() : undefined),
-    composer: () => findLive(composer)[0] ?? null,
+    composer: () => findLive(composer)[0] ?? findLive(stopButton)[0] ?? null,
     badges: () => [],
   };
 };

@@ -147,3 +147,30 @@ test('the overlay is accessible in both themes, fits 360 px, and can be moved', 
   await tab.page.keyboard.press('Home');
   await expect.poll(top).toBeCloseTo(before);
 });
+
+test('the pill keeps above a composer that grows, moves, or is drawn late', async () => {
+  const { tab } = await watch('placed', neverReturns);
+  const field = await tab.page.waitForSelector('.chat-input-textarea');
+  const room = () => tab.roomAbove('fieldset:has(.chat-input-textarea) > div');
+  const usual = await room();
+  expect(usual).toBeGreaterThan(0);
+
+  await field.evaluate(({ style }) => style.setProperty('min-height', '200px'));
+  await room();
+  expect(await room()).toBeCloseTo(usual, 0);
+
+  const whole = await field.evaluateHandle((element) => element.closest('fieldset'));
+  await whole.evaluate(({ style }) => style.setProperty('translate', '0 -100px'));
+  await expect.poll(room).toBeCloseTo(usual, 0);
+
+  const spot = await whole.evaluateHandle((element) => {
+    const marker = new Comment();
+    element.replaceWith(marker);
+    return marker;
+  });
+  await expect
+    .poll(async () => (await boxOf(tab, 'unstick-overlay >>> .pill')).y)
+    .toBeGreaterThan(700);
+  await spot.evaluate((marker, element) => marker.replaceWith(element), whole);
+  expect(await room()).toBeCloseTo(usual, 0);
+});

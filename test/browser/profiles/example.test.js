@@ -62,6 +62,33 @@ test("an ignored Stop is noticed by the profile's selector, and the popup names 
   await tab.reaches('idle');
 });
 
+test.for([
+  ['with', {}],
+  ['without', { composer: undefined }],
+])(
+  "%s a composer in the profile, the pill is never drawn on the app's Stop",
+  async ([, change]) => {
+    const profile = { ...JSON.parse(exampleFor(proxy.origin)), ...change };
+    await store({ [proxy.origin]: JSON.stringify(profile) });
+    const watchFrames = (page) =>
+      page.evaluateOnNewDocument(async (selector) => {
+        window.seenAtStop = [];
+        for (;;) {
+          await new Promise(requestAnimationFrame);
+          const box = document.querySelector(selector)?.getBoundingClientRect();
+          const onTop = box && document.elementFromPoint(box.x + 8, box.y + 8);
+          if (onTop) window.seenAtStop.push(onTop.localName);
+        }
+      }, stopButton);
+    const { tab } = await openHung('Uncovered', { before: watchFrames });
+    await tab.reaches('working');
+    await expect.poll(() => tab.roomAbove(stopButton)).toBeGreaterThan(0);
+    const seen = await tab.page.evaluate(() => window.seenAtStop);
+    expect(seen).not.toEqual([]);
+    expect(seen).not.toContain('unstick-overlay');
+  },
+);
+
 test('an edit and a deletion reach an open tab, and a wrong stop is never a success', async () => {
   await store({ [proxy.origin]: exampleFor(proxy.origin) });
   const { id, tab } = await openHung('Edited');
