@@ -8,6 +8,8 @@ import type { Journal, Outcome, Plan, Receipt, Step, StepRecord } from './plan';
 const outageMs = 5 * second;
 /** No step is sent on an older reading: a newer run may have begun. */
 const freshMs = 100;
+/** Straight after a step, the server and the machine are left to the app's own page. */
+const leastPauseMs = 100;
 
 export interface Ground {
   /** A fresh reading of the order's session. It must end in bounded time. */
@@ -117,12 +119,13 @@ class Ladder {
     if (verifyMs === undefined) return undefined;
     const startedAt = Date.now();
     let overAt: number | undefined;
-    const over = attempt.then(() => {
+    const answered = attempt.then(() => {
       overAt = Date.now();
     });
+    const over = Promise.all([answered, delay(leastPauseMs)]);
 
     for (;;) {
-      const pause = delay(Math.min(2 * second, 100 + (Date.now() - startedAt) / 5));
+      const pause = delay(Math.min(2 * second, leastPauseMs + (Date.now() - startedAt) / 5));
       await (overAt === undefined ? Promise.race([pause, over]) : pause);
       const sinceOverMs = overAt === undefined ? -1 : Date.now() - overAt;
       try {

@@ -35,6 +35,7 @@ async function carryOut(watcher: Watcher, journal: Journal) {
   const dossier = ledger.dossier(sessionId);
   dossier.journal = journal;
   dossier.receipt = undefined;
+  watcher.poller.giveWay();
   void watcher.publish();
 
   const receipt = await run(watcher, journal).catch((error) => unconfirmed(journal, error));

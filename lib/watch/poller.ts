@@ -5,6 +5,7 @@ const regularMs = 6 * second;
 const longestBackOffMs = 30 * second;
 /** Many tabs and events may ask for a reading at once. */
 const leastGapMs = 250;
+const giveWayMs = 300;
 
 /** Takes one reading at a time: regularly, sooner when asked, and less often after failures. */
 export class Poller {
@@ -34,6 +35,12 @@ export class Poller {
   /** For hints, which must not undo a back-off. */
   readSoon() {
     if (!this.trouble) this.readAt(Date.now());
+  }
+
+  /** Begins no reading for a moment, so that a stop has the server to itself. */
+  giveWay() {
+    this.notBefore = Math.max(this.notBefore, Date.now() + giveWayMs);
+    this.schedule();
   }
 
   private schedule() {

@@ -14,6 +14,8 @@ import { type Address, keyOf, type ServerView, type SessionView } from './view';
 
 /** With no tab open, a server that stays out of reach for this long is let go. */
 const abandonMs = hour;
+/** A stream's events come in bursts, and each publishing is a write and a message to every tab. */
+const burstMs = 100;
 
 export interface Surroundings {
   settings(): Settings;
@@ -41,6 +43,7 @@ export class Watcher {
   private readonly server: Server;
   private readonly lifetime = new AbortController();
   private connecting?: Promise<Connection>;
+  private duePublish?: ReturnType<typeof setTimeout>;
 
   constructor(
     readonly address: Address,
@@ -69,7 +72,7 @@ export class Watcher {
         readSoon: () => this.poller.readSoon(),
         update: (sessions) => {
           for (const session of sessions) this.ledger.absorb(session, Date.now());
-          void this.publish();
+          this.publishSoon();
         },
       }),
     ).then((connection) => {
@@ -87,6 +90,8 @@ export class Watcher {
   }
 
   async publish() {
+    clearTimeout(this.duePublish);
+    this.duePublish = undefined;
     if (!this.lifetime.signal.aborted) await this.surroundings.changed(this);
   }
 
@@ -113,6 +118,10 @@ export class Watcher {
 
   save(): SavedWatcher {
     return { address: this.address, isRelayed: this.server.isRelayed, ledger: this.ledger.save() };
+  }
+
+  private publishSoon() {
+    this.duePublish ??= setTimeout(() => this.publish(), burstMs);
   }
 
   private async read() {

@@ -13,6 +13,8 @@ export async function inHungTab(pi, browser, turn, measure) {
   const tab = await browser.open(pi.url(id));
   await until('the page shows the run', () => showsStop(tab));
   if (browser.extensionId) await tab.reaches('working');
+  // The one request that stays open is the page's event stream.
+  await tab.page.waitForNetworkIdle({ concurrency: 1, idleTime: 1000 });
   await tab.page.evaluate(() => new Promise((resolve) => requestIdleCallback(resolve)));
   const result = await measure(tab);
   await tab.close();

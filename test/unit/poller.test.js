@@ -45,3 +45,12 @@ test('Retry-After holds even against Retry', async () => {
   await vi.advanceTimersByTimeAsync(50_000);
   expect(readings).toEqual([0, 45]);
 });
+
+test('a reading that gives way to a stop is put off, and not lost', async () => {
+  const { poller, readings } = polling();
+  await vi.advanceTimersByTimeAsync(1000);
+  poller.readSoon();
+  poller.giveWay();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(readings).toEqual([0, 1.3]);
+});
