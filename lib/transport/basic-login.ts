@@ -3,9 +3,11 @@ import { ServerError } from './trouble';
 
 /** Firefox keeps a page's Basic login from the worker, so only a tab can answer the challenge. */
 export const lackingBasicLogin =
-  (route: Route): Route =>
+  (route: Route, exceptRealm?: string): Route =>
   async (request, signal) => {
     const response = await route(request, signal);
-    if (response.status === 401) throw new ServerError({ cause: 'needs-tab' });
+    const challenge = response.headers.get('www-authenticate');
+    const isExcepted = exceptRealm && challenge?.includes(`realm="${exceptRealm}"`);
+    if (response.status === 401 && !isExcepted) throw new ServerError({ cause: 'needs-tab' });
     return response;
   };

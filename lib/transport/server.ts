@@ -59,12 +59,13 @@ export class Server {
   }
 
   /**
-   * For an app whose page signs in by HTTP Basic. Not for one that merely challenges with it: there,
-   * a relayed request would raise a login dialog that the app itself never shows.
+   * For a page that signs in by HTTP Basic, to its app or to a proxy. Leave out the realm of an app
+   * that merely challenges with it: a relayed request would raise a dialog that the app never shows.
    */
-  expectBasicLogin() {
+  expectBasicLogin({ exceptRealm }: { exceptRealm?: string } = {}) {
     const { direct } = this.routes;
-    if (direct && import.meta.env.FIREFOX) this.routes.direct = lackingBasicLogin(direct);
+    if (!direct || !import.meta.env.FIREFOX) return;
+    this.routes.direct = lackingBasicLogin(direct, exceptRealm);
   }
 
   /** Turns a time by the server's clock into one by the browser's. */

@@ -4,9 +4,10 @@ import { serve } from './loopback.js';
 
 /**
  * A reverse proxy in front of a real app. It logs every request, and lets a test answer the
- * extension's requests in the app's place: `fault(request, response, forward)`.
+ * extension's requests in the app's place: `fault(request, response, forward)`. With a `login`, it
+ * asks for that by HTTP Basic.
  */
-export async function startProxy(target) {
+export async function startProxy(target, login) {
   const { host, port } = new URL(target);
 
   const server = await serve(async (incoming, response) => {
@@ -53,7 +54,9 @@ export async function startProxy(target) {
       outgoing.end(body);
     }
 
-    if (proxy.fault && isExtension) proxy.fault(request, response, forward);
+    if (login && headers.authorization !== `Basic ${btoa(`${login.username}:${login.password}`)}`) {
+      response.writeHead(401, { 'www-authenticate': 'Basic realm="Proxy"' }).end();
+    } else if (proxy.fault && isExtension) proxy.fault(request, response, forward);
     else forward();
   });
 

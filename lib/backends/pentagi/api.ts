@@ -3,5 +3,9 @@ import { PentagiConnection } from './connection';
 
 export default {
   name: 'PentAGI',
-  connect: ({ server }) => new PentagiConnection(server),
+  connect({ server }) {
+    // A proxy's. PentAGI itself answers 403 to one who is signed out.
+    server.expectBasicLogin();
+    return new PentagiConnection(server);
+  },
 } satisfies BackendApi;
