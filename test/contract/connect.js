@@ -27,7 +27,7 @@ export async function connect(api, { origin, route = plainFetch }, fault) {
     updates: [],
     commands: () => link.sent.filter(({ method }) => method !== 'GET'),
     read: async (id) => (await connection.read([id], [id])).find((session) => session.id === id),
-    readAll: (wanted) => connection.read(wanted, wanted),
+    readAll: (wanted, shown = wanted) => connection.read(wanted, shown),
     readFresh: (id) => connection.readFresh(id),
 
     /** `patienceMs` shortens the wait after each step, for a stop that is known to be in vain. */
