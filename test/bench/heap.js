@@ -42,11 +42,11 @@ export const heap = part(async ({ row, own, browser }) => {
     await Promise.all([bare.go(count), ours.go(count)]);
     return (await ours.used()) - (await bare.used()) + (await usedMb(worker));
   };
-  const [early, late] = [await after(100), await after(900)];
+  const [early, midway, late] = [await after(100), await after(400), await after(500)];
   row(
     'Heap, page and worker, after 1,000 navigations',
     `${late.toFixed(1)} MB`,
-    `after 100: ${early.toFixed(1)} MB`,
+    `after 100: ${early.toFixed(1)} MB; after 500: ${midway.toFixed(1)} MB`,
     'within 1 MB, ≤ 10 MB',
     late <= 10 && late - early <= 1,
   );

@@ -94,6 +94,11 @@ export class Tab {
     await until(`"${name}" can be pressed`, async () => hits(await this.button(name, within)));
   }
 
+  /** The same, on any element of the page. */
+  async click(selector) {
+    await until(`${selector} can be clicked`, async () => hits(await this.page.$(selector)));
+  }
+
   /** Polls, since `waitForSelector` sleeps through changes inside a shadow root. */
   find(selector) {
     return until(`the overlay has ${selector}`, () =>

@@ -40,7 +40,7 @@ test('a permission two subagents down needs the user, and Show it leads to it', 
   await tab.press('Show it');
   await appears(tab, requestDock);
   expect(await tab.page.evaluate(() => location.href)).toBe(app.url(sessionID));
-  await (await tab.page.waitForSelector(`${requestDock} ::-p-text(Allow once)`)).click();
+  await tab.click(`${requestDock} ::-p-text(Allow once)`);
   await expect.poll(() => app.texts(id)).toContain('Answered: Release');
   await tab.reaches('idle');
 });

@@ -103,7 +103,7 @@ test("OpenCode's own Stop is never followed by talk of a repair", async () => {
   const tab = await browser.open(app.url(id));
   await tab.reaches('working');
   const states = await tab.recordStates();
-  await (await tab.page.waitForSelector(stopButton)).click();
+  await tab.click(stopButton);
   await tab.reaches('idle');
   expect(new Set(await states())).toEqual(new Set(['working', 'idle']));
 });

@@ -50,7 +50,7 @@ test('behind a self-signed certificate, list, sidebar and header show every stat
   await expect.poll(() => states('header')).toEqual(['stuck']);
   expect(await states('aside')).toEqual(['working', 'stuck', 'slow', 'never-started', 'needs-you']);
 
-  await tab.page.click('a[href="/flows"]');
+  await tab.click('a[href="/flows"]');
   await expect.poll(() => states('tbody')).toHaveLength(8);
   expect(await states('header')).toEqual([]);
   expect(await tab.state()).toBeUndefined();
@@ -71,11 +71,11 @@ test('badges follow sorting, paging and virtual scrolling, with no request a row
   };
 
   await shows(120, 10, -1);
-  await tab.page.click('#next');
+  await tab.click('#next');
   await shows(110, 10, -1);
-  await tab.page.click('#sort');
+  await tab.click('#sort');
   await shows(11, 10);
-  await tab.page.click('#all');
+  await tab.click('#all');
   await shows(1, 20);
   await tab.page.$eval('#scroller', (scroller) => scroller.scrollTo(0, 65 * 70));
   await shows(71, 20);

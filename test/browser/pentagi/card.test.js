@@ -62,7 +62,7 @@ describe('a wait', () => {
     };
     const tab = await visitFlow(browser, pentagi, { id: 1 });
     for (const [words, flow] of Object.entries(endings)) {
-      await tab.page.click(`a[href="/flows/${flow.id}"]`);
+      await tab.click(`a[href="/flows/${flow.id}"]`);
       await tab.page.waitForSelector(`header unstick-badge[data-session="${flow.id}"]`);
       await overlayIsPlaced(tab);
       await tab.openCard();

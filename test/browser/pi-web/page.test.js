@@ -52,11 +52,11 @@ test('an ignored Stop is noticed in Chinese', async () => {
 test('the one overlay follows navigation', async () => {
   const resting = await pi.run('resting');
   const { tab } = await watch('running', neverReturns);
-  await tab.page.click('div[title="resting"]');
+  await tab.click('div[title="resting"]');
   await tab.reaches('idle');
   expect(await tab.page.evaluate(() => location.search)).toContain(resting);
   expect(await tab.text()).toBe('');
-  await tab.page.click('div[title="running"]');
+  await tab.click('div[title="running"]');
   await tab.reaches('working');
   expect(await tab.page.$$('unstick-overlay')).toHaveLength(1);
 });

@@ -53,7 +53,7 @@ test("an ignored Stop is noticed by the profile's selector, and the popup names 
     });
   const { tab } = await openHung('Ignored', { before: loseAborts });
   await tab.reaches('working');
-  await (await tab.page.waitForSelector(stopButton)).click();
+  await tab.click(stopButton);
   await tab.reaches('stuck');
 
   const popup = await browser.openPage('popup');

@@ -32,7 +32,7 @@ test('a hang that the user is looking at gives none', async () => {
   await setSite({ stuckS: 3600 });
   const { tab } = await watch('In plain sight', bash('hang before call'));
   await tab.press('Move');
-  await tab.page.click('button[title="Stop agent"]');
+  await tab.click('button[title="Stop agent"]');
   await tab.reaches('stuck');
   await afterMoreReadings(1);
   expect(await notifications()).toEqual([]);

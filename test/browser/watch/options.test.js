@@ -50,7 +50,7 @@ test('the companion can be installed, updated and removed', async () => {
   const source = readFileSync(companionSource, 'utf8');
   const openSite = async () => {
     const options = await browser.openPage('options');
-    await (await options.page.waitForSelector(`[data-site="${proxy.origin}"] summary`)).click();
+    await options.click(`[data-site="${proxy.origin}"] summary`);
     return options;
   };
   let options = await openSite();
@@ -81,7 +81,7 @@ test('history gives a report, with arguments only when asked, and can be cleared
 
   const options = await browser.openPage('options');
   await expect.poll(() => options.text()).toMatch(/Stopped\s+bash · For the record/);
-  await options.page.click(`[data-site="${proxy.origin}"] summary`);
+  await options.click(`[data-site="${proxy.origin}"] summary`);
   await expect.poll(() => options.text()).toContain('Companion');
   expect(await violationsInBothThemes(options)).toEqual([]);
 
@@ -94,7 +94,7 @@ test('history gives a report, with arguments only when asked, and can be cleared
   await options.press('Copy report');
   await expect.poll(copied).toMatch(/version `0\.9\.3`.*stuck in `bash`.*1\. `abort`/s);
   expect(await copied()).not.toContain('hunter2');
-  await options.page.click('section:has(.history) input[type=checkbox]');
+  await options.click('section:has(.history) input[type=checkbox]');
   await options.press('Copy report');
   await expect.poll(copied).toContain('hunter2');
 

@@ -9,7 +9,7 @@ const overlays = async ({ page }) => (await page.$$('unstick-overlay')).length;
 
 async function openSite(origin) {
   const options = await browser.openPage('options');
-  await (await options.page.waitForSelector(`[data-site="${origin}"] summary`)).click();
+  await options.click(`[data-site="${origin}"] summary`);
   return options;
 }
 

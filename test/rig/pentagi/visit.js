@@ -68,9 +68,7 @@ export async function visitFlow(browser, pentagi, flow, query = '') {
   return tab;
 }
 
-export async function pressNativeStop({ page }) {
-  await (await page.waitForSelector(`form:has(${messageField}) .bg-destructive`)).click();
-}
+export const pressNativeStop = (tab) => tab.click(`form:has(${messageField}) .bg-destructive`);
 
 export async function type({ page }, text) {
   await (await page.waitForSelector(messageField)).type(text);

@@ -13,9 +13,7 @@ export const hungScript = [
 export const neverReturns = { calls: [['never_returns', {}]] };
 export const bash = (command) => ({ calls: [['bash', { command }]] });
 
-export async function pressNativeStop({ page }) {
-  await (await page.waitForSelector(stopButton)).click();
-}
+export const pressNativeStop = (tab) => tab.click(stopButton);
 
 export const showsStop = async ({ page }) => (await page.$(stopButton)) !== null;
 
