@@ -3,15 +3,26 @@ import type { Profile } from './format/schema';
 import { ownProfile } from './own-profile';
 import { addressIn, sessionIdIn } from './session-url';
 
-/** Apps often keep their Stop in the page between runs, hidden or disabled. */
-function findLive(selector: string | undefined) {
+function findVisible(selector: string | undefined) {
   try {
     const all = selector ? [...document.querySelectorAll(selector)] : [];
-    return all.filter((element) => element.checkVisibility() && !element.matches(':disabled'));
+    return all.filter((element) => element.checkVisibility());
   } catch {
     // A selector that this browser can't read must not take Force stop down with it.
     return [];
   }
+}
+
+/** Apps often keep their Stop in the page between runs, hidden or disabled. */
+const findLive = (selector: string | undefined) =>
+  findVisible(selector).filter((element) => !element.matches(':disabled'));
+
+/** Better than the window's corner, which is where most apps have their Stop. */
+function guessComposer() {
+  const field = findVisible('textarea, [contenteditable=true]').findLast(
+    (element) => element.getBoundingClientRect().top > innerHeight / 2,
+  );
+  return field?.closest('form') ?? field;
 }
 
 const createPage: CreatePage = async () => {
@@ -24,7 +35,7 @@ const createPage: CreatePage = async () => {
     sessionId,
     isBusy: () => findLive(stopButton).length > 0,
     stopTarget: (event) => (isStop(event) ? sessionId() : undefined),
-    composer: () => findLive(composer)[0] ?? findLive(stopButton)[0] ?? null,
+    composer: () => (composer ? findVisible(composer)[0] : guessComposer()) ?? null,
     badges: () => [],
   };
 };
