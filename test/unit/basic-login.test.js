@@ -7,12 +7,14 @@ import { ServerError, troubleOf } from '@/lib/transport/trouble';
 vi.stubEnv('FIREFOX', true);
 
 test.for([
-  ['pi-web', 'Proxy', 'needs-tab'],
-  ['pentagi', 'Proxy', 'needs-tab'],
-  ['opencode', 'Secure Area', 'needs-tab'],
-  ['pi-web', 'Pi Web', 'signed-out'],
-])('in Firefox with no tab, %s challenged by "%s" is %s', async ([backend, realm, cause]) => {
-  const headers = { 'www-authenticate': `Basic realm="${realm}", charset="UTF-8"` };
+  ['pi-web', 'Basic realm="Proxy"', 'needs-tab'],
+  ['pentagi', 'Negotiate, basic realm="Proxy"', 'needs-tab'],
+  ['opencode', 'Basic realm="Secure Area"', 'needs-tab'],
+  ['pi-web', 'Basic realm="Pi Web", charset="UTF-8"', 'signed-out'],
+  ['pi-web', 'Bearer realm="basic"', 'signed-out'],
+  ['pentagi', '', 'signed-out'],
+])('in Firefox with no tab, %s challenged by `%s` is %s', async ([backend, challenge, cause]) => {
+  const headers = { 'www-authenticate': challenge };
   const server = new Server('http://localhost:1', {
     direct: async () => new Response('', { status: 401, headers }),
     relay: () => Promise.reject(new ServerError({ cause: 'needs-tab' })),
