@@ -31,6 +31,7 @@ test('a skip is confirmed in a session that has no stream of its own', async () 
   const session = await until('both calls are seen', async () =>
     (await link.readAll(streamed)).find((one) => one.id === id && one.actors[0].calls.length === 2),
   );
+  expect(session.actors[0].progress.observedAt).toBeDefined();
 
   const [skipped, kept] = session.actors[0].calls;
   const receipt = await link.stop({ ...stopOrder(session), action: 'skip', callId: skipped.id });
@@ -58,7 +59,9 @@ test("a run that a background subagent's result begins is not the run before it"
   const link = await connect(api, pi);
   const earlier = stopOrder(await link.readFresh(id));
 
-  const [childId] = (await pi.api('/agent/running')).runningSessionIds;
+  const childId = await until('the child runs', async () => {
+    return (await pi.api('/agent/running')).runningSessionIds[0];
+  });
   pi.model.script(childId, neverReturns);
   await pi.api(`/subagents/${childId}`, { action: 'abort' });
   await inCall(link, id, 'never_returns');

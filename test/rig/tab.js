@@ -2,18 +2,23 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { until } from './until.js';
 
-/** Clicks, and says if it landed: a page that is settling may move a button from under the pointer. */
-async function hits(button) {
-  if (!button) return false;
-  const record = await button.evaluateHandle((element) => {
-    const seen = { wasHit: false };
-    element.addEventListener('click', () => Object.assign(seen, { wasHit: true }));
+/** Clicks, and says where it landed: a page that is settling may move a button from under the pointer. */
+async function land(element) {
+  const record = await element.evaluateHandle((target) => {
+    const seen = {};
+    const note = (event) => {
+      seen.isOnTarget = event.composedPath().includes(target);
+      seen.isOnOverlay = event.target.localName === 'unstick-overlay';
+    };
+    addEventListener('click', note, { capture: true, once: true });
     return seen;
   });
-  await button.click();
+  await element.click();
   // A click that leads to another page takes the record with it.
-  return record.evaluate(({ wasHit }) => wasHit).catch(() => true);
+  return record.evaluate((seen) => ({ ...seen })).catch(() => ({ isOnTarget: true }));
 }
+
+const hits = async (element) => element && (await land(element)).isOnTarget;
 
 /** A browser tab, seen through the page contract. In the extension's own pages, the page itself. */
 export class Tab {
@@ -94,9 +99,13 @@ export class Tab {
     await until(`"${name}" can be pressed`, async () => hits(await this.button(name, within)));
   }
 
-  /** The same, on any element of the page. */
+  /** The same, on one of the page's own elements. The overlay must not be in the way. */
   async click(selector) {
-    await until(`${selector} can be clicked`, async () => hits(await this.page.$(selector)));
+    const { isOnTarget } = await until(`${selector} can be clicked`, async () => {
+      const landing = await land(await this.page.waitForSelector(selector));
+      return (landing.isOnTarget || landing.isOnOverlay) && landing;
+    });
+    if (!isOnTarget) throw new Error(`The overlay took a click that was meant for ${selector}`);
   }
 
   /** Polls, since `waitForSelector` sleeps through changes inside a shadow root. */

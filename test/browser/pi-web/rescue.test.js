@@ -42,7 +42,7 @@ describe('with no companion on the server', () => {
     await tab.press('Force stop');
     await expect.poll(() => tab.text()).toContain('~/.pi/agent/extensions/unstick.ts');
     expect(await tab.text()).not.toContain('registerCommand');
-    await tab.click('unstick-overlay >>> summary');
+    await (await tab.find('summary')).click();
     expect(await tab.text()).toContain('registerCommand');
     expect(existsSync(pi.companionFile)).toBe(false);
 
