@@ -11,12 +11,7 @@ async function run(watcher: Watcher, journal: Journal): Promise<Receipt> {
   const dossier = ledger.dossier(order.sessionId);
   const connection = await watcher.connection();
   return climb(journal, {
-    async read() {
-      const readAt = Date.now();
-      const session = await connection.readFresh(order.sessionId);
-      ledger.absorb(session, Date.now(), readAt);
-      return session;
-    },
+    read: () => watcher.readOne(order.sessionId),
     plan: (session) =>
       connection.plan(order, session, {
         stopIgnored: dossier.clocks[order.actorId]?.stopIgnored ?? false,
@@ -35,7 +30,6 @@ async function carryOut(watcher: Watcher, journal: Journal) {
   const dossier = ledger.dossier(sessionId);
   dossier.journal = journal;
   dossier.receipt = undefined;
-  watcher.poller.giveWay();
   void watcher.publish();
 
   const receipt = await run(watcher, journal).catch((error) => unconfirmed(journal, error));

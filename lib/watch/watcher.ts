@@ -1,7 +1,7 @@
 import type { BackendApi, Connection } from '../backends/types';
 import { limitsOn } from '../settings/limits';
 import type { Settings } from '../settings/settings';
-import { hour } from '../time';
+import { delay, hour } from '../time';
 import type { Route } from '../transport/route';
 import { Server } from '../transport/server';
 import { autoStopTime } from './auto-stop';
@@ -80,6 +80,27 @@ export class Watcher {
       return connection;
     });
     return this.connecting;
+  }
+
+  /** Reads one session now, ahead of all regular watching. */
+  async readOne(id: string) {
+    this.poller.giveWay();
+    const readAt = Date.now();
+    const session = await (await this.connection()).readFresh(id);
+    this.ledger.absorb(session, Date.now(), readAt);
+    return session;
+  }
+
+  /** Shows how one session stands at a time. A reading of the whole server can take a second. */
+  async checkAt(at: number, id: string) {
+    // A timer may fire a moment early.
+    while (Date.now() < at) await delay(at - Date.now());
+    if (this.lifetime.signal.aborted || this.poller.trouble) return;
+    // It is for the regular reading to say what is wrong with a server.
+    await this.readOne(id).then(
+      () => this.publish(),
+      () => this.poller.readSoon(),
+    );
   }
 
   /** Whether there is still a reason to make requests. */

@@ -20,7 +20,7 @@ export function noteStopPressed(watcher: Watcher, sessionId: string, actorId: st
   clocks[actorId] = { ...clock, stopPressedAt: at };
   // The first reading learns which run was meant, the second whether it ended.
   if (clock.runId === undefined) watcher.poller.readSoon();
-  watcher.poller.readAt(at + stopGraceMs);
+  void watcher.checkAt(at + stopGraceMs, sessionId);
   return watcher.publish();
 }
 

@@ -6,11 +6,9 @@ import { scale, streaming } from './main-thread.js';
 import { stops } from './stops.js';
 import { bytes, requests } from './traffic.js';
 
-/** Parts that only count can share the machine. Those that take times get it to themselves. */
-const counting = { requests, bytes, heap, footprint };
-const timing = { stops, streaming, scale };
+const parts = { stops, streaming, scale, requests, bytes, heap, footprint };
 
-const known = Object.keys({ ...timing, ...counting });
+const known = Object.keys(parts);
 const asked = process.argv.length > 2 ? process.argv.slice(2) : known;
 if (asked.some((name) => !known.includes(name))) {
   console.error(`Usage: npm run bench -- [${known.join(' | ')}]…`);
@@ -19,9 +17,7 @@ if (asked.some((name) => !known.includes(name))) {
 
 const row = (what, unstick, beside, target, isMet) =>
   console.log(`| ${what} | ${unstick} | ${beside} | ${target}: ${isMet ? 'met' : '**missed**'} |`);
-const chosen = (parts) => asked.flatMap((name) => parts[name] ?? []);
 
 console.log(`${cpus().length} × ${cpus()[0].model}\n`);
 console.log('| What | With Unstick | Beside | Target |\n|---|---|---|---|');
-for (const part of chosen(timing)) await part(row);
-await Promise.all(chosen(counting).map((part) => part(row)));
+for (const name of asked) await parts[name](row);
