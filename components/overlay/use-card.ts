@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { SessionView } from '@/lib/watch/view';
 
 type Opener = 'user' | 'itself' | undefined;
@@ -8,13 +8,13 @@ export function useCard(session: SessionView | undefined) {
   const [opener, setOpener] = useState<Opener>(undefined);
   const state = session?.state;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (state === 'stuck') setOpener((before) => before ?? 'itself');
     else if (state !== 'stopping') setOpener((before) => (before === 'user' ? before : undefined));
   }, [state]);
 
   const isOver = state === undefined || state === 'idle';
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (isOver) setOpener(undefined);
   }, [isOver]);
 

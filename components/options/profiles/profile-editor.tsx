@@ -1,4 +1,4 @@
-import { useEffect, useId, useMemo, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { type Checked, checkSource } from '@/lib/backends/custom/format/check';
 import { changeProfiles } from '@/lib/backends/custom/store';
 import { say, t } from '@/lib/i18n';
@@ -42,7 +42,7 @@ export function ProfileEditor(props: { draft: Draft; taken: string[]; onClose():
   const isReplacing = profile && profile.origin !== draft.origin && taken.includes(profile.origin);
   const field = useRef<HTMLTextAreaElement>(null);
   const id = useId();
-  useEffect(() => {
+  useLayoutEffect(() => {
     field.current?.setSelectionRange(0, 0);
     field.current?.focus();
   }, []);
