@@ -14,10 +14,14 @@ export const requests = part(async ({ row, own, browser }) => {
   const pi = await own(startPiWeb());
   const proxy = await own(startProxy(pi.origin));
   const unstick = await browser();
-  // A page holds a stream to its session, so ten on one would use up the browser's connections.
   const id = await pi.run('Idle');
-  const open = async (path) =>
-    (await unstick.open(proxy.origin + path)).page.waitForNetworkIdle({ concurrency: 1 });
+  // A page holds a stream to its session, so ten on one would use up the browser's connections.
+  // The other nine show none, and must not remember the last.
+  const before = (page) => page.evaluateOnNewDocument(() => localStorage.clear());
+  async function open(path) {
+    const { page } = await unstick.open(proxy.origin + path, { before });
+    await page.waitForNetworkIdle({ concurrency: 1 });
+  }
   const count = async () => {
     await delay(7000);
     proxy.reset();
