@@ -17,11 +17,6 @@ const delegate = (prompt, run_in_background) => ({
     ],
   ],
 });
-const inCall = (link, id, tool) =>
-  until(`the session is in ${tool}`, async () => {
-    const session = await link.read(id);
-    return session.actors[0].calls[0]?.tool === tool && session;
-  });
 
 test('a skip is confirmed in a session that has no stream of its own', async () => {
   const streamed = [];
@@ -64,7 +59,9 @@ test("a run that a background subagent's result begins is not the run before it"
   });
   pi.model.script(childId, neverReturns);
   await pi.api(`/subagents/${childId}`, { action: 'abort' });
-  await inCall(link, id, 'never_returns');
+  await until('the next run hangs', async () => {
+    return (await link.read(id)).actors[0].calls[0]?.tool === 'never_returns';
+  });
 
   expect(earlier.runId).toBeDefined();
   expect((await link.stop(earlier)).outcome).toBe('superseded');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bash, neverReturns } from '../../rig/pi-web/page.js';
+import { bash, neverReturns, pressNativeStop } from '../../rig/pi-web/page.js';
 import { usePiWeb } from '../../rig/pi-web/suite.js';
 import { endWorker, recordNotifications } from '../../rig/worker.js';
 
@@ -32,7 +32,7 @@ test('a hang that the user is looking at gives none', async () => {
   await setSite({ stuckS: 3600 });
   const { tab } = await watch('In plain sight', bash('hang before call'));
   await tab.press('Move');
-  await tab.click('button[title="Stop agent"]');
+  await pressNativeStop(tab);
   await tab.reaches('stuck');
   await afterMoreReadings(1);
   expect(await notifications()).toEqual([]);

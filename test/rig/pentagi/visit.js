@@ -4,6 +4,7 @@ import { ACCOUNT } from './api.js';
 // What a user does in PentAGI's own page, or in the stand-in's.
 
 const messageField = 'textarea[name="message"]';
+const composer = `form:has(${messageField})`;
 
 /** Runs in the page: where to click next on a certificate warning, of Chromium or Firefox. */
 function findWayOn() {
@@ -51,16 +52,8 @@ export async function visit(browser, { origin, account }, path) {
 }
 
 /** Waits until the overlay has found the composer, as it moves at that moment. */
-export const overlayIsPlaced = ({ page }) =>
-  page.waitForFunction(
-    (field) => {
-      const pill = document.querySelector('unstick-overlay')?.shadowRoot.querySelector('.pill');
-      const composer = document.querySelector(field)?.form;
-      return pill?.getBoundingClientRect().bottom <= composer?.getBoundingClientRect().top;
-    },
-    {},
-    messageField,
-  );
+export const overlayIsPlaced = (tab) =>
+  until('the pill is above the composer', async () => (await tab.roomAbove(composer)) >= 0);
 
 export async function visitFlow(browser, pentagi, flow, query = '') {
   const tab = await visit(browser, pentagi, `/flows/${flow.id}${query}`);
@@ -68,7 +61,7 @@ export async function visitFlow(browser, pentagi, flow, query = '') {
   return tab;
 }
 
-export const pressNativeStop = (tab) => tab.click(`form:has(${messageField}) .bg-destructive`);
+export const pressNativeStop = (tab) => tab.click(`${composer} .bg-destructive`);
 
 export async function type({ page }, text) {
   await (await page.waitForSelector(messageField)).type(text);
