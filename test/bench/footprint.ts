@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs';
+import { setTimeout as delay } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import { buildDir } from '../rig/browser.ts';
+import { serve } from '../rig/loopback.ts';
+import { part } from './tools.ts';
+
+const script = (name) => readFileSync(`${buildDir('chromium')}/${name}.js`);
+const page = `<link rel="icon" href="data:,"><p>Hello</p><script>
+  let changes = 0;
+  addEventListener('DOMContentLoaded', () => new MutationObserver((records) => { changes += records.length; })
+    .observe(document, { subtree: true, childList: true, attributes: true }));
+</script>`;
+
+export const footprint = part(async ({ row, own, browser }) => {
+  let asked = 0;
+  const server = await own(
+    serve((_, response) => {
+      asked++;
+      response.writeHead(200, { 'content-type': 'text/html' }).end(page);
+    }),
+  );
+  const tab = await (await browser()).open(server.origin);
+  await delay(10_000);
+  const [extra, changes] = [asked - 1, await tab.page.evaluate('changes')];
+  const lasting =
+    String(script('detect')).match(/setTimeout|setInterval|Observer|addEventListener/g)?.length ??
+    0;
+  const kb = script('detect').length / 1000;
+  row(
+    'An unrelated loopback page',
+    `${extra} requests, ${changes} DOM changes, ${lasting} timers or observers, ${kb.toFixed(1)} kB of script`,
+    '',
+    'none, ≤ 20 kB',
+    extra + changes + lasting === 0 && kb <= 20,
+  );
+
+  const overlayKb = gzipSync(script('overlay')).length / 1000;
+  row('Overlay code, gzipped', `${overlayKb.toFixed(1)} kB`, '', '≤ 40 kB', overlayKb <= 40);
+});

@@ -1,0 +1,130 @@
+import { beforeAll, expect, test } from 'vitest';
+import { hung, scanning, waitOn } from '../../rig/pentagi/scenes.ts';
+import { startPentagi } from '../../rig/pentagi/server.ts';
+import { says, usePentagi } from '../../rig/pentagi/suite.ts';
+import { logIn, pressNativeStop, visitFlow } from '../../rig/pentagi/visit.ts';
+import { use, useBrowser } from '../../rig/suite.ts';
+
+const browser = useBrowser();
+const start = usePentagi();
+
+// This stop takes the server's real 60 s and more, so it runs behind the other tests.
+const deaf = use(startPentagi);
+let deafTab;
+beforeAll(async () => {
+  // Under a host name of its own, as cookies take no notice of ports.
+  const origin = deaf.origin.replace('localhost', '127.0.0.1');
+  deafTab = await visitFlow(browser, { origin }, hung(deaf.world, 'Deaf', { deaf: true }));
+  browser.tabs.pop();
+  await deafTab.press('Force stop');
+  await deafTab.reaches('stopping');
+});
+
+test.for(['ea665308', 'v2.1.0'])('%s: the hung automation is stopped alone', async (version) => {
+  const pentagi = await start(version);
+  const flow = hung(pentagi.world, 'Hung');
+  const assistant = flow.addAssistant('Helper').begin('Think');
+  const tab = await visitFlow(browser, pentagi, flow);
+  await tab.reaches('stuck');
+  await says(tab, 'nmap -p- lab.invalid');
+  await tab.press('Force stop', '.pill');
+  await says(tab, 'running assistants go on. A terminal command may still be running');
+  expect(pentagi.world.commands).toEqual(['stop flow 1']);
+  expect([flow.row.status, assistant.row.status]).toEqual(['waiting', 'running']);
+  // On v2.1.0 the call's row still says `running`.
+  await tab.reaches('working');
+});
+
+test('v2.0.0: an ignored Stop is noticed, and a stop outlasts its 5 s timeout', async () => {
+  const pentagi = await start('v2.0.0');
+  const flow = scanning(pentagi.world, 'Deaf', { deaf: true });
+  const tab = await visitFlow(browser, pentagi, flow);
+  await tab.reaches('working');
+  await pressNativeStop(tab);
+  await tab.reaches('stuck');
+  await tab.press('Force stop');
+  await says(tab, 'Waiting for the call to let go (up to 75 s in all)');
+  flow.run.release();
+  await tab.reaches('idle');
+  await says(tab, 'Stopped');
+});
+
+test('a hung assistant is stopped in one click, and an unknown owner is asked for', async () => {
+  const pentagi = await start();
+  const flow = scanning(pentagi.world, 'Three assistants');
+  const [first, second, third] = ['First', 'Second', 'Third'].map((title) =>
+    flow.addAssistant(title).begin('Scan', { ago: 2000 }),
+  );
+  first.call('terminal', { timeout: 60 }, { ago: 1500 });
+  third.log('thoughts', 'Not mine');
+  const tab = await visitFlow(browser, pentagi, flow);
+  await says(tab, "doesn't record which assistant made this call");
+  await tab.press('Force stop', '.pill');
+  await says(tab, 'Choose which to stop');
+  expect(pentagi.world.commands).toEqual([]);
+
+  await tab.press('Force stop: Assistant 2: Second');
+  await expect.poll(() => tab.button('Force stop: Assistant 2')).toBeUndefined();
+  await tab.reaches('stuck');
+  await tab.press('Force stop', '.pill');
+  await tab.reaches('working');
+  expect(pentagi.world.commands).toEqual([second, first].map(({ id }) => `stop assistant ${id}`));
+  expect(flow.row.status).toBe('running');
+});
+
+test('stopping an assistant that waits says that the automation goes on', async () => {
+  const pentagi = await start();
+  const flow = scanning(pentagi.world, 'Awaited');
+  waitOn(flow, { timeout: 900 });
+  const tab = await visitFlow(browser, pentagi, flow);
+  await tab.press('Force stop', '.pill');
+  await says(tab, 'Stopping it ends only the wait');
+  await tab.press('Force stop: Assistant 1');
+  await says(tab, 'The automation goes on.');
+  expect(pentagi.world.commands).toEqual(['stop assistant 1']);
+});
+
+test('rows left by a restart, and an old delegation, do not make a live flow stuck', async () => {
+  const pentagi = await start();
+  const flow = hung(pentagi.world, 'Restarted', { ago: 9000 });
+  flow.restart({ ago: 8000 });
+  flow.call('coder', {}, { ago: 7000 });
+  flow.run.settle(flow.call('file', {}, { ago: 5 }), { result: 'ok' });
+  const tab = await visitFlow(browser, pentagi, flow);
+  await says(tab, 'coder');
+  expect(await tab.state()).toBe('working');
+});
+
+test('an expired login, a missing privilege and a refused origin each have their words', async () => {
+  const pentagi = await start();
+  const { world } = pentagi;
+  const flow = hung(world, 'Guarded');
+  world.privileges.delete('toolcalls.view');
+  const tab = await visitFlow(browser, pentagi, flow);
+  await says(tab, 'lacks the privilege “toolcalls.view”');
+  expect(await tab.state()).toBe('offline');
+
+  world.privileges.add('toolcalls.view');
+  world.logins.clear();
+  await tab.press('Retry');
+  await says(tab, 'login has expired');
+  expect(await tab.button('Sign in')).toBeDefined();
+  await logIn(tab);
+  await tab.press('Retry');
+  await tab.reaches('stuck');
+
+  world.refuseEveryOrigin = true;
+  // Through a tab, only a command carries an Origin; the worker's own readings do too.
+  await (await tab.button('Force stop'))?.click();
+  await says(tab, 'refused this origin');
+  expect(flow.row.status).toBe('running');
+});
+
+test('a stop that is never obeyed ends, and says that only a restart is left', async () => {
+  await deafTab.page.bringToFront();
+  await expect.poll(() => deafTab.text(), { timeout: 110_000 }).toContain('It is still running');
+  await says(deafTab, 'only a restart of the PentAGI backend is left');
+  await says(deafTab, /Stopping the automation \(up to 60 s\)\s+no answer/);
+  expect(await deafTab.state()).toBe('stuck');
+  expect(deaf.world.commands).toEqual(['stop flow 1']);
+});

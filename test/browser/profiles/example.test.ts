@@ -1,0 +1,156 @@
+import { expect, test } from 'vitest';
+import { exampleFor } from '../../rig/example-profile.ts';
+import { send, stopButton } from '../../rig/opencode/page.ts';
+import { outcomes } from '../../rig/opencode/scenes.ts';
+import { overlays, retype, useProfiles } from '../../rig/profile-suite.ts';
+
+const { app, browser, proxy, store, openHung, importing } = useProfiles();
+
+test('the example is imported, tested and saved, and frees a hung session with no reload', async () => {
+  const { id, url, tab } = await openHung('Sync <b>stock</b>');
+  const asWindowsSavesIt = `\ufeff${exampleFor(proxy.origin).replaceAll('\n', '\r\n')}`;
+  const options = await importing(Buffer.from(asWindowsSavesIt, 'utf16le'));
+  expect(await options.text()).toMatch(
+    /While watching\s+GET \/session\/\{\{id\}\}.*On Force stop\s+POST \/session\/\{\{id\}\}\/abort/s,
+  );
+  expect([await browser.stored('profiles'), proxy.asked(), await overlays(tab)]).toEqual([
+    {},
+    [],
+    0,
+  ]);
+
+  await options.page.bringToFront();
+  await options.fill('input[name=session]', url);
+  await options.press('Test');
+  await expect.poll(() => options.text()).toMatch(/Working\s+sync_inventory/);
+  expect(await options.text()).toMatch(/"type": "busy".*read\.state\s+"busy"/s);
+  expect(await options.text()).toContain('Sync <b>stock</b>');
+  expect(proxy.commands()).toEqual([]);
+
+  await options.press('Save profile');
+  await tab.page.bringToFront();
+  await tab.reaches('working');
+  expect(await tab.text()).toContain('sync_inventory');
+  await tab.press('Force stop');
+  await tab.reaches('idle');
+  await expect
+    .poll(() => proxy.commands())
+    .toMatchObject([{ url: `/session/${id}/abort`, status: 200 }]);
+  await expect.poll(() => outcomes(app, id)).toEqual(['error']);
+  await send(tab, 'Go on');
+  await expect.poll(() => app.texts(id)).toContain('Answered: Go on');
+});
+
+test("an ignored Stop is noticed by the profile's selector, and the popup names the app", async () => {
+  await store({ [proxy.origin]: exampleFor(proxy.origin) });
+  const loseAborts = (page) =>
+    page.evaluateOnNewDocument(() => {
+      const send = window.fetch;
+      window.fetch = (request, ...rest) =>
+        `${request.url ?? request}`.includes('/abort')
+          ? new Promise(() => {})
+          : send(request, ...rest);
+    });
+  const { tab } = await openHung('Ignored', { before: loseAborts });
+  await tab.reaches('working');
+  await tab.click(stopButton);
+  await tab.reaches('stuck');
+
+  const popup = await browser.openPage('popup');
+  await expect.poll(() => popup.text()).toContain('OpenCode by profile');
+  await popup.press('Force stop');
+  await tab.reaches('idle');
+});
+
+test.for([
+  ['with', {}],
+  ['without', { composer: undefined }],
+])(
+  "%s a composer in the profile, the pill is never drawn on the app's Stop",
+  async ([, change]) => {
+    const profile = { ...JSON.parse(exampleFor(proxy.origin)), ...change };
+    await store({ [proxy.origin]: JSON.stringify(profile) });
+    const watchFrames = (page) =>
+      page.evaluateOnNewDocument(async (selector) => {
+        window.seenAtStop = [];
+        for (;;) {
+          await new Promise(requestAnimationFrame);
+          const box = document.querySelector(selector)?.getBoundingClientRect();
+          const onTop = box && document.elementFromPoint(box.x + 8, box.y + 8);
+          if (onTop) window.seenAtStop.push(onTop.localName);
+        }
+      }, stopButton);
+    const { tab } = await openHung('Uncovered', { before: watchFrames });
+    await tab.reaches('working');
+    await expect.poll(() => tab.roomAbove(stopButton)).toBeGreaterThan(0);
+    const seen = await tab.page.evaluate(() => window.seenAtStop);
+    expect(seen).not.toEqual([]);
+    expect(seen).not.toContain('unstick-overlay');
+  },
+);
+
+test('an edit and a deletion reach an open tab, and a wrong stop is never a success', async () => {
+  await store({ [proxy.origin]: exampleFor(proxy.origin) });
+  const { id, tab } = await openHung('Edited');
+  await tab.reaches('working');
+  const options = await browser.openPage('options');
+  async function edit(from, to) {
+    await options.page.bringToFront();
+    await options.press('Edit');
+    await retype(options, from, to);
+    await options.press('Save profile');
+    await tab.page.bringToFront();
+  }
+
+  await edit('"busy"', '"active"');
+  await tab.reaches('offline');
+  expect(await tab.text()).toContain('status[1].read.state found "busy"');
+  await edit('"active"', '"busy"');
+  await tab.reaches('working');
+  await tab.page.$eval('unstick-overlay', (overlay) => overlay.setAttribute('id', 'old'));
+  await edit('/abort', '/halt');
+  await tab.page.waitForSelector('unstick-overlay:not(#old)');
+  await tab.press('Force stop');
+  await expect.poll(() => tab.text()).toContain('It is still running');
+  expect([await app.status(id), await overlays(tab)]).toEqual(['busy', 1]);
+
+  await options.page.bringToFront();
+  await options.press('Delete:');
+  await options.press('Delete now');
+  await expect.poll(() => overlays(tab)).toBe(0);
+
+  // With the built-in backend switched on, a profile comes first for as long as it exists.
+  await browser.setSettings();
+  const backend = async () => (await browser.stored('seenSites'))?.[proxy.origin];
+  await expect.poll(backend).toBe('opencode');
+  await store({ [proxy.origin]: exampleFor(proxy.origin) });
+  await expect.poll(backend).toBe('custom');
+  await store({});
+  await expect.poll(backend).toBe('opencode');
+});
+
+test('the worker runs no stored profile that is unsound, and no Test for a web page', async () => {
+  const elsewhere = exampleFor(proxy.origin).replace('/session/{{id}}/abort', `${app.origin}/x`);
+  await store({ [proxy.origin]: elsewhere });
+  const { id, url, tab } = await openHung('Unsound');
+  await tab.reaches('offline');
+  expect(await tab.text()).toContain('profile has a mistake');
+
+  const data = { source: exampleFor(proxy.origin), session: id };
+  const answer = await browser.inExtension(
+    async (address, message) => {
+      const { id: tabId } = (await chrome.tabs.query({})).find((one) => one.url === address);
+      const func = (sent) => chrome.runtime.sendMessage(sent);
+      const [{ result }] = await chrome.scripting.executeScript({
+        target: { tabId },
+        func,
+        args: [message],
+      });
+      return JSON.stringify(result);
+    },
+    url,
+    { id: 1, type: 'testProfile', data, timestamp: Date.now() },
+  );
+  expect(answer).toContain('Not for web pages');
+  expect(proxy.asked()).toEqual([]);
+});

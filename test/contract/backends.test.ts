@@ -1,0 +1,129 @@
+import { describe, expect, test } from 'vitest';
+import { apis } from '@/lib/backends/apis';
+import { ServerError } from '@/lib/transport/trouble';
+import { use } from '../rig/suite.ts';
+import { until } from '../rig/until.ts';
+import { connect, stopOrder } from './connect.ts';
+
+// The rules that every backend keeps. docs/adding-a-backend.md says what an entry provides.
+const entries = import.meta.glob('./backends/*.ts', { eager: true, import: 'default' });
+const entryOf = (backend) => entries[`./backends/${backend}.ts`];
+
+const nonsense = [
+  ['a web page', () => new Response('<!doctype html><title>Welcome</title>')],
+  ['nothing', () => new Response('')],
+  ['null', () => Response.json(null)],
+  ['a list of numbers', () => Response.json([1, 2])],
+  ['an error as a success', () => Response.json({ error: 'overloaded' })],
+  ['HTTP 401', () => Response.json({}, { status: 401 })],
+  ['HTTP 502', () => new Response('<h1>Bad Gateway</h1>', { status: 502 })],
+];
+
+/** What a reading makes of a session: its phase, `trouble`, or `absent`. */
+const verdictOf = (reading) =>
+  reading.then(
+    (session) => (session?.trouble ? 'trouble' : (session?.actors[0].phase ?? 'absent')),
+    (error) => (error instanceof ServerError ? 'trouble' : Promise.reject(error)),
+  );
+
+test('every backend has an entry in test/contract/backends', () => {
+  const folders = Object.keys(import.meta.glob('@/lib/backends/*/*.ts')).map((path) =>
+    path.split('/').at(-2),
+  );
+  expect(folders).toContain('custom');
+  expect([...new Set(folders)].filter((id) => !entryOf(id) || !apis.has(id))).toEqual([]);
+});
+
+describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
+  const app = use(entryOf(backend));
+  const open = (fault) => connect(apis.get(backend), app, fault);
+  const inCall = (link, id) =>
+    until('the call is seen', async () => {
+      const session = await link.read(id);
+      return session.actors[0].calls.length > 0 && session;
+    });
+
+  /** A session that is in a tool call, as the backend has seen it. */
+  async function watchHung(title) {
+    const id = await app.hang(title);
+    const link = await open();
+    return { id, link, session: await inCall(link, id) };
+  }
+
+  test('reading changes nothing', async () => {
+    const { id, link } = await watchHung('Only read');
+    const before = await app.record(id);
+    await link.read(id);
+    await link.readFresh(id);
+    expect(link.commands()).toEqual([]);
+    expect([await app.isRunning(id), await app.record(id)]).toEqual([true, before]);
+  });
+
+  test('a snapshot is JSON, names the call, and keeps its run id, even in a new worker', async () => {
+    const { id, link, session } = await watchHung('Snapshot');
+    expect(JSON.parse(JSON.stringify(session))).toEqual(session);
+    expect(new URL(session.path, app.origin).origin).toBe(app.origin);
+    expect(session.title).toContain('Snapshot');
+    const [{ runId, calls, phase }] = session.actors;
+    expect([phase, runId]).toEqual(['running', expect.any(String)]);
+    expect(calls.map(({ tool }) => tool)).toContain(app.tool);
+    for (const again of [await link.readFresh(id), await inCall(await open(), id)]) {
+      expect(again.actors[0].runId).toBe(runId);
+    }
+  });
+
+  test('a stop ends its own run, and sends nothing destructive', async () => {
+    const neighbour = await app.hang('Neighbour');
+    const { id, link, session } = await watchHung('Stopped');
+    expect(await link.stop(stopOrder(session))).toMatchObject({ outcome: 'settled' });
+    expect([await app.isRunning(id), await app.isRunning(neighbour)]).toEqual([false, true]);
+    expect(JSON.stringify(await app.record(id))).toContain('Stopped');
+
+    const lines = link.commands().map(({ method, url, body = '' }) => {
+      return `${method} ${new URL(url).pathname} ${body}`.trim();
+    });
+    expect(lines).not.toEqual([]);
+    expect(lines.filter((line) => line.startsWith('DELETE') || !app.stops.test(line))).toEqual([]);
+  });
+
+  test('a command that is answered but not obeyed settles nothing', async () => {
+    const { id, link, session } = await watchHung('Not obeyed');
+    link.fault = ({ method }) => (method === 'GET' ? undefined : Response.json(app.accepted));
+    const { outcome } = await link.stop(stopOrder(session), 300);
+    expect(['still-running', 'needs-consent', 'unconfirmed']).toContain(outcome);
+    expect(link.commands()).not.toEqual([]);
+    expect(await app.isRunning(id)).toBe(true);
+  });
+
+  test('a session that has ended gets no command', async () => {
+    const { id, link, session } = await watchHung('Ended');
+    await app.end(id);
+    await until('the run has ended', async () => !(await app.isRunning(id)));
+    expect(await link.stop(stopOrder(session))).toMatchObject({ outcome: 'already-idle' });
+    expect(link.commands()).toEqual([]);
+  });
+
+  test('a stop meant for an earlier run leaves the newer one alone', async () => {
+    const { id, link, session } = await watchHung('First run');
+    await app.end(id);
+    await until('the run has ended', async () => !(await app.isRunning(id)));
+    await app.hangAgain(id, 'Second run');
+    expect(await link.stop(stopOrder(session))).toMatchObject({ outcome: 'superseded' });
+    expect([link.commands(), await app.isRunning(id)]).toEqual([[], true]);
+  });
+
+  test('nonsense is trouble, never idle, and passes', async () => {
+    const { id, link, session } = await watchHung('Nonsense');
+    for (const [name, answer] of nonsense) {
+      link.fault = answer;
+      expect(await verdictOf((await open(answer)).read(id)), name).toBe('trouble');
+      expect(await verdictOf(link.readFresh(id)), name).toBe('trouble');
+      // An event stream that is still open may know better.
+      expect(['trouble', 'running'], name).toContain(await verdictOf(link.read(id)));
+      expect((await link.stop(stopOrder(session))).outcome, name).toBe('unconfirmed');
+    }
+    expect(link.commands()).toEqual([]);
+    link.fault = undefined;
+    expect(await verdictOf(link.readFresh(id))).toBe('running');
+  });
+});

@@ -1,0 +1,69 @@
+import { afterEach, expect, test } from 'vitest';
+import api from '@/lib/backends/pi-web/api';
+import { bash, neverReturns } from '../rig/pi-web/page.ts';
+import { startPiWeb } from '../rig/pi-web/server.ts';
+import { use } from '../rig/suite.ts';
+import { until } from '../rig/until.ts';
+import { connect, stopOrder } from './connect.ts';
+
+const pi = use(() => startPiWeb({ companion: true }));
+afterEach(() => pi.stopAll());
+
+const delegate = (prompt, run_in_background) => ({
+  calls: [
+    [
+      'Agent',
+      { prompt, description: 'Child', subagent_type: 'general-purpose', run_in_background },
+    ],
+  ],
+});
+
+test('a skip is confirmed in a session that has no stream of its own', async () => {
+  const streamed = [];
+  for (const name of ['One', 'Two', 'Three']) streamed.push(await pi.run(name, neverReturns));
+  const id = await pi.run('Fourth', { calls: [...neverReturns.calls, ...neverReturns.calls] });
+  const link = await connect(api, pi);
+  const session = await until('both calls are seen', async () =>
+    (await link.readAll(streamed)).find((one) => one.id === id && one.actors[0].calls.length === 2),
+  );
+  expect(session.actors[0].progress.observedAt).toBeDefined();
+
+  const [skipped, kept] = session.actors[0].calls;
+  const receipt = await link.stop({ ...stopOrder(session), action: 'skip', callId: skipped.id });
+  expect(receipt.outcome).toBe('settled');
+  expect((await link.readFresh(id)).actors[0].calls).toMatchObject([{ id: kept.id }]);
+});
+
+test('a subagent is part of the session that waits on it, unless a tab shows it', async () => {
+  pi.model.script('Awaited work', bash('sleep 3600'));
+  const id = await pi.run('Waits for it', delegate('Awaited work', false));
+  const link = await connect(api, pi);
+  const childId = await until('the child runs', async () => {
+    return (await link.read(id)).actors[0].calls[0]?.child?.id;
+  });
+
+  const listed = async (shown) => (await link.readAll([id, childId], shown)).map((one) => one.id);
+  expect(await listed([id])).toEqual([id]);
+  expect(await listed([childId])).toEqual(expect.arrayContaining([id, childId]));
+});
+
+test("a run that a background subagent's result begins is not the run before it", async () => {
+  pi.model.script('Side work', bash('sleep 3600'));
+  const id = await pi.run('Carries on', delegate('Side work', true));
+  await until('its own turn ends', async () => !(await pi.isRunning(id)));
+  const link = await connect(api, pi);
+  const earlier = stopOrder(await link.readFresh(id));
+
+  const childId = await until('the child runs', async () => {
+    return (await pi.api('/agent/running')).runningSessionIds[0];
+  });
+  pi.model.script(childId, neverReturns);
+  await pi.api(`/subagents/${childId}`, { action: 'abort' });
+  await until('the next run hangs', async () => {
+    return (await link.read(id)).actors[0].calls[0]?.tool === 'never_returns';
+  });
+
+  expect(earlier.runId).toBeDefined();
+  expect((await link.stop(earlier)).outcome).toBe('superseded');
+  expect(link.commands()).toEqual([]);
+});

@@ -1,0 +1,65 @@
+// `npm start -- [app] [--firefox]`: the extension on a hung session, with no API key.
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { startBrowser } from '../rig/browser.ts';
+import { findBrowser } from '../setup/programs.js';
+
+const apps = readdirSync(new URL('scenes/', import.meta.url)).map((file) =>
+  file.replace('.ts', ''),
+);
+const options = { firefox: { type: 'boolean' }, headless: { type: 'boolean' } };
+
+function readArguments() {
+  try {
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    const [app = 'pi-web'] = positionals;
+    if (!apps.includes(app)) throw new Error(`There is no scene for "${app}".`);
+    return { app, ...values };
+  } catch ({ message }) {
+    console.error(`${message}\nUsage: npm start -- [${apps.join(' | ')}] [--firefox] [--headless]`);
+    process.exit(2);
+  }
+}
+
+const { app, firefox, headless } = readArguments();
+const { DISPLAY, WAYLAND_DISPLAY } = process.env;
+const isWatched =
+  !headless && (process.platform !== 'linux' || Boolean(DISPLAY || WAYLAND_DISPLAY));
+
+// A scene is `{ intro, browserOptions?, show(browser), play(browser, stage), close() }`.
+const scene = await (await import(`./scenes/${app}.ts`)).default();
+let browser;
+try {
+  browser = await startBrowser(firefox || !findBrowser('chromium') ? 'firefox' : 'chromium', {
+    ...scene.browserOptions,
+    launch: {
+      ...scene.browserOptions?.launch,
+      handleSIGINT: false,
+      ...(isWatched && { headless: false, defaultViewport: null }),
+    },
+  });
+  console.log(`\n${scene.intro}\n`);
+  if (isWatched) {
+    await scene.show(browser);
+    console.log('Close the browser or press Ctrl+C to end.');
+    const closed = new Promise((resolve) => browser.driver.once('disconnected', resolve));
+    await Promise.race([closed, once(process, 'SIGINT')]);
+  } else {
+    console.log(`Playing the scene headless in ${browser.name}.`);
+    await scene.play(browser, {
+      async time(what, targetS, action) {
+        const startedAt = performance.now();
+        await action();
+        const tookS = (performance.now() - startedAt) / 1000;
+        const verdict = targetS ? ` (target ${targetS} s${tookS > targetS ? ', missed' : ''})` : '';
+        console.log(`  ${what}: ${tookS.toFixed(2)} s${verdict}`);
+      },
+      shoot: (tab, name) => tab.screenshot(`screenshots/${app}-${name}.png`),
+    });
+    console.log('Screenshots are in screenshots/.');
+  }
+} finally {
+  await browser?.close();
+  await scene.close();
+}

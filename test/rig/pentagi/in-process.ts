@@ -1,0 +1,23 @@
+import api from '@/lib/backends/pentagi/api';
+import { Server } from '@/lib/transport/server';
+import { createApi } from './api.ts';
+import { NEWEST, VERSIONS } from './versions.ts';
+import { createWorld } from './world.ts';
+
+/** The backend's API half, wired to the stand-in with no socket, so that time can be faked. */
+export function connectInProcess(version = NEWEST) {
+  const world = createWorld(VERSIONS[version]);
+  const answer = createApi(world);
+  const requests = [];
+  world.logins.add('token');
+
+  async function relay({ url, method, body }) {
+    const { pathname, searchParams: query } = new URL(url);
+    const request = { method, query, path: pathname.replace('/api/v1', '') };
+    requests.push(request);
+    const sent = await answer({ ...request, body: body && JSON.parse(body), cookie: 'auth=token' });
+    return new Response(JSON.stringify(sent.body), sent);
+  }
+  const connection = api.connect({ server: new Server('https://localhost:8443', { relay }) });
+  return { world, requests, connection, read: (flow) => connection.readFresh(String(flow.id)) };
+}

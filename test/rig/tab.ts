@@ -1,0 +1,163 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { until } from './until.ts';
+
+/** Clicks, and says where it landed: a page that is settling may move a button from under the pointer. */
+async function land(element) {
+  const record = await element.evaluateHandle((target) => {
+    const seen = {};
+    const note = (event) => {
+      seen.isOnTarget = event.composedPath().includes(target);
+      seen.isOnOverlay = event.target.localName === 'unstick-overlay';
+    };
+    addEventListener('click', note, { capture: true, once: true });
+    return seen;
+  });
+  await element.click();
+  // A click that leads to another page takes the record with it.
+  return record.evaluate((seen) => ({ ...seen })).catch(() => ({ isOnTarget: true }));
+}
+
+const hits = async (element) => element && (await land(element)).isOnTarget;
+
+/** A browser tab, seen through the page contract. In the extension's own pages, the page itself. */
+export class Tab {
+  constructor(page) {
+    this.page = page;
+  }
+
+  async go(url) {
+    if (!/^(moz-extension:|about:support)/.test(url))
+      return this.page.goto(url, { waitUntil: 'load' });
+    // Firefox loads its own and its extensions' pages, but never tells the driver so.
+    this.page.goto(url, { timeout: 0 }).catch(() => {});
+    await until(`${url} loads`, () =>
+      this.page.evaluate((at) => location.href === at && document.readyState === 'complete', url),
+    );
+  }
+
+  state() {
+    return this.page.evaluate(() => document.querySelector('unstick-overlay')?.dataset.state);
+  }
+
+  async reaches(state, options) {
+    let last;
+    const probe = async () => {
+      last = await this.state();
+      return last === state;
+    };
+    await until(`the state is ${state}`, probe, options).catch(async (error) => {
+      throw new Error(`${error.message}; it is ${last}: ${await this.text()}`);
+    });
+  }
+
+  /** From now on, notes every state that the overlay takes. Returns a way to read them. */
+  async recordStates() {
+    const states = await this.page.evaluateHandle(() => {
+      const overlay = document.querySelector('unstick-overlay');
+      const seen = [overlay.dataset.state];
+      new MutationObserver(() => seen.push(overlay.dataset.state)).observe(overlay, {
+        attributeFilter: ['data-state'],
+      });
+      return seen;
+    });
+    return () => states.evaluate((seen) => [...seen]);
+  }
+
+  /** The room between the pill and the element below it, in the next frame to be drawn. */
+  roomAbove(selector) {
+    return this.page.evaluate(async (below) => {
+      await new Promise(requestAnimationFrame);
+      const pill = document.querySelector('unstick-overlay').shadowRoot.querySelector('.pill');
+      const { top } = document.querySelector(below).getBoundingClientRect();
+      return top - pill.getBoundingClientRect().bottom;
+    }, selector);
+  }
+
+  text() {
+    return this.page.evaluate(() => {
+      const root = document.querySelector('unstick-overlay')?.shadowRoot ?? document;
+      return (root.body ?? root.querySelector('.unstick')).innerText;
+    });
+  }
+
+  /** The visible button whose accessible name begins with `name`, or undefined. */
+  async button(name, within) {
+    const find = (start, selector) => {
+      const root = document.querySelector('unstick-overlay')?.shadowRoot ?? document;
+      const buttons = (selector ? root.querySelector(selector) : root)?.querySelectorAll('button');
+      return [...(buttons ?? [])].find(
+        (button) =>
+          (button.ariaLabel ?? button.textContent).startsWith(start) && button.checkVisibility(),
+      );
+    };
+    return (await this.page.evaluateHandle(find, name, within)).asElement() ?? undefined;
+  }
+
+  /** A real click, which the extension sees as trusted. */
+  async press(name, within) {
+    await until(`"${name}" can be pressed`, async () => hits(await this.button(name, within)));
+  }
+
+  /** The same, on one of the page's own elements. The overlay must not be in the way. */
+  async click(selector) {
+    const { isOnTarget } = await until(`${selector} can be clicked`, async () => {
+      const landing = await land(await this.page.waitForSelector(selector));
+      return (landing.isOnTarget || landing.isOnOverlay) && landing;
+    });
+    if (!isOnTarget) throw new Error(`The overlay took a click that was meant for ${selector}`);
+  }
+
+  /** Polls, since `waitForSelector` sleeps through changes inside a shadow root. */
+  find(selector) {
+    return until(`the overlay has ${selector}`, () =>
+      this.page.$(`unstick-overlay >>> ${selector}`),
+    );
+  }
+
+  async openCard() {
+    await until('the card opens', async () => {
+      await hits(await this.page.$('unstick-overlay >>> .toggle[aria-expanded="false"]'));
+      return this.page.$('unstick-overlay >>> .card');
+    });
+  }
+
+  badges() {
+    return this.page.$$eval('unstick-badge', (badges) =>
+      badges.map(({ dataset, shadowRoot, parentElement }) => ({
+        session: dataset.session,
+        state: dataset.state,
+        text: shadowRoot.querySelector('.unstick').textContent,
+        beside: parentElement.textContent,
+      })),
+    );
+  }
+
+  /** The popup's rows, top to bottom. */
+  rows() {
+    return this.page.$$eval('[data-session]', (rows) =>
+      rows.map(({ dataset: { session, state } }) => ({ session, state })),
+    );
+  }
+
+  async fill(selector, text) {
+    const field = await this.page.waitForSelector(selector);
+    await field.evaluate((input) => input.select());
+    await field.type(text);
+    await field.press('Tab');
+  }
+
+  async screenshot(path) {
+    await mkdir(dirname(path), { recursive: true });
+    await until('the page has stopped fading', () =>
+      this.page.evaluate(
+        () => !document.getAnimations().some((any) => any instanceof CSSTransition),
+      ),
+    );
+    await this.page.screenshot({ path });
+  }
+
+  async close() {
+    if (!this.page.isClosed()) await this.page.close();
+  }
+}

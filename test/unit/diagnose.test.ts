@@ -1,0 +1,149 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { advance } from '@/lib/session/clock';
+import { diagnose } from '@/lib/session/diagnose';
+import { family } from '@/lib/session/snapshot';
+import { limitsOn } from '@/lib/settings/limits';
+import { minute, second } from '@/lib/time';
+import { actor, call, limitsFor, settings } from './support/snapshots.ts';
+
+const at = (now, subject, clock, blind = []) =>
+  diagnose(subject, { now, blind, limitsFor, clock: { progressAt: 0, ...clock } });
+
+const declared = actor({ calls: [call({ timeoutMs: 10 * minute })] });
+const delegating = (child) => actor({ calls: [call({ id: 'outer', tool: 'task', child })] });
+
+test.each([
+  ['a young call', 119 * second, actor(), {}, 'working'],
+  ['2 min of quiet', 2 * minute, actor(), {}, 'slow'],
+  ['5 min of quiet', 5 * minute, actor(), {}, 'stuck'],
+  ['quiet inside a declared limit', 10 * minute + 29 * second, declared, {}, 'slow'],
+  ['quiet past the limit and its grace', 10 * minute + 30 * second, declared, {}, 'stuck'],
+  ['printing past the limit', 20 * minute, declared, { progressAt: 20 * minute }, 'working'],
+  [
+    'a limit that ran while the user was asked',
+    12 * minute,
+    declared,
+    { askedAt: 11 * minute, progressAt: 11 * minute },
+    'working',
+  ],
+  ['an ignored Stop', second, actor(), { stopIgnored: true }, 'stuck'],
+  ['a Stop not yet judged', second, actor(), { stopPressedAt: 0 }, 'working'],
+  ['the same call again', second, actor({ repeating: true }), {}, 'slow'],
+  ['a known wait', 9 * minute, actor({ wait: { until: 10 * minute } }), {}, 'waiting'],
+  ['a wait that never ended', 11 * minute, actor({ wait: { until: minute } }), {}, 'stuck'],
+  ['Keep waiting', 6 * minute, actor(), { snoozedUntil: 7 * minute }, 'waiting'],
+  ['Keep waiting, run out', 7 * minute, actor(), { snoozedUntil: 7 * minute }, 'stuck'],
+  [
+    'a run last looked at long ago',
+    60 * minute,
+    actor({ progress: { observedAt: minute } }),
+    {},
+    'working',
+  ],
+  [
+    "the backend's patience",
+    6 * minute,
+    actor({ calls: [], patience: { stuckMs: 7 * minute } }),
+    {},
+    'slow',
+  ],
+  ["a subagent's declared limit", 9 * minute, delegating(declared), {}, 'slow'],
+  [
+    "a grandchild's question",
+    60 * minute,
+    delegating(delegating(actor({ question: { text: '?' } }))),
+    {},
+    'needs-you',
+  ],
+  ['a call left open', 60 * minute, actor({ phase: 'interrupted' }), {}, 'interrupted'],
+])('%s', (_, now, subject, clock, state) => {
+  expect(at(now, subject, clock).state).toBe(state);
+});
+
+test('time asleep is not quiet time, and does not run out a limit', () => {
+  const night = [[minute, 600 * minute]];
+  expect(at(600 * minute, actor(), {}, night)).toMatchObject({
+    state: 'working',
+    quietSince: 599 * minute,
+  });
+  expect(at(600 * minute, declared, {}, night).state).toBe('working');
+});
+
+test('of several subagents, the quietest is the blocker', () => {
+  const child = (id, last) =>
+    call({ id, child: actor({ calls: [call({ id: `in ${id}` })], progress: { at: last } }) });
+  expect(at(minute, actor({ calls: [child('busy', minute), child('hung', 0)] })).call.id).toBe(
+    'in hung',
+  );
+});
+
+test("a tool's threshold comes before a site's, and a site's before the backend's", () => {
+  const chosen = {
+    ...settings,
+    tools: { bash: { stuckS: 1 } },
+    sites: { 'http://a': { slowS: 2, stuckS: 3 } },
+  };
+  const patience = { slowMs: 9 * minute, stuckMs: 1 };
+  expect(limitsOn(chosen, 'http://a')('bash', patience)).toEqual({ slowMs: 2000, stuckMs: 1000 });
+  expect(limitsOn(chosen, 'http://b')('read', patience)).toEqual({
+    slowMs: 9 * minute,
+    stuckMs: 5 * minute,
+  });
+});
+
+describe('for any run', () => {
+  const now = 60 * minute;
+  const time = fc.integer({ min: 0, max: now });
+  const maybe = (value, freq = 2) => fc.option(value, { nil: undefined, freq });
+  const runs = (depth) =>
+    fc.record({
+      phase: fc.constant('running'),
+      repeating: fc.boolean(),
+      progress: fc.record({ at: maybe(time), mark: maybe(fc.string()), observedAt: maybe(time) }),
+      wait: maybe(fc.record({ until: time.map((ms) => ms * 2) })),
+      calls: fc.array(
+        fc.record({
+          tool: fc.constant('tool'),
+          startedAt: time,
+          timeoutMs: maybe(time),
+          child: depth > 0 ? maybe(runs(depth - 1)) : fc.constant(undefined),
+        }),
+        { maxLength: 3 },
+      ),
+    });
+  const clocks = fc.record({
+    progressAt: time,
+    stopIgnored: fc.boolean(),
+    snoozedUntil: maybe(time.map((ms) => ms * 2)),
+  });
+  const blinds = fc.array(fc.tuple(time, time), { maxLength: 1 });
+  const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 1000 });
+  const severity = ({ state }) => ({ slow: 1, stuck: 2 })[state] ?? 0;
+
+  test('progress never makes the state worse', () => {
+    holds(runs(2), clocks, blinds, time, (run, clock, blind, gain) => {
+      const later = { ...clock, progressAt: Math.min(now, clock.progressAt + gain) };
+      expect(severity(at(now, run, later, blind))).toBeLessThanOrEqual(
+        severity(at(now, run, clock, blind)),
+      );
+    });
+  });
+
+  test('it is never stuck while the user is being asked, and the clock waits', () => {
+    holds(runs(2), clocks, fc.nat(), (run, clock, pick) => {
+      const members = family(run);
+      members[pick % members.length].question = { text: '?' };
+      expect(at(now, run, clock).state).toBe('needs-you');
+      expect(advance(clock, run, now).progressAt).toBe(now);
+    });
+  });
+
+  test('its clock never runs backwards or ahead', () => {
+    holds(runs(2), clocks, (run, clock) => {
+      const { progressAt } = advance(clock, run, now);
+      expect(progressAt).toBeGreaterThanOrEqual(clock.progressAt);
+      expect(progressAt).toBeLessThanOrEqual(now);
+    });
+  });
+});

@@ -1,0 +1,138 @@
+import { describe, expect, test } from 'vitest';
+import { advance } from '@/lib/session/clock';
+import { diagnose } from '@/lib/session/diagnose';
+import { limitsOn } from '@/lib/settings/limits';
+import { connectInProcess } from '../../rig/pentagi/in-process.ts';
+import { everyState, hung, neverStarted, scanning } from '../../rig/pentagi/scenes.ts';
+
+const hour = 3600;
+const limitsFor = limitsOn({ thresholds: { slowS: 120, stuckS: 300 }, tools: {}, sites: {} }, '');
+
+/** Each actor's state and blocking tool, at first sight. */
+async function statesOf({ read }, flow) {
+  const { actors } = await read(flow);
+  const now = Date.now();
+  return actors.map((actor) => {
+    const clock = advance(undefined, actor, now);
+    const { state, call } = diagnose(actor, { now, clock, blind: [], limitsFor });
+    return [state, call?.tool].filter(Boolean).join(' ');
+  });
+}
+
+function startedLongAgo(world) {
+  return world.addFlow('Flow', { ago: 5 * hour }).startTask('Task', { ago: 5 * hour });
+}
+
+test.each([
+  ['ea665308', 'working terminal', 'slow terminal', 'stuck terminal'],
+  ['v2.1.0', 'working terminal', 'slow terminal', 'stuck terminal'],
+  // With no tool calls to read, any silence may be the model's or a command's.
+  ['v2.0.0', 'working', 'working', 'slow'],
+])('%s: every state is told apart', async (version, running, slow, stuck) => {
+  const pentagi = connectInProcess(version);
+  const states = {};
+  for (const [name, flow] of Object.entries(everyState(pentagi.world))) {
+    [states[name]] = await statesOf(pentagi, flow);
+  }
+  const resting = { finished: 'finished', failed: 'failed', ready: 'idle', asking: 'needs-you' };
+  expect(states).toEqual({ ...resting, neverStarted: 'never-started', running, slow, stuck });
+});
+
+test.each([
+  [{ timeout: '7200' }, hour, 'slow'],
+  [{ timeout: 60 }, 300, 'slow'],
+  [{ timeout: 60 }, 700, 'stuck'],
+  [{ timeout: 0 }, 2 * hour, 'slow'],
+  [{}, 4 * hour, 'stuck'],
+])('a silent command with %j is, after %i s, %s', async (args, ago, state) => {
+  const pentagi = connectInProcess();
+  const flow = startedLongAgo(pentagi.world);
+  flow.call('terminal', args, { ago });
+  expect(await statesOf(pentagi, flow)).toEqual([`${state} terminal`]);
+});
+
+test('a delegation is judged by when its agent last did something', async () => {
+  const pentagi = connectInProcess();
+  const [busy, silent] = [startedLongAgo(pentagi.world), startedLongAgo(pentagi.world)];
+  for (const flow of [busy, silent]) flow.call('pentester', {}, { ago: 4 * hour });
+  busy.run.settle(busy.call('terminal', { timeout: 7200 }, { ago: hour }), { result: 'ok' });
+  expect(await statesOf(pentagi, busy)).toEqual(['working pentester']);
+  expect(await statesOf(pentagi, silent)).toEqual(['stuck pentester']);
+});
+
+test('a question that was answered, and the run then stopped, is not asked again', async () => {
+  const pentagi = connectInProcess();
+  const flow = startedLongAgo(pentagi.world).ask('May I?', { ago: 60 });
+  expect(await statesOf(pentagi, flow)).toEqual(['needs-you']);
+  await flow.resume('Yes').stop();
+  expect(await statesOf(pentagi, flow)).toEqual(['idle']);
+});
+
+describe('a row left running', () => {
+  test('by a stop on v2.1.0 counts neither then nor after a resume', async () => {
+    const pentagi = connectInProcess('v2.1.0');
+    const flow = hung(pentagi.world, 'Flow');
+    await flow.stop();
+    expect(await statesOf(pentagi, flow)).toEqual(['idle']);
+    expect(await statesOf(pentagi, flow.resume('Go on'))).toEqual(['working']);
+  });
+
+  test('by a restart does not count', async () => {
+    const pentagi = connectInProcess();
+    const flow = hung(pentagi.world, 'Flow');
+    flow.restart();
+    expect(await statesOf(pentagi, flow)).toEqual(['working']);
+  });
+
+  test("by one assistant is not taken for another's", async () => {
+    const pentagi = connectInProcess('v2.1.0');
+    const flow = pentagi.world.addFlow('Flow');
+    flow.addAssistant('Thinking').begin('Think', { ago: 200 });
+    const stopped = flow.addAssistant('Stopped').begin('Scan', { ago: 190 });
+    stopped.call('terminal', { timeout: 1, message: 'Scanning' }, { ago: 180 });
+    await stopped.stop();
+    expect(await statesOf(pentagi, flow)).toEqual(['idle', 'idle', 'working']);
+  });
+});
+
+describe('with two assistants running', () => {
+  function twoAssistants(args) {
+    const pentagi = connectInProcess();
+    const flow = scanning(pentagi.world, 'Flow');
+    const older = flow.addAssistant('Older').begin('Scan', { ago: 2000 });
+    const newer = flow.addAssistant('Newer').begin('Think', { ago: 1900 });
+    older.call('terminal', { timeout: 60, ...args }, { ago: 1000 });
+    return { pentagi, flow, newer };
+  }
+
+  test('a call goes to the one that logged its message', async () => {
+    const { pentagi, flow } = twoAssistants({ message: 'Scanning' });
+    expect((await statesOf(pentagi, flow)).slice(1)).toEqual(['slow', 'stuck terminal']);
+  });
+
+  test('a call with no message goes to both, until one moves on', async () => {
+    const { pentagi, flow, newer } = twoAssistants({});
+    expect((await statesOf(pentagi, flow)).slice(1)).toEqual(['stuck terminal', 'stuck terminal']);
+    newer.wait({ message: 'Waiting' });
+    const states = (await statesOf(pentagi, flow)).slice(1);
+    expect(states).toEqual(['waiting wait_flow_completion', 'stuck terminal']);
+  });
+});
+
+test.each([
+  [{ ago: 2 }, 'working'],
+  [{ ago: 60 }, 'never-started'],
+  [{ ago: 240, container: false }, 'working'],
+  [{ ago: 900, container: false }, 'slow'],
+  [{ ago: hour, container: false }, 'never-started'],
+])('a flow in `created` with %j is %s', async (options, state) => {
+  const pentagi = connectInProcess();
+  expect(await statesOf(pentagi, neverStarted(pentagi.world, 'Flow', options))).toEqual([state]);
+});
+
+test('a set-up is over once a later flow exists', async () => {
+  const pentagi = connectInProcess();
+  const flow = neverStarted(pentagi.world, 'Flow', { ago: 5, container: false });
+  pentagi.world.addFlow('Later');
+  expect(await statesOf(pentagi, flow)).toEqual(['never-started']);
+});
