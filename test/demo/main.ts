@@ -1,5 +1,4 @@
 // `npm start -- [app] [--firefox]`: the extension on a hung session, with no API key.
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { startBrowser } from '../rig/browser.ts';
@@ -44,7 +43,8 @@ try {
     await scene.show(browser);
     console.log('Close the browser or press Ctrl+C to end.');
     const closed = new Promise((resolve) => browser.driver.once('disconnected', resolve));
-    await Promise.race([closed, once(process, 'SIGINT')]);
+    // Ctrl+C arrives twice, from the terminal and from the parent, so the listener must stay.
+    await Promise.race([closed, new Promise((resolve) => process.on('SIGINT', resolve))]);
   } else {
     console.log(`Playing the scene headless in ${browser.name}.`);
     await scene.play(browser, {

@@ -3,6 +3,7 @@ import { copyFile, mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { appsNode } from '../../setup/apps-node.js';
 
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -33,7 +34,12 @@ const configFor = (model) => ({
   },
   subagent_depth: 3,
   agent: { lead: { mode: 'subagent', description: 'Delegates', permission: { task: 'allow' } } },
-  mcp: { 'order-db': { type: 'local', command: [process.execPath, beside('mcp-server.js')] } },
+  mcp: {
+    'order-db': {
+      type: 'local',
+      command: [appsNode(), '--experimental-strip-types', beside('mcp-server.ts')],
+    },
+  },
   provider: {
     test: {
       npm: '@ai-sdk/openai-compatible',
@@ -55,7 +61,7 @@ export async function makeHome(model) {
 
   const save = (name, value) => writeFile(join(configDir, name), JSON.stringify(value));
   await save('opencode.json', configFor(model));
-  await copyFile(beside('never-returns.js'), join(configDir, 'tool/sync_inventory.js'));
+  await copyFile(beside('never-returns.ts'), join(configDir, 'tool/sync_inventory.ts'));
   // Without these two, OpenCode downloads its plugin package and ripgrep. No scene searches files.
   await save('package-lock.json', {
     packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },

@@ -8,12 +8,18 @@ import { certificate } from './certificate.ts';
 import { NEWEST, VERSIONS } from './versions.ts';
 import { createWorld } from './world.ts';
 
-const TYPES = { js: 'text/javascript', css: 'text/css', html: 'text/html; charset=utf-8' };
+// The page's TypeScript has no annotations, so a browser runs it as it is.
+const TYPES = {
+  js: 'text/javascript',
+  ts: 'text/javascript',
+  css: 'text/css',
+  html: 'text/html; charset=utf-8',
+};
 const { resolve } = createRequire(import.meta.url);
 const LIBRARIES = { 'preact.js': resolve('preact'), 'hooks.js': resolve('preact/hooks') };
 
 async function sendPage(path, version, response) {
-  const name = path.match(/^\/assets\/([\w-]+\.(?:js|css))$/)?.[1] ?? 'index.html';
+  const name = path.match(/^\/assets\/([\w-]+\.(?:js|ts|css))$/)?.[1] ?? 'index.html';
   const file = await readFile(LIBRARIES[name] ?? new URL(`page/${name}`, import.meta.url), 'utf8');
   response.writeHead(200, { 'content-type': TYPES[name.split('.').at(-1)] });
   response.end(file.replace('{{version}}', JSON.stringify(version)));

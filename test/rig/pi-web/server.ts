@@ -31,7 +31,7 @@ export async function makeHome(model, { companion, settings } = {}) {
     defaultModel: 'scripted',
     extensions: [
       fromApps('context-mode/build/adapters/pi/extension.js'),
-      beside('troublemaker.js'),
+      beside('troublemaker.ts'),
     ],
     ...settings,
   });

@@ -1,6 +1,6 @@
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
-import { navigate } from './client.js';
+import { navigate } from './client.ts';
 
 const ROW_HEIGHT = 65;
 const VIRTUAL_ABOVE = 50;

@@ -1,7 +1,7 @@
 import { h, render } from 'preact';
-import { navigate, query, request, usePolled, version } from './client.js';
-import { FlowList } from './flow-list.js';
-import { FlowPage } from './flow-page.js';
+import { navigate, query, request, usePolled, version } from './client.ts';
+import { FlowList } from './flow-list.ts';
+import { FlowPage } from './flow-page.ts';
 
 function link(href, ...children) {
   const onClick = (event) => {

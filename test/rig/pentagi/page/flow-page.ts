@@ -1,7 +1,7 @@
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
-import { mutate, query, request, usePolled } from './client.js';
-import { Composer } from './composer.js';
+import { mutate, query, request, usePolled } from './client.ts';
+import { Composer } from './composer.ts';
 
 const isBusy = (actor) => ['created', 'running'].includes(actor?.status);
 

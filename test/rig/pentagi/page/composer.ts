@@ -1,6 +1,6 @@
 import { h } from 'preact';
 import { useState } from 'preact/hooks';
-import { version } from './client.js';
+import { version } from './client.ts';
 
 /** Like the real one, it is emptied after a submit even when the server refused the message. */
 export function Composer({ busy, submit, stop }) {
