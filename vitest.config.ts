@@ -1,35 +1,44 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { parseCLI } from 'vitest/node';
 
-const patient = {
-  // Real apps and browsers can stall on a shared machine. The report marks a test that needed it.
-  retry: process.env.CI ? 1 : 0,
+// `npm test` runs the short suite, unless it is given a file or a test's name to look for.
+const { filter, options } = parseCLI(['vitest', ...process.argv.slice(2)], {
+  allowUnknownOptions: true,
+});
+const isShort = process.env.SUITE === 'short' && filter.length === 0 && !options.testNamePattern;
+const slow = isShort ? ['**/*.slow.test.ts'] : [];
+
+const withRealApps = {
+  // A real app and a real browser are a machine's worth of work.
+  fileParallelism: false,
   testTimeout: 120_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 30_000 } },
 };
+const inWorker = { setupFiles: 'test/setup/worker-globals.ts' };
 
-const project = (name, folder, options) => ({
-  extends: true,
-  test: { name, include: [`test/${folder}/**/*.test.ts`], ...options },
+const project = (name, settings) => ({
+  resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
+  test: { name, include: [`test/${name}/**/*.test.ts`], exclude: slow, ...settings },
 });
 
 /** One suite runs in both. A file named `*.chromium.test.ts` tests what only that browser has. */
 const browser = (name, other) =>
-  project(name, 'browser', {
-    ...patient,
+  project(name, {
+    ...withRealApps,
     provide: { browser: name },
-    exclude: [`**/*.${other}.test.ts`],
+    include: [`test/browser/**/*${isShort ? '.main' : ''}.test.ts`],
+    exclude: [`**/*.${other}.test.ts`, `**/*.${other}.main.test.ts`],
   });
 
 export default defineConfig({
-  resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
   test: {
-    // Each file runs a real app and a real browser, which is a machine's worth of work.
-    fileParallelism: false,
+    globalSetup: 'test/setup/app-pool.ts',
     projects: [
-      project('unit', 'unit'),
-      project('contract', 'contract', { ...patient, setupFiles: 'test/setup/worker-globals.ts' }),
+      project('unit'),
+      project('integration', inWorker),
+      project('contract', { ...withRealApps, ...inWorker }),
       browser('chromium', 'firefox'),
       browser('firefox', 'chromium'),
     ],

@@ -15,7 +15,7 @@ jobs:
     container:
       image: node:24-bookworm
       options: --init --shm-size=2g
-    timeout-minutes: 90
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - run: npm test

@@ -2,10 +2,9 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { unpack } from '../rig/archives.ts';
 import { startBrowser } from '../rig/browser.ts';
 import { hungScript, pageShows, pressNativeStop, rescue, send } from '../rig/pi-web/page.ts';
-import { startPiWeb } from '../rig/pi-web/server.ts';
-import { use } from '../rig/suite.ts';
+import { useApp } from '../rig/suite.ts';
 
-const pi = use(startPiWeb);
+const pi = useApp('pi-web');
 
 test('the released archive frees a hung session', async () => {
   const extensionDir = unpack(inject('browser') === 'firefox' ? 'firefox' : 'chrome');

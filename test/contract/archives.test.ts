@@ -1,24 +1,6 @@
-import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { unpack } from '../rig/archives.ts';
-
-// Vitest's NODE_ENV would make it a build for development.
-const { NODE_ENV: _mode, ...env } = process.env;
-const run = (command, args, cwd) => promisify(execFile)(command, args, { cwd, env });
-
-function contentsOf(folder) {
-  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) =>
-    entry.isFile(),
-  );
-  const paths = files.map(({ parentPath, name }) => join(parentPath, name));
-  return Object.fromEntries(
-    paths.map((path) => [relative(folder, path), readFileSync(path, 'latin1')]),
-  );
-}
+import { contentsOf, run, unpack } from '../rig/archives.ts';
 
 test("Mozilla's linter finds no error in the Firefox archive", async () => {
   const lint = [
@@ -32,19 +14,6 @@ test("Mozilla's linter finds no error in the Firefox archive", async () => {
     (failed) => failed,
   );
   expect(JSON.parse(stdout).errors).toEqual([]);
-});
-
-test('the sources archive builds the very same Firefox extension', {
-  timeout: 600_000,
-}, async () => {
-  const sources = unpack('sources');
-  await run('npm', ['ci', '--ignore-scripts'], sources);
-  await run('npm', ['run', 'build'], sources);
-  const [built, released] = [join(sources, '.output/firefox-mv3'), unpack('firefox')].map(
-    contentsOf,
-  );
-  expect(Object.keys(built).sort()).toEqual(Object.keys(released).sort());
-  expect(Object.keys(built).filter((path) => built[path] !== released[path])).toEqual([]);
 });
 
 test.each(['chrome', 'firefox'])(

@@ -3,8 +3,9 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
+import { borrowApp } from '../rig/borrow.ts';
 import { startModel } from '../rig/model.ts';
-import { makeHome, startPiWeb } from '../rig/pi-web/server.ts';
+import { makeHome } from '../rig/pi-web/server.ts';
 import { endTree } from '../rig/process-tree.ts';
 import { appsDir, appsNode } from '../setup/apps-node.js';
 
@@ -56,7 +57,7 @@ test("where pi-web's internals differ it loads, and leaves the sessions alone", 
 });
 
 test('its commands can be typed in pi-web, and do no harm to an idle session', async () => {
-  const pi = await startPiWeb({ companion: true });
+  const pi = await borrowApp('pi-web', { companion: true });
   onTestFinished(pi.close);
   const id = await pi.run('hangs', { calls: [['bash', { command: 'hang before call' }]] });
   const type = (message) => pi.command(id, { type: 'prompt', message, streamingBehavior: 'steer' });

@@ -10,11 +10,10 @@ import {
   outcomes,
   subagent,
 } from '../rig/opencode/scenes.ts';
-import { startOpenCode } from '../rig/opencode/server.ts';
-import { use } from '../rig/suite.ts';
+import { useApp } from '../rig/suite.ts';
 import { linkTo } from './opencode-link.ts';
 
-const app = use(startOpenCode);
+const app = useApp('opencode');
 const gist = ({ outcome, steps, remarks }) => [
   outcome,
   ...steps.map(({ id }) => id),

@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { begun, calling, hungTool, needsPermission, subagent } from '../rig/opencode/scenes.ts';
-import { startOpenCode } from '../rig/opencode/server.ts';
-import { use } from '../rig/suite.ts';
+import { useApp } from '../rig/suite.ts';
 import { linkTo } from './opencode-link.ts';
 
-const app = use(startOpenCode);
+const app = useApp('opencode');
 const answering = (path, response) => (url) =>
   url.pathname.endsWith(path) ? response() : undefined;
 

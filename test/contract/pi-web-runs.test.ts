@@ -1,13 +1,11 @@
-import { afterEach, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import api from '@/lib/backends/pi-web/api';
 import { bash, neverReturns } from '../rig/pi-web/page.ts';
-import { startPiWeb } from '../rig/pi-web/server.ts';
-import { use } from '../rig/suite.ts';
+import { useApp } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
 import { connect, stopOrder } from './connect.ts';
 
-const pi = use(() => startPiWeb({ companion: true }));
-afterEach(() => pi.stopAll());
+const pi = useApp('pi-web', { companion: true });
 
 const delegate = (prompt, run_in_background) => ({
   calls: [

@@ -66,8 +66,24 @@ export async function startModel() {
 
   return {
     baseUrl: `${server.origin}/v1`,
+    port: server.port,
     prompts,
     script: (prompt, ...turns) => scripts.set(prompt, turns),
+    forget() {
+      scripts.clear();
+      prompts.length = 0;
+    },
     close: server.close,
   };
+}
+
+/** An app for one user alone, with its own model. See `borrowApp` for one that tests share. */
+export async function withModel(launch, drive, options = {}) {
+  const model = await startModel();
+  const server = await launch(model, options).catch(async (error) => {
+    await model.close();
+    throw error;
+  });
+  const close = () => server.close().finally(model.close);
+  return { ...drive(server, model, options), close };
 }

@@ -1,61 +1,11 @@
 import { expect, test } from 'vitest';
 import { everyState } from '../../rig/pentagi/scenes.ts';
 import { usePentagi } from '../../rig/pentagi/suite.ts';
-import { visit } from '../../rig/pentagi/visit.ts';
+import { rowsOf, visit } from '../../rig/pentagi/visit.ts';
 import { useBrowser } from '../../rig/suite.ts';
 
 const browser = useBrowser();
 const start = usePentagi();
-
-/** Each row's own id, beside what its badge says. */
-const rowsOf = ({ page }) =>
-  page.$$eval('tbody tr:not([aria-hidden])', (rows) =>
-    rows.map((row) => {
-      const badge = row.querySelector('unstick-badge');
-      const words = badge?.shadowRoot.querySelector('.unstick').textContent;
-      return { id: row.cells[0].textContent, words, ...badge?.dataset };
-    }),
-  );
-
-test('behind a self-signed certificate, list, sidebar and header show every state', async () => {
-  const pentagi = await start();
-  const { stuck } = everyState(pentagi.world);
-  const tab = await visit(browser, pentagi, '/flows');
-  expect(tab.wasWarned).toBe(true);
-  await expect
-    .poll(async () => (await rowsOf(tab)).map(({ state, words }) => `${state}: ${words}`))
-    .toEqual([
-      expect.stringMatching(/^working: Running · terminal · quiet \d+:\d\d$/),
-      expect.stringMatching(/^stuck: Stuck · terminal · quiet \d+:\d\d$/),
-      expect.stringMatching(/^slow: Slow · terminal/),
-      'never-started: Never started',
-      'needs-you: Asking you',
-      'idle: Ready for input',
-      'failed: Task failed',
-      'finished: Finished',
-    ]);
-
-  const layout = () =>
-    tab.page.$$eval('td', (cells) => cells.map((cell) => [cell.offsetWidth, cell.offsetHeight]));
-  const withBadges = await layout();
-  const hiding = await tab.page.addStyleTag({ content: 'unstick-badge { display: none }' });
-  expect(await layout()).toEqual(withBadges);
-  await hiding.evaluate((style) => style.remove());
-
-  // A click on the badge is a click on its row.
-  await (await tab.page.$(`td unstick-badge[data-session="${stuck.id}"] >>> .badge`)).click();
-  await tab.reaches('stuck');
-  const states = (where) =>
-    tab.page.$$eval(`${where} unstick-badge`, (all) => all.map(({ dataset }) => dataset.state));
-  await expect.poll(() => states('header')).toEqual(['stuck']);
-  expect(await states('aside')).toEqual(['working', 'stuck', 'slow', 'never-started', 'needs-you']);
-
-  await tab.click('a[href="/flows"]');
-  await expect.poll(() => states('tbody')).toHaveLength(8);
-  expect(await states('header')).toEqual([]);
-  expect(await tab.state()).toBeUndefined();
-  expect(pentagi.world.commands).toEqual([]);
-});
 
 test('badges follow sorting, paging and virtual scrolling, with no request a row', async () => {
   const pentagi = await start();

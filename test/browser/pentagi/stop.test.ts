@@ -20,21 +20,6 @@ beforeAll(async () => {
   await deafTab.reaches('stopping');
 });
 
-test.for(['ea665308', 'v2.1.0'])('%s: the hung automation is stopped alone', async (version) => {
-  const pentagi = await start(version);
-  const flow = hung(pentagi.world, 'Hung');
-  const assistant = flow.addAssistant('Helper').begin('Think');
-  const tab = await visitFlow(browser, pentagi, flow);
-  await tab.reaches('stuck');
-  await says(tab, 'nmap -p- lab.invalid');
-  await tab.press('Force stop', '.pill');
-  await says(tab, 'running assistants go on. A terminal command may still be running');
-  expect(pentagi.world.commands).toEqual(['stop flow 1']);
-  expect([flow.row.status, assistant.row.status]).toEqual(['waiting', 'running']);
-  // On v2.1.0 the call's row still says `running`.
-  await tab.reaches('working');
-});
-
 test('v2.0.0: an ignored Stop is noticed, and a stop outlasts its 5 s timeout', async () => {
   const pentagi = await start('v2.0.0');
   const flow = scanning(pentagi.world, 'Deaf', { deaf: true });

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { setPageTheme, violations } from '../../rig/accessibility.ts';
+import { borrowApp } from '../../rig/borrow.ts';
 import { bash, draft, neverReturns } from '../../rig/pi-web/page.ts';
-import { startPiWeb } from '../../rig/pi-web/server.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
 const { pi, browser, watch, setSite } = usePiWeb({ companion: true });
@@ -16,7 +16,7 @@ test('with nothing running, it says what to do', async () => {
 });
 
 test('it lists two servers, worst first, and stops sessions that no tab shows', async () => {
-  const other = await startPiWeb();
+  const other = await borrowApp('pi-web');
   onTestFinished(other.close);
   await browser.setSettings({ tools: { never_returns: { stuckS: 1 } } });
   const hung = await other.run('Hangs <b>elsewhere</b>', neverReturns);

@@ -1,9 +1,9 @@
+import { borrowApp } from '../../rig/borrow.ts';
 import { calling, hungTool } from '../../rig/opencode/scenes.ts';
-import { startOpenCode } from '../../rig/opencode/server.ts';
 import { until } from '../../rig/until.ts';
 
 export default async function start() {
-  const app = await startOpenCode();
+  const app = await borrowApp('opencode');
   const runningCalls = async (id) =>
     (await app.calls(id)).filter(({ state }) => state.status === 'running');
   return {

@@ -1,10 +1,10 @@
-import { startPiWeb } from '../../rig/pi-web/server.ts';
+import { borrowApp } from '../../rig/borrow.ts';
 import { until } from '../../rig/until.ts';
 
 const sleeps = { calls: [['bash', { command: 'sleep 3600' }]] };
 
 export default async function start() {
-  const pi = await startPiWeb();
+  const pi = await borrowApp('pi-web');
   return {
     origin: pi.origin,
     tool: 'bash',

@@ -1,11 +1,9 @@
-import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { appsDir } from '../../setup/apps-node.js';
 import { freePort } from '../loopback.ts';
-import { startModel } from '../model.ts';
-import { endTree } from '../process-tree.ts';
+import { withModel } from '../model.ts';
+import { runServer } from '../process-tree.ts';
 import { until } from '../until.ts';
 import { makeHome } from './home.ts';
 
@@ -16,19 +14,42 @@ function findBinary() {
   throw new Error(`${name} is not installed. OpenCode is pinned for Linux and macOS only.`);
 }
 
-/** The real OpenCode. Only the model is scripted. */
-export async function startOpenCode({ password } = {}) {
-  const binary = findBinary();
-  const model = await startModel();
+/** The port accepts a little earlier, but a request sent then is never answered. */
+function listens(child) {
+  let output = '';
+  child.stdout.on('data', (chunk) => {
+    output += chunk;
+  });
+  return until('OpenCode listens', () => output.includes('listening on'), { timeoutMs: 90_000 });
+}
+
+/** The real OpenCode. */
+export async function launch(model, { password }) {
+  const command = findBinary();
   const { env, ...paths } = await makeHome(model);
   const port = await freePort();
-  const origin = `http://127.0.0.1:${port}`;
-  const login = password && { authorization: `Basic ${btoa(`opencode:${password}`)}` };
-  let child;
+  const server = await runServer({
+    command,
+    args: ['serve', '--hostname', '127.0.0.1', '--port', String(port)],
+    options: {
+      cwd: paths.home,
+      env: { ...env, ...(password && { OPENCODE_SERVER_PASSWORD: password }) },
+      stdio: ['ignore', 'pipe', 'ignore'],
+    },
+    home: paths.home,
+    ready: listens,
+  });
+  return { ...paths, ...server, origin: `http://127.0.0.1:${port}`, port };
+}
 
-  async function api(path, { body, directory = paths.project } = {}) {
+/** What a test does with an OpenCode that runs. */
+export function drive(server, model, { password }) {
+  const { origin, project, otherProject } = server;
+  const login = password && { authorization: `Basic ${btoa(`opencode:${password}`)}` };
+
+  async function api(path, { body, method = body ? 'POST' : 'GET', directory = project } = {}) {
     const response = await fetch(`${origin}${path}`, {
-      method: body ? 'POST' : 'GET',
+      method,
       headers: {
         'content-type': 'application/json',
         'x-opencode-directory': encodeURIComponent(directory),
@@ -38,20 +59,6 @@ export async function startOpenCode({ password } = {}) {
     });
     if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
     return response.status === 204 ? undefined : response.json();
-  }
-
-  async function start() {
-    child = spawn(binary, ['serve', '--hostname', '127.0.0.1', '--port', String(port)], {
-      cwd: paths.home,
-      env: { ...env, ...(password && { OPENCODE_SERVER_PASSWORD: password }) },
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
-    let output = '';
-    child.stdout.on('data', (chunk) => {
-      output += chunk;
-    });
-    // The port accepts a little earlier, but a request sent then is never answered.
-    await until('OpenCode listens', () => output.includes('listening on'), { timeoutMs: 90_000 });
   }
 
   const transcript = (id) => api(`/session/${id}/message`);
@@ -76,35 +83,51 @@ export async function startOpenCode({ password } = {}) {
     return id;
   }
 
-  await start();
+  const abort = (id) => api(`/session/${id}/abort`, { body: {} });
+  const requests = async (directory) => [
+    ...(await api('/permission', { directory })),
+    ...(await api('/question', { directory })),
+  ];
+
+  async function clear(directory) {
+    const sessions = await api('/session', { directory });
+    if (sessions.length === 0) return;
+    for (const id of Object.keys(await api('/session/status', { directory }))) await abort(id);
+    for (const { id, parentID } of sessions) {
+      if (!parentID) await api(`/session/${id}`, { method: 'DELETE', directory });
+    }
+    // These outlive their sessions, but not the directory's instance.
+    const isMcpDown = (await api('/mcp', { directory }))['order-db'].status !== 'connected';
+    if (isMcpDown || (await requests(directory)).length > 0) {
+      await api('/instance/dispose', { method: 'POST', directory });
+    }
+  }
+
   return {
-    ...paths,
-    origin,
-    port,
+    ...server,
     model,
     api,
     send,
     transcript,
     status,
-    start,
+    abort,
+    requests,
     runIn,
-    run: (prompt, ...turns) => runIn(paths.project, prompt, ...turns),
-    kill: () => endTree(child),
+    run: (prompt, ...turns) => runIn(project, prompt, ...turns),
     url: (id, at = origin) => `${at}/server/${Buffer.from(at).toString('base64url')}/session/${id}`,
-    abort: (id) => api(`/session/${id}/abort`, { body: {} }),
     calls: async (id) => (await parts(id)).filter(({ type }) => type === 'tool'),
     texts: async (id) => (await parts(id)).flatMap(({ text }) => text ?? []),
-    requests: async () => [...(await api('/permission')), ...(await api('/question'))],
 
     async restart() {
-      await endTree(child);
-      await start();
+      await server.kill();
+      await server.start();
     },
 
-    async close() {
-      await endTree(child);
-      await model.close();
-      await rm(paths.home, { recursive: true, force: true, maxRetries: 5 });
+    /** Leaves the server as it was launched, with no session. */
+    async clear() {
+      for (const directory of [project, otherProject]) await clear(directory);
     },
   };
 }
+
+export const startOpenCode = (options) => withModel(launch, drive, options);

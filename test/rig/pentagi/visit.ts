@@ -75,3 +75,13 @@ export async function setTheme({ page }, theme) {
   }, theme);
   await until(`it is ${theme}`, () => page.$(`unstick-badge >>> [data-theme="${theme}"]`));
 }
+
+/** Each row's own id, beside what its badge says. */
+export const rowsOf = ({ page }) =>
+  page.$$eval('tbody tr:not([aria-hidden])', (rows) =>
+    rows.map((row) => {
+      const badge = row.querySelector('unstick-badge');
+      const words = badge?.shadowRoot.querySelector('.unstick').textContent;
+      return { id: row.cells[0].textContent, words, ...badge?.dataset };
+    }),
+  );

@@ -1,18 +1,31 @@
-import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { existsSync, readFileSync } from 'node:fs';
+import {
+  copyFile,
+  mkdir,
+  mkdtemp,
+  readdir,
+  readFile,
+  realpath,
+  rm,
+  writeFile,
+} from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { appsDir, appsNode } from '../../setup/apps-node.js';
 import { freePort } from '../loopback.ts';
-import { startModel } from '../model.ts';
-import { endTree } from '../process-tree.ts';
+import { withModel } from '../model.ts';
+import { runServer } from '../process-tree.ts';
 import { until } from '../until.ts';
 
 const fromApps = (path) => join(appsDir, 'node_modules', path);
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const companionSource = beside('../../../companion/unstick.ts');
+
+async function installCompanion(file) {
+  await mkdir(dirname(file));
+  await copyFile(companionSource, file);
+}
 
 /** A home folder of its own, so that the user's `~/.pi` is never read or written. */
 export async function makeHome(model, { companion, settings } = {}) {
@@ -35,10 +48,7 @@ export async function makeHome(model, { companion, settings } = {}) {
     ],
     ...settings,
   });
-  if (companion) {
-    await mkdir(dirname(companionFile));
-    await copyFile(companionSource, companionFile);
-  }
+  if (companion) await installCompanion(companionFile);
   const env = {
     HOME: home,
     PATH: [dirname(appsNode()), process.env.PATH].join(delimiter),
@@ -49,59 +59,85 @@ export async function makeHome(model, { companion, settings } = {}) {
   return { home, agentDir, project, companionFile, env };
 }
 
-/** The real pi-web with the real context-mode. Only the model is scripted. */
-export async function startPiWeb({ password, ...options } = {}) {
-  const model = await startModel();
+const loginFor = (password) => password && { authorization: `Basic ${btoa(`pi:${password}`)}` };
+
+/** The real pi-web with the real context-mode. */
+export async function launch(model, { password, ...options }) {
   const { env, ...paths } = await makeHome(model, options);
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
-  const login = password && { authorization: `Basic ${btoa(`pi:${password}`)}` };
-  let child;
+  const answers = async () =>
+    (await fetch(`${origin}/api/agent/running`, { headers: loginFor(password) })).ok;
+  const server = await runServer({
+    command: appsNode(),
+    args: [fromApps('@agegr/pi-web/bin/pi-web.js'), '-p', String(port), '--no-open'],
+    options: { env: { ...env, ...(password && { PI_WEB_PASSWORD: password }) }, stdio: 'ignore' },
+    home: paths.home,
+    ready: () => until('pi-web answers', answers, { timeoutMs: 90_000 }),
+  });
+  return { ...paths, ...server, origin, port };
+}
 
-  async function api(path, body) {
+/** What a test does with a pi-web that runs. */
+export function drive(server, model, { password, companion }) {
+  const { origin, companionFile } = server;
+
+  async function api(path, body, method = body ? 'POST' : 'GET') {
     const response = await fetch(`${origin}/api${path}`, {
-      method: body ? 'POST' : 'GET',
-      headers: { 'content-type': 'application/json', ...login },
+      method,
+      headers: { 'content-type': 'application/json', ...loginFor(password) },
       body: body && JSON.stringify(body),
     });
     if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
     return response.json();
   }
 
-  async function start() {
-    const script = fromApps('@agegr/pi-web/bin/pi-web.js');
-    child = spawn(appsNode(), [script, '-p', String(port), '--no-open'], {
-      env: { ...env, ...(password && { PI_WEB_PASSWORD: password }) },
-      stdio: 'ignore',
-    });
-    await until('pi-web answers', () => api('/agent/running'), { timeoutMs: 90_000 });
-  }
-
   const command = (id, body) => api(`/agent/${id}`, body);
   const transcript = async (id) =>
     (await api(`/sessions/${id}/context?tail=1000`)).context.messages;
-  const isRunning = async (id) => (await api('/agent/running')).runningSessionIds.includes(id);
+  const running = async () => (await api('/agent/running')).runningSessionIds;
 
-  await start();
+  /** Ends whatever still runs. */
+  async function stopAll() {
+    const ids = await running();
+    if (ids.length === 0) return;
+    const message = `/unstick settle ${ids.join(' ')}`;
+    if (existsSync(companionFile))
+      await api('/agent/new', { cwd: server.project, type: 'prompt', message });
+    else await Promise.all(ids.map((id) => command(id, { type: 'abort' })));
+    await until('nothing runs', async () => (await running()).length === 0);
+  }
+
+  const isCompanionAsLaunched = () =>
+    companion
+      ? existsSync(companionFile) &&
+        readFileSync(companionFile).equals(readFileSync(companionSource))
+      : !existsSync(dirname(companionFile));
+
+  /** A companion that was loaded stays in the server's memory, so this takes a restart. */
+  async function restoreCompanion() {
+    await server.kill();
+    await rm(dirname(companionFile), { recursive: true, force: true });
+    if (companion) await installCompanion(companionFile);
+    await server.start();
+  }
+
   return {
-    ...paths,
-    origin,
-    port,
+    ...server,
     model,
     api,
     command,
     transcript,
-    isRunning,
-    start,
-    kill: () => endTree(child),
+    stopAll,
+    isRunning: async (id) => (await running()).includes(id),
     url: (id) => `${origin}/?session=${id}`,
-    readSettings: async () => JSON.parse(await readFile(join(paths.agentDir, 'settings.json'))),
+    readSettings: async () => JSON.parse(await readFile(join(server.agentDir, 'settings.json'))),
     results: async (id) => (await transcript(id)).filter(({ role }) => role === 'toolResult'),
 
     /** Starts a session whose model plays `turns`, and waits until it has reached the first. */
     async run(prompt, ...turns) {
       model.script(prompt, ...turns);
-      const body = { cwd: paths.project, type: 'prompt', message: prompt };
+      const body = { cwd: server.project, type: 'prompt', message: prompt };
       const { sessionId } = await api('/agent/new', body);
       await until(`the model is asked "${prompt}"`, async () =>
         turns[0]?.calls || turns.length === 0
@@ -111,22 +147,19 @@ export async function startPiWeb({ password, ...options } = {}) {
       return sessionId;
     },
 
-    /** Ends whatever still runs, so that the next test has the server to itself. */
-    async stopAll() {
-      const running = async () => (await api('/agent/running')).runningSessionIds;
-      const ids = await running();
-      if (ids.length === 0) return;
-      const message = `/unstick settle ${ids.join(' ')}`;
-      if (existsSync(paths.companionFile))
-        await api('/agent/new', { cwd: paths.project, type: 'prompt', message });
-      else await Promise.all(ids.map((id) => command(id, { type: 'abort' })));
-      await until('nothing runs', async () => (await running()).length === 0);
-    },
-
-    async close() {
-      await endTree(child);
-      await model.close();
-      await rm(paths.home, { recursive: true, force: true, maxRetries: 5 });
+    /** Leaves the server as it was launched, with no session. */
+    async clear() {
+      if (isCompanionAsLaunched()) await stopAll();
+      else await restoreCompanion();
+      const scratch = (await readdir(server.home)).filter((name) => name.startsWith('pi-cwd'));
+      for (const name of scratch) await rm(join(server.home, name), { recursive: true });
+      await until('no session is left', async () => {
+        const { sessions } = await api('/sessions');
+        for (const { id } of sessions) await api(`/sessions/${id}`, undefined, 'DELETE');
+        return sessions.length === 0;
+      });
     },
   };
 }
+
+export const startPiWeb = (options) => withModel(launch, drive, options);

@@ -1,12 +1,11 @@
 import { afterEach } from 'vitest';
 import { startProxy } from '../proxy.ts';
-import { use, useBrowser } from '../suite.ts';
+import { use, useApp, useBrowser } from '../suite.ts';
 import { signIn } from './page.ts';
-import { startPiWeb } from './server.ts';
 
 /** A browser, and the real pi-web behind a proxy, each left clean after every test. */
 export function usePiWeb(options) {
-  const pi = use(() => startPiWeb(options));
+  const pi = useApp('pi-web', options);
   const proxy = use(() => startProxy(pi.origin));
   afterEach(async () => {
     proxy.setFault(undefined);

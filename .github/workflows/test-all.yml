@@ -1,0 +1,24 @@
+name: test-all
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    # Debian as root, where the script installs both browsers by itself.
+    container:
+      image: node:24-bookworm
+      options: --init --shm-size=2g
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm run test:all
+        env:
+          # Firefox won't run as root in a home folder that is somebody else's.
+          HOME: /root
