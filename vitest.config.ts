@@ -36,7 +36,7 @@ export default defineConfig({
   test: {
     globalSetup: 'test/setup/app-pool.ts',
     projects: [
-      project('unit'),
+      project('unit', inWorker),
       project('integration', inWorker),
       project('contract', { ...withRealApps, ...inWorker }),
       browser('chromium', 'firefox'),

@@ -1,5 +1,5 @@
 import { defineConfig } from 'wxt';
-import { loopbackPatterns } from './lib/settings/origins';
+import { loopbackPatterns } from './lib/model/origins';
 
 export default defineConfig({
   manifestVersion: 3,
@@ -17,6 +17,7 @@ export default defineConfig({
       'notifications',
       'scripting',
       'storage',
+      'webRequest',
     ],
     host_permissions: loopbackPatterns,
     optional_host_permissions: ['http://*/*', 'https://*/*'],
@@ -25,7 +26,14 @@ export default defineConfig({
     // Firefox's default would upgrade requests to a LAN server's http:// to https://.
     content_security_policy: { extension_pages: "script-src 'self'; object-src 'self'" },
     commands: {
-      'force-stop': { suggested_key: { default: 'Alt+Shift+S' }, description: '__MSG_shortcut__' },
+      'force-stop': {
+        // On Windows, Firefox takes Alt+Shift+S for its History menu.
+        suggested_key: {
+          default: 'Alt+Shift+S',
+          ...(browser === 'firefox' && { windows: 'Alt+Shift+X' }),
+        },
+        description: '__MSG_shortcut__',
+      },
     },
     ...(browser === 'firefox'
       ? {

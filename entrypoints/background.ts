@@ -1,30 +1,37 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
-import { Hub } from '@/lib/watch/hub';
-import { answerCommands } from '@/lib/worker/commands';
-import { notifyOfNews } from '@/lib/worker/notifications';
-import { answerOwnPages } from '@/lib/worker/own-page-commands';
-import { servePorts } from '@/lib/worker/ports';
-import { recordHistory } from '@/lib/worker/record-history';
-import { obeyShortcut } from '@/lib/worker/shortcut';
-import { followSites } from '@/lib/worker/sites';
-import { countOnToolbar } from '@/lib/worker/toolbar';
-import { welcomeOnInstall } from '@/lib/worker/welcome';
+import { handleCommands } from '@/lib/background/handlers/commands';
+import { handleNotifications } from '@/lib/background/handlers/notifications';
+import { handleOwnPageCommands } from '@/lib/background/handlers/own-page-commands';
+import { handlePorts } from '@/lib/background/handlers/ports';
+import { recordHistory } from '@/lib/background/handlers/record-history';
+import { handleShortcut } from '@/lib/background/handlers/shortcut';
+import { followSites } from '@/lib/background/handlers/sites';
+import { showOnToolbar } from '@/lib/background/handlers/toolbar';
+import { welcomeOnInstall } from '@/lib/background/handlers/welcome';
+import { WatcherRegistry } from '@/lib/background/watch/registry';
+import { logFailure, onLog } from '@/lib/platform/log';
+import { addToLog } from '@/lib/storage/log';
 
 export default defineBackground(() => {
+  // A log that can't be written must not log that.
+  onLog((entry) => addToLog(entry).catch(console.error));
+  addEventListener('error', ({ error }) => logFailure('worker', error));
+  addEventListener('unhandledrejection', ({ reason }) => logFailure('worker', reason));
+
   // Listeners must be added at once, or the event that woke the worker is lost.
-  const ready = Hub.load();
-  answerCommands(ready);
-  servePorts(ready);
-  answerOwnPages(ready);
+  const ready = WatcherRegistry.load();
+  handleCommands(ready);
+  handleOwnPageCommands(ready);
+  handlePorts(ready);
+  handleNotifications(ready);
+  handleShortcut(ready);
   followSites(ready);
-  notifyOfNews(ready);
-  obeyShortcut(ready);
   welcomeOnInstall();
-  void ready.then((hub) => {
-    countOnToolbar(hub);
-    hub.observers.add(recordHistory);
+  void ready.then((registry) => {
+    showOnToolbar(registry);
+    registry.observers.add(recordHistory);
   });
-  // The alarm only has to wake the worker: loading the hub does the rest.
+  // The alarm only has to wake the worker: loading the registry does the rest.
   browser.alarms.onAlarm.addListener(() => {});
 });

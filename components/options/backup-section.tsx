@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
-import { say, t } from '@/lib/i18n';
-import { FileError, readJsonFile } from '@/lib/read-json-file';
-import { fromBackup, toBackup } from '@/lib/settings/backup';
-import type { Settings } from '@/lib/settings/settings';
-import { changeSettings } from '@/lib/settings/sites';
-import { Button, Buttons } from '../button';
+import { FileError, readJsonFile } from '@/lib/platform/files';
+import { t, translate } from '@/lib/platform/i18n';
+import { fromBackup, toBackup } from '@/lib/storage/backup';
+import type { Settings } from '@/lib/storage/settings';
+import { changeSettings } from '@/lib/storage/sites';
+import { Button, Buttons } from '../common/button';
 import { Mistake, Section } from './fields';
 import { downloadJson, FileButton } from './files';
 
@@ -17,7 +17,7 @@ export function BackupSection({ settings }: { settings: Settings }) {
       await changeSettings(() => imported);
       setResult({ done: t('backup_imported', file.name) });
     } catch (error) {
-      const reason = error instanceof FileError ? say(error.reason) : String(error);
+      const reason = error instanceof FileError ? translate(error.reason) : String(error);
       setResult({ mistake: `${t('backup_refused', file.name)} ${reason}` });
     }
   }

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import { useId, useState } from 'preact/hooks';
-import { t } from '@/lib/i18n';
-import { longestS } from '@/lib/settings/limits';
-import type { Thresholds } from '@/lib/settings/settings';
-import { Button } from '../button';
+import { t } from '@/lib/platform/i18n';
+import type { Thresholds } from '@/lib/storage/settings';
+import { longestS } from '@/lib/storage/thresholds';
+import { Button } from '../common/button';
 
 export function Section(props: { title: string; intro?: string; children: ComponentChildren }) {
   const id = useId();

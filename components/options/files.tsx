@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import { Button } from '../button';
+import { Button } from '../common/button';
 
 export const downloadJson = (name: string, value: unknown) =>
   downloadText(name, `${JSON.stringify(value, null, 2)}\n`);

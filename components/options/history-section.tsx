@@ -1,13 +1,18 @@
 import { useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
-import { type HistoryEntry, historyLength, storedHistory } from '@/lib/history/history';
-import { reportOf } from '@/lib/history/report';
-import { stateName, t } from '@/lib/i18n';
-import { Button } from '../button';
-import { StateIcon } from '../state-icon';
-import { follow } from '../stored';
-import { headlineOf, joined } from '../wording';
+import { stateName, t } from '@/lib/platform/i18n';
+import {
+  fromStoredReceipt,
+  type HistoryEntry,
+  historyLength,
+  storedHistory,
+} from '@/lib/storage/history';
+import { Button } from '../common/button';
+import { StateIcon } from '../common/state-icon';
+import { follow } from '../common/stored';
+import { headlineOf, joined } from '../common/wording';
 import { Check, Section } from './fields';
+import { reportOf } from './report';
 
 const history = follow(storedHistory);
 
@@ -28,7 +33,9 @@ function Entry({
       <div class="fill">
         <div class="row">
           <StateIcon state={tone} />
-          <span class="state-name">{receipt ? headlineOf(receipt) : stateName(entry.state)}</span>
+          <span class="state-name">
+            {receipt ? headlineOf(fromStoredReceipt(receipt)) : stateName(entry.state)}
+          </span>
           <span class="one-line">{joined(call?.tool, title)}</span>
         </div>
         <div class="faint one-line">

@@ -1,6 +1,6 @@
-import { t } from '@/lib/i18n';
-import type { Settings } from '@/lib/settings/settings';
-import { changeSettings } from '@/lib/settings/sites';
+import { t } from '@/lib/platform/i18n';
+import type { Settings } from '@/lib/storage/settings';
+import { changeSettings } from '@/lib/storage/sites';
 import { Check, Section } from './fields';
 
 const change = (notify: Partial<Settings['notify']>) =>

@@ -1,5 +1,5 @@
-import { t } from '@/lib/i18n';
-import { settings } from '../site-access';
+import { t } from '@/lib/platform/i18n';
+import { settings } from '../common/site-access';
 import { BackupSection } from './backup-section';
 import { HistorySection } from './history-section';
 import { NotificationsSection } from './notifications-section';

@@ -1,20 +1,22 @@
 import { useState } from 'preact/hooks';
-import { apis } from '@/lib/backends/apis';
-import { t } from '@/lib/i18n';
-import { isLoopback, typedOrigin } from '@/lib/settings/origins';
-import type { Settings, Site } from '@/lib/settings/settings';
-import { changeSite, enableSite, revokeSite, seenSites } from '@/lib/settings/sites';
-import { autoStopsPerHour } from '@/lib/watch/auto-stop';
-import { Button } from '../button';
-import { accessTo } from '../site-access';
-import { SiteSwitch } from '../site-switch';
-import { follow } from '../stored';
-import { joined } from '../wording';
-import { AddOn } from './add-on';
+import { metas } from '@/lib/backends/meta';
+import { isLoopback, typedOrigin } from '@/lib/model/origins';
+import { t, translate } from '@/lib/platform/i18n';
+import type { Settings, Site } from '@/lib/storage/settings';
+import { autoStopsPerHour } from '@/lib/storage/settings';
+import { changeSite, enableSite, revokeSite, seenSites } from '@/lib/storage/sites';
+import { Button } from '../common/button';
+import { accessTo } from '../common/site-access';
+import { SiteSwitch } from '../common/site-switch';
+import { follow } from '../common/stored';
+import { joined } from '../common/wording';
+import { Companion } from './companion';
 import { AddField, Check, Seconds, Section, ThresholdFields } from './fields';
 
 const firstAutoStopS = 120;
 const seen = follow(seenSites);
+
+const nameOf = (backend: string) => translate(metas.get(backend)?.name ?? backend);
 
 async function addSite(entry: string) {
   const origin = typedOrigin(entry);
@@ -63,7 +65,7 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
       onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
     >
       <summary>
-        <strong>{origin}</strong> {joined(backend && apis.get(backend)?.name, t(`site_${access}`))}
+        <strong>{origin}</strong> {joined(backend && nameOf(backend), t(`site_${access}`))}
       </summary>
       {isOpen && (
         <div class="stack">
@@ -83,10 +85,10 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
               checked={!without.includes(id)}
               onChange={(isOn) => switchBackend(id, isOn)}
             >
-              {t('options_use_backend', apis.get(id)?.name ?? id)}
+              {t('options_use_backend', nameOf(id))}
             </Check>
           ))}
-          {backend && access === 'on' && <AddOn origin={origin} backend={backend} />}
+          {backend && access === 'on' && <Companion origin={origin} backend={backend} />}
         </div>
       )}
     </details>

@@ -1,7 +1,7 @@
-import { t } from '@/lib/i18n';
-import type { Settings, Thresholds } from '@/lib/settings/settings';
-import { changeSettings } from '@/lib/settings/sites';
-import { Button } from '../button';
+import { t } from '@/lib/platform/i18n';
+import type { Settings, Thresholds } from '@/lib/storage/settings';
+import { changeSettings } from '@/lib/storage/sites';
+import { Button } from '../common/button';
 import { AddField, Section, ThresholdFields } from './fields';
 
 const changeOverall = (change: Thresholds) =>

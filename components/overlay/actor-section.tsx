@@ -1,12 +1,12 @@
-import { askAbout } from '@/lib/ask';
-import type { SessionProps } from '@/lib/backends/types';
-import { say, stateName, t } from '@/lib/i18n';
-import type { Offer } from '@/lib/session/snapshot';
-import { type ActorView, orderFor } from '@/lib/watch/view';
-import { Button, Buttons } from '../button';
-import { tickingNow } from '../now';
-import { StateIcon } from '../state-icon';
-import { explanationOf, summaryOf } from '../wording';
+import type { Offer } from '@/lib/model/snapshot';
+import type { SessionProps } from '@/lib/model/views';
+import { type ActorView, requestFor } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { stateName, t, translate } from '@/lib/platform/i18n';
+import { Button, Buttons } from '../common/button';
+import { tickingNow } from '../common/now';
+import { StateIcon } from '../common/state-icon';
+import { explanationOf, summaryOf } from '../common/wording';
 import { Calls } from './calls';
 import { ConfirmedButton } from './confirmed-button';
 
@@ -14,16 +14,18 @@ type Props = SessionProps & { actor: ActorView };
 
 export const OfferButton = ({ server, session, actor, offer }: Props & { offer: Offer }) => (
   <ConfirmedButton
-    label={say(offer.label)}
+    label={translate(offer.label)}
     confirm={offer.confirm}
-    onConfirmed={() => askAbout(server, session).order(orderFor(offer.action, session, actor))}
+    onConfirmed={() =>
+      commandsFor(server, session).startAction(requestFor(offer.action, session, actor))
+    }
   />
 );
 
 function ActorHead({ server, session, actor }: Props) {
-  const { state } = actor.finding;
-  const name = say(actor.name ?? session.title);
-  const stop = () => askAbout(server, session).order(orderFor('stop', session, actor));
+  const { state } = actor.diagnosis;
+  const name = translate(actor.name ?? session.title);
+  const stop = () => commandsFor(server, session).startAction(requestFor('stop', session, actor));
   return (
     <>
       <div class="row" data-tone={state}>
@@ -36,7 +38,7 @@ function ActorHead({ server, session, actor }: Props) {
           </Button>
         )}
       </div>
-      {actor.finding.state === 'waiting' && <p class="faint">{summaryOf(actor, tickingNow)}</p>}
+      {actor.diagnosis.state === 'waiting' && <p class="faint">{summaryOf(actor, tickingNow)}</p>}
     </>
   );
 }
@@ -45,7 +47,8 @@ function ActorHead({ server, session, actor }: Props) {
 export function ActorSection(props: Props) {
   const { session, actor } = props;
   // Advice to use Force stop is out of place while one runs, or beside its receipt.
-  const wasTried = actor.finding.why === 'stop-ignored' && (session.journal || session.receipt);
+  const wasTried =
+    actor.diagnosis.reason === 'stop-ignored' && (session.journal || session.receipt);
   const explanation = wasTried ? undefined : explanationOf(actor);
   // Those with a warning stand above the pill.
   const offers = session.journal ? [] : (actor.offers?.filter(({ warning }) => !warning) ?? []);
@@ -54,7 +57,7 @@ export function ActorSection(props: Props) {
       {session.actors.length > 1 && <ActorHead {...props} />}
       {explanation && <p>{explanation}</p>}
       {actor.notes?.map((note) => (
-        <p key={note.key}>{say(note)}</p>
+        <p key={note.key}>{translate(note)}</p>
       ))}
       {actor.calls.length > 0 && <Calls {...props} calls={actor.calls} />}
       {offers.length > 0 && (

@@ -1,11 +1,11 @@
-import { askAbout } from '@/lib/ask';
-import type { SessionProps } from '@/lib/backends/types';
-import { t } from '@/lib/i18n';
-import type { Call } from '@/lib/session/snapshot';
-import { duration } from '@/lib/time';
-import { type ActorView, orderFor } from '@/lib/watch/view';
-import { tickingNow } from '../now';
-import { Scrollable } from '../receipt';
+import type { Call } from '@/lib/model/snapshot';
+import { duration } from '@/lib/model/time';
+import type { SessionProps } from '@/lib/model/views';
+import { type ActorView, requestFor } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { t } from '@/lib/platform/i18n';
+import { tickingNow } from '../common/now';
+import { Scrollable } from '../common/receipt';
 import { ConfirmedButton } from './confirmed-button';
 
 type Props = SessionProps & { actor: ActorView };
@@ -17,21 +17,21 @@ export function SkipButton({
   call,
 }: Props & { call: Omit<Call, 'child'> }) {
   if (!call.skip || actor.phase !== 'running' || session.journal) return null;
-  const order = { ...orderFor('skip', session, actor), callId: call.id };
+  const request = { ...requestFor('skip', session, actor), callId: call.id };
   return (
     <ConfirmedButton
       key={call.id}
       label={t('action_skip')}
       about={call.tool}
       confirm={call.skip.confirm}
-      onConfirmed={() => askAbout(server, session).order(order)}
+      onConfirmed={() => commandsFor(server, session).startAction(request)}
     />
   );
 }
 
 /** The calls that are out, with their subagents' below them. */
 export function Calls({ calls, ...props }: Props & { calls: Call[] }) {
-  const { finding, phase } = props.actor;
+  const { diagnosis, phase } = props.actor;
   return (
     <ul class="calls stack">
       {calls.map((call) => (
@@ -44,7 +44,7 @@ export function Calls({ calls, ...props }: Props & { calls: Call[] }) {
             <SkipButton {...props} call={call} />
           </div>
           {call.args &&
-            (call.id === finding.call?.id ? (
+            (call.id === diagnosis.call?.id ? (
               <Scrollable>{call.args}</Scrollable>
             ) : (
               <code class="faint one-line">{call.args}</code>

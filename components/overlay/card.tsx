@@ -1,13 +1,13 @@
-import type { BackendPage, SessionProps } from '@/lib/backends/types';
-import { stateName, t } from '@/lib/i18n';
-import type { Moment } from '@/lib/watch/view';
-import { ConsentRequest, remarksOf, Steps } from '../receipt';
-import { headlineOf, joined } from '../wording';
+import type { BackendPage } from '@/lib/content/backend';
+import type { SessionProps, TimelineEntry } from '@/lib/model/views';
+import { stateName, t } from '@/lib/platform/i18n';
+import { ConsentRequest, remarksOf, Steps } from '../common/receipt';
+import { headlineOf, joined } from '../common/wording';
 import { ActorSection } from './actor-section';
 
 const momentsShown = 4;
 
-const Timeline = ({ moments }: { moments: Moment[] }) => (
+const Timeline = ({ moments }: { moments: TimelineEntry[] }) => (
   <ol class="timeline faint" aria-label={t('card_timeline')}>
     {moments.slice(-momentsShown).map(({ at, state, tool }) => (
       <li key={`${at} ${state} ${tool}`} class="row">

@@ -1,13 +1,13 @@
 import { useState } from 'preact/hooks';
-import { say, t } from '@/lib/i18n';
-import type { Text } from '@/lib/text';
-import { Button, Buttons } from '../button';
+import type { Message } from '@/lib/model/message';
+import { t, translate } from '@/lib/platform/i18n';
+import { Button, Buttons } from '../common/button';
 
 interface Props {
   label: string;
   about?: string;
   /** With none, it is a plain button. */
-  confirm?: Text;
+  confirm?: Message;
   onConfirmed(): unknown;
 }
 
@@ -27,7 +27,7 @@ export function ConfirmedButton({ label, about, confirm, onConfirmed }: Props) {
   };
   return (
     <div class="confirmation stack">
-      <p role="alert">{say(confirm)}</p>
+      <p role="alert">{translate(confirm)}</p>
       <Buttons>
         <Button look="primary" about={about} onPress={accept}>
           {t('action_confirm', label)}

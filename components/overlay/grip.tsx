@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { useRef } from 'preact/hooks';
 import { storage } from 'wxt/utils/storage';
-import { t } from '@/lib/i18n';
+import { t } from '@/lib/platform/i18n';
 
 type Offset = [left: number, up: number];
 

@@ -1,12 +1,12 @@
-import { askAbout } from '@/lib/ask';
-import type { SessionProps } from '@/lib/backends/types';
-import { say, stateName, t } from '@/lib/i18n';
-import type { PageState } from '@/lib/page/page-state';
-import { findActor } from '@/lib/session/snapshot';
-import { Button, Buttons } from '../button';
-import { AutoStopNotice } from '../notices';
-import { remarksOf, Scrollable } from '../receipt';
-import { headlineOf } from '../wording';
+import type { PageState } from '@/lib/content/page-state';
+import { findActor } from '@/lib/model/snapshot';
+import type { SessionProps } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { stateName, t, translate } from '@/lib/platform/i18n';
+import { Button, Buttons } from '../common/button';
+import { AutoStopNotice } from '../common/notices';
+import { remarksOf, Scrollable } from '../common/receipt';
+import { headlineOf } from '../common/wording';
 import { OfferButton } from './actor-section';
 import { isRecent } from './status';
 
@@ -54,9 +54,9 @@ function FollowedEnd({ server, session }: SessionProps) {
   return (
     <div class="row">
       <p class="fill" role="status">
-        {t('note_followed_end', stateName(actor.finding.state))}
+        {t('note_followed_end', stateName(actor.diagnosis.state))}
       </p>
-      <Button onPress={askAbout(server, session).dismiss}>{t('action_dismiss')}</Button>
+      <Button onPress={commandsFor(server, session).dismiss}>{t('action_dismiss')}</Button>
     </div>
   );
 }
@@ -72,7 +72,7 @@ export function SessionNotes({
       (offer) =>
         offer.warning && (
           <div key={`${actor.id} ${offer.action}`} class="row offer">
-            <p class="fill">{say(offer.warning)}</p>
+            <p class="fill">{translate(offer.warning)}</p>
             <OfferButton {...props} actor={actor} offer={offer} />
           </div>
         ),

@@ -1,10 +1,10 @@
 import { useRef, useState } from 'preact/hooks';
-import { t } from '@/lib/i18n';
-import type { PageState } from '@/lib/page/page-state';
-import { runningActors } from '@/lib/watch/lead';
-import type { ServerView, SessionView } from '@/lib/watch/view';
-import { TroubleNotice } from '../notices';
-import { StateIcon } from '../state-icon';
+import type { PageState } from '@/lib/content/page-state';
+import type { ServerView, SessionView } from '@/lib/model/views';
+import { runningActors } from '@/lib/model/views';
+import { t } from '@/lib/platform/i18n';
+import { FailureNotice } from '../common/notices';
+import { StateIcon } from '../common/state-icon';
 import { Card } from './card';
 import { Grip, offset } from './grip';
 import { PageNotes, SessionNotes } from './notes';
@@ -24,7 +24,7 @@ function Dock({ state, server, session }: Props) {
   const toggle = useRef<HTMLButtonElement>(null);
   const [isChoosing, setChoosing] = useState(false);
   const status = statusOf(server, session, { isOpen: card.isOpen, hasDetails: !!page.Details });
-  const live = session && (!server.trouble || session.journal) ? { server, session } : undefined;
+  const live = session && (!server.failure || session.journal) ? { server, session } : undefined;
   const isOpen = card.isOpen && !!status && !!live;
   const [left, up] = offset.value;
   const choose = () => {
@@ -80,9 +80,9 @@ function Dock({ state, server, session }: Props) {
         </div>
       )}
       <div class="notes">
-        <TroubleNotice
+        <FailureNotice
           server={server}
-          onOpen={server.trouble?.cause === 'needs-tab' ? undefined : () => open(server.origin)}
+          onOpen={server.failure?.cause === 'needs-tab' ? undefined : () => open(server.origin)}
         />
         {!live && session?.receipt?.outcome === 'unconfirmed' && <p>{t('note_unconfirmed')}</p>}
         <PageNotes state={state} />
@@ -102,6 +102,6 @@ export function Overlay({ state }: { state: PageState }) {
   const { value: id } = state.sessionId;
   if (!server || id === undefined) return null;
   const { value: session } = state.session;
-  const trouble = server.trouble ?? session?.trouble;
-  return <Dock key={id} state={state} server={{ ...server, trouble }} session={session} />;
+  const failure = server.failure ?? session?.failure;
+  return <Dock key={id} state={state} server={{ ...server, failure }} session={session} />;
 }

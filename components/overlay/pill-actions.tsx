@@ -1,12 +1,12 @@
-import { askAbout } from '@/lib/ask';
-import type { BackendPage, SessionProps } from '@/lib/backends/types';
-import { t } from '@/lib/i18n';
-import type { Question } from '@/lib/session/snapshot';
-import { second } from '@/lib/time';
-import { leadOf, runningActors, stopTargetOf } from '@/lib/watch/lead';
-import { orderFor } from '@/lib/watch/view';
-import { Button } from '../button';
-import { tickingNow } from '../now';
+import type { BackendPage } from '@/lib/content/backend';
+import type { Question } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
+import type { SessionProps } from '@/lib/model/views';
+import { requestFor, runningActors, stopTargetOf, worstActor } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { t } from '@/lib/platform/i18n';
+import { Button } from '../common/button';
+import { tickingNow } from '../common/now';
 import { SkipButton } from './calls';
 
 /** Most calls are over by then, so the button doesn't flicker through a healthy run. */
@@ -29,10 +29,10 @@ interface Props extends SessionProps {
 }
 
 export function PillActions({ page, isOpen, onOpen, onChoose, server, session }: Props) {
-  if (session.journal || server.trouble) return null;
-  const ask = askAbout(server, session);
-  const lead = leadOf(session);
-  const { state, call, question } = lead.finding;
+  if (session.journal || server.failure) return null;
+  const ask = commandsFor(server, session);
+  const lead = worstActor(session);
+  const { state, call, question } = lead.diagnosis;
   const target = stopTargetOf(session);
   const offersSkip = !isOpen && call?.skip && tickingNow() - call.startedAt > skipOfferMs;
 
@@ -50,7 +50,7 @@ export function PillActions({ page, isOpen, onOpen, onChoose, server, session }:
       {runningActors(session).length > 0 && (
         <Button
           look={state === 'stuck' && !session.receipt?.consent ? 'danger' : undefined}
-          onPress={target ? () => ask.order(orderFor('stop', session, target)) : onChoose}
+          onPress={target ? () => ask.startAction(requestFor('stop', session, target)) : onChoose}
         >
           {t('action_stop')}
         </Button>

@@ -1,10 +1,10 @@
-import { say, stateName } from '@/lib/i18n';
-import { isAtRest, type State } from '@/lib/session/states';
-import { second } from '@/lib/time';
-import { leadOf } from '@/lib/watch/lead';
-import type { ServerView, SessionView } from '@/lib/watch/view';
-import { tickingNow } from '../now';
-import { headlineOf, seconds, summaryOf } from '../wording';
+import { isAtRest, type State } from '@/lib/model/states';
+import { second } from '@/lib/model/time';
+import type { ServerView, SessionView } from '@/lib/model/views';
+import { worstActor } from '@/lib/model/views';
+import { stateName, translate } from '@/lib/platform/i18n';
+import { tickingNow } from '../common/now';
+import { headlineOf, seconds, summaryOf } from '../common/wording';
 
 const receiptShownMs = 12 * second;
 
@@ -25,15 +25,15 @@ export function statusOf(
   session: SessionView | undefined,
   options: { isOpen: boolean; hasDetails: boolean },
 ): Status | undefined {
-  const state = session?.state ?? (server.trouble ? 'offline' : 'idle');
+  const state = session?.state ?? (server.failure ? 'offline' : 'idle');
   const status = { tone: state, title: stateName(state) };
   if (state === 'offline') return status;
   if (!session) return undefined;
 
   const { journal, receipt } = session;
   const step = journal?.steps.at(-1);
-  if (journal) return { ...status, summary: step && say(step.label) };
-  if (!isAtRest(state)) return { ...status, summary: summaryOf(leadOf(session), tickingNow) };
+  if (journal) return { ...status, summary: step && translate(step.label) };
+  if (!isAtRest(state)) return { ...status, summary: summaryOf(worstActor(session), tickingNow) };
   if (receipt && (options.isOpen || isRecent(receipt))) {
     const isSuccess = receipt.outcome === 'settled';
     return {

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import type { SessionView } from '@/lib/watch/view';
+import type { SessionView } from '@/lib/model/views';
 
 type Opener = 'user' | 'itself' | undefined;
 

@@ -1,15 +1,14 @@
 import { signal } from '@preact/signals';
 import browser from 'webextension-polyfill';
-import type { SessionProps } from '@/lib/backends/types';
-import { t } from '@/lib/i18n';
-import { link } from '@/lib/link';
-import { overviewPort, sendMessage } from '@/lib/messages';
-import { webOrigin } from '@/lib/settings/origins';
-import type { ServerView } from '@/lib/watch/view';
-import { Button } from '../button';
-import { TroubleNotice } from '../notices';
-import { accessTo, settings } from '../site-access';
-import { SiteSwitch } from '../site-switch';
+import { webOrigin } from '@/lib/model/origins';
+import type { ServerView, SessionProps } from '@/lib/model/views';
+import { t } from '@/lib/platform/i18n';
+import { sendMessage } from '@/lib/platform/messages';
+import { connectPort, overviewPort } from '@/lib/platform/ports';
+import { Button } from '../common/button';
+import { FailureNotice } from '../common/notices';
+import { accessTo, settings } from '../common/site-access';
+import { SiteSwitch } from '../common/site-switch';
 import { keyOfRow, nextRows } from './rows';
 import { canOpen, placeName, SessionRow } from './session-row';
 import './popup.css';
@@ -18,7 +17,7 @@ const servers = signal<ServerView[]>();
 const currentOrigin = signal<string>();
 const rows = signal<SessionProps[]>([]);
 
-link<ServerView[]>({
+connectPort<ServerView[]>({
   name: overviewPort,
   signal: new AbortController().signal,
   onUpdate(views) {
@@ -31,13 +30,13 @@ void browser.tabs.query({ active: true, currentWindow: true }).then(([tab]) => {
 });
 
 function ServerNote({ server }: { server: ServerView }) {
-  const { key, origin, trouble, isRelayed } = server;
-  if (!trouble && !isRelayed) return null;
+  const { key, origin, failure, isRelayed } = server;
+  if (!failure && !isRelayed) return null;
   return (
     <section class="server stack">
       <h2 class="one-line">{placeName(server)}</h2>
-      {!trouble && <p class="faint">{t('popup_relayed')}</p>}
-      <TroubleNotice
+      {!failure && <p class="faint">{t('popup_relayed')}</p>}
+      <FailureNotice
         server={server}
         onOpen={canOpen(server) ? () => sendMessage('goTo', { server: key, origin }) : undefined}
       />

@@ -1,11 +1,11 @@
-import type { SessionProps } from '@/lib/backends/types';
-import { isAtRest, worstFirst } from '@/lib/session/states';
-import type { ServerView } from '@/lib/watch/view';
+import { isAtRest, worstFirst } from '@/lib/model/states';
+import type { ServerView, SessionProps } from '@/lib/model/views';
 
 export const keyOfRow = ({ server, session }: SessionProps) => `${server.key} ${session.id}`;
 
 const isActive = ({ session }: SessionProps) =>
-  session.journal !== undefined || session.actors.some(({ finding }) => !isAtRest(finding.state));
+  session.journal !== undefined ||
+  session.actors.some(({ diagnosis }) => !isAtRest(diagnosis.state));
 
 /** The active sessions, worst first. One that is stopped from here stays, to show its receipt. */
 export function nextRows(before: SessionProps[], servers: ServerView[]) {

@@ -1,36 +1,42 @@
-import { askAbout } from '@/lib/ask';
-import type { SessionProps } from '@/lib/backends/types';
-import { say, stateName, t } from '@/lib/i18n';
-import { sendMessage } from '@/lib/messages';
-import { isAtRest } from '@/lib/session/states';
-import { duration } from '@/lib/time';
-import { leadOf, runningActors, stopTargetOf } from '@/lib/watch/lead';
-import { type ActorView, orderFor } from '@/lib/watch/view';
-import { Button, Buttons } from '../button';
-import { AutoStopNotice } from '../notices';
-import { tickingNow } from '../now';
-import { ConsentRequest, remarksOf } from '../receipt';
-import { StateIcon } from '../state-icon';
-import { headlineOf, joined, summaryOf } from '../wording';
+import { isAtRest } from '@/lib/model/states';
+import { duration } from '@/lib/model/time';
+import type { SessionProps } from '@/lib/model/views';
+import {
+  type ActorView,
+  requestFor,
+  runningActors,
+  stopTargetOf,
+  worstActor,
+} from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { stateName, t, translate } from '@/lib/platform/i18n';
+import { sendMessage } from '@/lib/platform/messages';
+import { Button, Buttons } from '../common/button';
+import { AutoStopNotice } from '../common/notices';
+import { tickingNow } from '../common/now';
+import { ConsentRequest, remarksOf } from '../common/receipt';
+import { StateIcon } from '../common/state-icon';
+import { headlineOf, joined, summaryOf } from '../common/wording';
 
 /** A new tab would open under the usual login, so a separate one is reached only by its own tabs. */
-export const canOpen = ({ store, trouble }: SessionProps['server']) =>
-  store === undefined || trouble?.cause !== 'needs-tab';
+export const canOpen = ({ cookieStore, failure }: SessionProps['server']) =>
+  cookieStore === undefined || failure?.cause !== 'needs-tab';
 
-export const placeName = ({ appName, origin, store }: SessionProps['server']) =>
-  joined(appName, new URL(origin).host, store && t('popup_other_login'));
+export const placeName = ({ appName, origin, cookieStore }: SessionProps['server']) =>
+  joined(appName, new URL(origin).host, cookieStore && t('popup_other_login'));
 
 /** One button, or where the owner of the hang is not clear, one for each actor that runs. */
 function StopButtons({ server, session }: SessionProps) {
-  if (session.journal || server.trouble || session.receipt?.consent) return null;
+  if (session.journal || server.failure || session.receipt?.consent) return null;
   const target = stopTargetOf(session);
-  const label = ({ name }: ActorView) => joined(t('action_stop'), !target && name && say(name));
+  const label = ({ name }: ActorView) =>
+    joined(t('action_stop'), !target && name && translate(name));
   return (target ? [target] : runningActors(session)).map((actor) => (
     <Button
       key={actor.id}
-      look={actor.finding.state === 'stuck' ? 'danger' : undefined}
+      look={actor.diagnosis.state === 'stuck' ? 'danger' : undefined}
       about={session.title}
-      onPress={() => askAbout(server, session).order(orderFor('stop', session, actor))}
+      onPress={() => commandsFor(server, session).startAction(requestFor('stop', session, actor))}
     >
       {label(actor)}
     </Button>
@@ -39,13 +45,13 @@ function StopButtons({ server, session }: SessionProps) {
 
 function summary({ session }: SessionProps) {
   const step = session.journal?.steps.at(-1);
-  if (session.state === 'stopping') return step && say(step.label);
+  if (session.state === 'stopping') return step && translate(step.label);
   if (session.state === 'offline' || isAtRest(session.state)) return undefined;
-  const lead = leadOf(session);
-  const { question } = lead.finding;
+  const lead = worstActor(session);
+  const { question } = lead.diagnosis;
   if (!question) return summaryOf(lead, tickingNow);
   const since = session.timeline.at(-1)?.at;
-  return joined(since !== undefined && duration(tickingNow() - since), say(question.text));
+  return joined(since !== undefined && duration(tickingNow() - since), translate(question.text));
 }
 
 export function SessionRow(props: SessionProps) {

@@ -1,4 +1,4 @@
-import { mount } from '@/components/mount';
+import { mount } from '@/components/common/mount';
 import { Options } from '@/components/options/options';
 
 mount(<Options />);

@@ -1,4 +1,4 @@
-import { mount } from '@/components/mount';
+import { mount } from '@/components/common/mount';
 import { Popup } from '@/components/popup/popup';
 
 mount(<Popup />);

@@ -1,4 +1,4 @@
-import { mount } from '@/components/mount';
-import { Welcome } from '@/components/options/welcome';
+import { mount } from '@/components/common/mount';
+import { Welcome } from '@/components/welcome/welcome';
 
 mount(<Welcome />);

@@ -1,13 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { apis } from '@/lib/backends/apis';
-import { ServerError } from '@/lib/transport/trouble';
+import { ServerError } from '@/lib/model/failure';
 import { use } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
-import { connect, stopOrder } from './connect.ts';
+import { connect, stopRequest } from './connect.ts';
 
 // The rules that every backend keeps. docs/adding-a-backend.md says what an entry provides.
 const entries = import.meta.glob('./backends/*.ts', { eager: true, import: 'default' });
 const entryOf = (backend) => entries[`./backends/${backend}.ts`];
+const halves = import.meta.glob('@/lib/backends/*/background/index.ts', { eager: true });
+const backends = new Map(
+  Object.entries(halves).map(([path, half]) => [path.split('/').at(-3), half]),
+);
 
 const nonsense = [
   ['a web page', () => new Response('<!doctype html><title>Welcome</title>')],
@@ -19,24 +22,21 @@ const nonsense = [
   ['HTTP 502', () => new Response('<h1>Bad Gateway</h1>', { status: 502 })],
 ];
 
-/** What a reading makes of a session: its phase, `trouble`, or `absent`. */
+/** What a reading makes of a session: its phase, `failure`, or `absent`. */
 const verdictOf = (reading) =>
   reading.then(
-    (session) => (session?.trouble ? 'trouble' : (session?.actors[0].phase ?? 'absent')),
+    (session) => (session?.failure ? 'trouble' : (session?.actors[0].phase ?? 'absent')),
     (error) => (error instanceof ServerError ? 'trouble' : Promise.reject(error)),
   );
 
 test('every backend has an entry in test/contract/backends', () => {
-  const folders = Object.keys(import.meta.glob('@/lib/backends/*/*.ts')).map((path) =>
-    path.split('/').at(-2),
-  );
-  expect(folders).toContain('custom');
-  expect([...new Set(folders)].filter((id) => !entryOf(id) || !apis.has(id))).toEqual([]);
+  expect(backends.size).toBeGreaterThan(0);
+  expect([...backends.keys()].filter((folder) => !entryOf(folder))).toEqual([]);
 });
 
-describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
+describe.each([...backends.keys()].filter(entryOf))('%s', (backend) => {
   const app = use(entryOf(backend));
-  const open = (fault) => connect(apis.get(backend), app, fault);
+  const open = (fault) => connect(backends.get(backend), app, fault);
   const inCall = (link, id) =>
     until('the call is seen', async () => {
       const session = await link.read(id);
@@ -75,7 +75,7 @@ describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
   test('a stop ends its own run, and sends nothing destructive', async () => {
     const neighbour = await app.hang('Neighbour');
     const { id, link, session } = await watchHung('Stopped');
-    expect(await link.stop(stopOrder(session))).toMatchObject({ outcome: 'settled' });
+    expect(await link.stop(stopRequest(session))).toMatchObject({ outcome: 'settled' });
     expect([await app.isRunning(id), await app.isRunning(neighbour)]).toEqual([false, true]);
     expect(JSON.stringify(await app.record(id))).toContain('Stopped');
 
@@ -89,7 +89,7 @@ describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
   test('a command that is answered but not obeyed settles nothing', async () => {
     const { id, link, session } = await watchHung('Not obeyed');
     link.fault = ({ method }) => (method === 'GET' ? undefined : Response.json(app.accepted));
-    const { outcome } = await link.stop(stopOrder(session), 300);
+    const { outcome } = await link.stop(stopRequest(session), 300);
     expect(['still-running', 'needs-consent', 'unconfirmed']).toContain(outcome);
     expect(link.commands()).not.toEqual([]);
     expect(await app.isRunning(id)).toBe(true);
@@ -99,7 +99,7 @@ describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
     const { id, link, session } = await watchHung('Ended');
     await app.end(id);
     await until('the run has ended', async () => !(await app.isRunning(id)));
-    expect(await link.stop(stopOrder(session))).toMatchObject({ outcome: 'already-idle' });
+    expect(await link.stop(stopRequest(session))).toMatchObject({ outcome: 'already-idle' });
     expect(link.commands()).toEqual([]);
   });
 
@@ -108,7 +108,7 @@ describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
     await app.end(id);
     await until('the run has ended', async () => !(await app.isRunning(id)));
     await app.hangAgain(id, 'Second run');
-    expect(await link.stop(stopOrder(session))).toMatchObject({ outcome: 'superseded' });
+    expect(await link.stop(stopRequest(session))).toMatchObject({ outcome: 'superseded' });
     expect([link.commands(), await app.isRunning(id)]).toEqual([[], true]);
   });
 
@@ -120,7 +120,7 @@ describe.each([...apis.keys()].filter(entryOf))('%s', (backend) => {
       expect(await verdictOf(link.readFresh(id)), name).toBe('trouble');
       // An event stream that is still open may know better.
       expect(['trouble', 'running'], name).toContain(await verdictOf(link.read(id)));
-      expect((await link.stop(stopOrder(session))).outcome, name).toBe('unconfirmed');
+      expect((await link.stop(stopRequest(session))).outcome, name).toBe('unconfirmed');
     }
     expect(link.commands()).toEqual([]);
     link.fault = undefined;

@@ -1,51 +1,74 @@
 import { onTestFinished } from 'vitest';
-import { climb } from '@/lib/stop/ladder';
-import { fetchOptions } from '@/lib/transport/route';
-import { Server } from '@/lib/transport/server';
-import { orderFor } from '@/lib/watch/view';
+import { runPlan } from '@/lib/background/actions/plan-runner';
+import { HttpClient } from '@/lib/background/http/http-client';
+import { throttleUpdates } from '@/lib/background/watch/throttle-updates';
+import { findActor } from '@/lib/model/snapshot';
+import { requestFor } from '@/lib/model/views';
+import { fetchOptions } from '@/lib/platform/relay';
 
 const plainFetch = (request, signal) => fetch(request.url, fetchOptions(request, signal));
 
-/** The order that Force stop would give on a snapshot. */
-export const stopOrder = (session) => orderFor('stop', session, session.actors[0]);
+/** What Force stop would ask for on a snapshot. */
+export const stopRequest = (session) => requestFor('stop', session, session.actors[0]);
 
 /**
- * A backend's API half on a real `Server`, as a watcher would hold it. `sent` lists its requests,
- * and `fault(request)` may answer one in the server's place.
+ * A backend's background half on a real `HttpClient`, as a watcher would hold it. `sent` lists its
+ * requests, and `fault(request)` may answer one in the server's place.
  */
-export async function connect(api, { origin, route = plainFetch }, fault) {
+export async function connect(backend, { origin, route = plainFetch }, fault) {
   const lifetime = new AbortController();
   onTestFinished(() => lifetime.abort());
+  const { signal } = lifetime;
   const direct = async (request, signal) => {
     link.sent.push(request);
     return link.fault?.(request) ?? route(request, signal);
   };
+  const http = new HttpClient(origin, { direct, relay: direct });
 
   const link = {
     fault,
     sent: [],
     updates: [],
+    keptPrompts: new Set(),
     commands: () => link.sent.filter(({ method }) => method !== 'GET'),
-    read: async (id) => (await connection.read([id], [id])).find((session) => session.id === id),
-    readAll: (wanted, shown = wanted) => connection.read(wanted, shown),
-    readFresh: (id) => connection.readFresh(id),
+    read: async (id) => (await connection.poll([id], [id])).find((session) => session.id === id),
+    readAll: (wanted, shown = wanted) => connection.poll(wanted, shown),
+    readFresh: (id) => connection.read(id),
+    inspect: (id) => connection.inspect?.(id) ?? connection.read(id),
 
     /** `patienceMs` shortens the wait after each step, for a stop that is known to be in vain. */
-    stop(order, patienceMs = Number.POSITIVE_INFINITY) {
-      function plan(session) {
-        const made = connection.plan(order, session, { stopIgnored: false, handBack() {} });
+    stop(request, patienceMs = Number.POSITIVE_INFINITY) {
+      const read = () => connection.read(request.sessionId);
+      function plan(session, stepRecord) {
+        const made = connection.plans[request.action]({
+          request,
+          session,
+          actor: findActor(session, request.actorId) ?? session.actors[0],
+          stopIgnored: false,
+          stepRecord,
+          reread: read,
+          keepPrompts: async (prompts) => prompts.map((it) => link.keptPrompts.add(it)),
+          forgetPrompts: async (prompts) => prompts.map((it) => link.keptPrompts.delete(it)),
+        });
         for (const step of made.steps) step.verifyMs &&= Math.min(step.verifyMs, patienceMs);
         return made;
       }
-      const read = () => connection.readFresh(order.sessionId);
-      return climb({ order, startedAt: Date.now(), steps: [] }, { read, plan, save() {} });
+      return runPlan(
+        { request, startedAt: Date.now(), steps: [] },
+        { read, plan, signal, save() {}, fallback() {}, roundTripMs: () => http.roundTripMs },
+      );
     },
   };
-  const connection = await api.connect({
-    server: new Server(origin, { direct, relay: direct }),
-    signal: lifetime.signal,
-    update: (sessions) => link.updates.push(...sessions),
-    readSoon() {},
+  const connection = await backend.connect({
+    http,
+    signal,
+    update: throttleUpdates(
+      (sessions) => link.updates.push(...sessions),
+      () => {},
+      signal,
+    ),
+    pollSoon() {},
+    async saveState() {},
   });
   return link;
 }

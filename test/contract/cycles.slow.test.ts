@@ -1,12 +1,12 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import api from '@/lib/backends/pi-web/api';
+import * as api from '@/lib/backends/pi-web/background';
 import { hungScript } from '../rig/pi-web/page.ts';
 import { startPiWeb } from '../rig/pi-web/server.ts';
 import { use } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
-import { connect, stopOrder } from './connect.ts';
+import { connect, stopRequest } from './connect.ts';
 
 const sessions = 4;
 const cyclesEach = 50;
@@ -35,7 +35,7 @@ async function hangAndStop(id, cycle) {
     const seen = await link.readFresh(id);
     return seen.actors[0].calls.length > 0 && seen;
   });
-  const receipt = await link.stop(stopOrder(session));
+  const receipt = await link.stop(stopRequest(session));
   expect(receipt.outcome, JSON.stringify(receipt)).toBe('settled');
   await writeFile(gate, '');
   return calls.length;

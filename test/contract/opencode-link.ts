@@ -1,5 +1,5 @@
-import api from '@/lib/backends/opencode/api';
-import { orderFor } from '@/lib/watch/view';
+import * as api from '@/lib/backends/opencode/background';
+import { requestFor } from '@/lib/model/views';
 import { connect } from './connect.ts';
 
 /** OpenCode's API half, by actor. `tamper(url)` may answer a request in the server's place. */
@@ -11,6 +11,7 @@ export async function linkTo(app, tamper) {
     actor: async (id) => (await link.read(id)).actors[0],
     /** Each report on a session that came unasked. */
     told: (id) => link.updates.filter((update) => update.id === id).map(({ actors }) => actors[0]),
-    order: (action, actor, details) => link.stop({ ...orderFor(action, actor, actor), ...details }),
+    order: (action, actor, details) =>
+      link.stop({ ...requestFor(action, actor, actor), ...details }),
   };
 }

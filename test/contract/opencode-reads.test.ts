@@ -99,7 +99,7 @@ describe('a server that answers badly', () => {
     const id = await app.run('Nonsense');
     const backend = await linkTo(app, answering(path, response));
     await expect(backend.readAll([id])).rejects.toMatchObject({
-      trouble: { cause: 'not-understood', detail: expect.stringContaining(detail) },
+      failure: { cause: 'not-understood', detail: expect.stringContaining(detail) },
     });
   });
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import api from '@/lib/backends/pentagi/api';
-import { Server } from '@/lib/transport/server';
+import * as api from '@/lib/backends/pentagi/background';
+import { HttpClient } from '@/lib/background/http/http-client';
 import { TARGETS } from './pentagi-target.ts';
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
@@ -112,7 +112,7 @@ describe.each(TARGETS)('reading $name', (target) => {
       const { raw, status } = await server.api(path, { method, body: body && JSON.parse(body) });
       return new Response(raw, { status });
     }
-    const connection = api.connect({ server: new Server(server.origin, { relay }) });
+    const connection = api.connect({ server: new HttpClient(server.origin, { relay }) });
     const { flows } = (await server.graphql('{flows{id}}')).data;
     context.skip(flows.length === 0, 'the account has no flows');
     const ids = flows.slice(0, 20).map(({ id }) => String(id));

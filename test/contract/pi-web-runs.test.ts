@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import api from '@/lib/backends/pi-web/api';
+import * as api from '@/lib/backends/pi-web/background';
 import { bash, neverReturns } from '../rig/pi-web/page.ts';
 import { useApp } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
-import { connect, stopOrder } from './connect.ts';
+import { connect, stopRequest } from './connect.ts';
 
 const pi = useApp('pi-web', { companion: true });
 
@@ -27,7 +27,7 @@ test('a skip is confirmed in a session that has no stream of its own', async () 
   expect(session.actors[0].progress.observedAt).toBeDefined();
 
   const [skipped, kept] = session.actors[0].calls;
-  const receipt = await link.stop({ ...stopOrder(session), action: 'skip', callId: skipped.id });
+  const receipt = await link.stop({ ...stopRequest(session), action: 'skip', callId: skipped.id });
   expect(receipt.outcome).toBe('settled');
   expect((await link.readFresh(id)).actors[0].calls).toMatchObject([{ id: kept.id }]);
 });
@@ -50,7 +50,7 @@ test("a run that a background subagent's result begins is not the run before it"
   const id = await pi.run('Carries on', delegate('Side work', true));
   await until('its own turn ends', async () => !(await pi.isRunning(id)));
   const link = await connect(api, pi);
-  const earlier = stopOrder(await link.readFresh(id));
+  const earlier = stopRequest(await link.readFresh(id));
 
   const childId = await until('the child runs', async () => {
     return (await pi.api('/agent/running')).runningSessionIds[0];

@@ -10,3 +10,16 @@ Promise.withResolvers ??= () => {
   );
   return resolvers;
 };
+
+const lockQueues = new Map();
+globalThis.navigator ??= {};
+navigator.locks ??= {
+  request(name, task) {
+    const done = (lockQueues.get(name) ?? Promise.resolve()).then(task);
+    lockQueues.set(
+      name,
+      done.catch(() => {}),
+    );
+    return done;
+  },
+};

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readJsonFile } from '@/lib/read-json-file';
-import { fromBackup, toBackup } from '@/lib/settings/backup';
-import { typedOrigin } from '@/lib/settings/origins';
+import { typedOrigin } from '@/lib/model/origins';
+import { readJsonFile } from '@/lib/platform/files';
+import { fromBackup, toBackup } from '@/lib/storage/backup';
 import { savedForms } from './support/encodings.ts';
 
 // As the first release exports it. It must open in every later one.

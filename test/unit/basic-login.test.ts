@@ -1,8 +1,8 @@
-import '../setup/worker-globals.ts';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { apis } from '@/lib/backends/apis';
-import { Server } from '@/lib/transport/server';
-import { ServerError, troubleOf } from '@/lib/transport/trouble';
+import * as v from 'valibot';
+import { expect, test, vi } from 'vitest';
+import { metas } from '@/lib/backends/meta';
+import { HttpClient } from '@/lib/background/http/http-client';
+import { failureOf, ServerError } from '@/lib/model/failure';
 
 vi.stubEnv('FIREFOX', true);
 
@@ -15,12 +15,10 @@ test.for([
   ['pentagi', '', 'signed-out'],
 ])('in Firefox with no tab, %s challenged by `%s` is %s', async ([backend, challenge, cause]) => {
   const headers = { 'www-authenticate': challenge };
-  const server = new Server('http://localhost:1', {
+  const server = new HttpClient('http://localhost:1', {
     direct: async () => new Response('', { status: 401, headers }),
     relay: () => Promise.reject(new ServerError({ cause: 'needs-tab' })),
   });
-  const lifetime = new AbortController();
-  onTestFinished(() => lifetime.abort());
-  const connection = apis.get(backend).connect({ server, signal: lifetime.signal });
-  expect(await connection.read([]).catch(troubleOf)).toMatchObject({ cause });
+  server.expectBasicLogin(metas.get(backend).auth);
+  expect(await server.request('/', v.unknown()).catch(failureOf)).toMatchObject({ cause });
 });

@@ -1,14 +1,21 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { advance } from '@/lib/session/clock';
-import { diagnose } from '@/lib/session/diagnose';
-import { family } from '@/lib/session/snapshot';
-import { limitsOn } from '@/lib/settings/limits';
-import { minute, second } from '@/lib/time';
-import { actor, call, limitsFor, settings } from './support/snapshots.ts';
+import { advance } from '@/lib/model/clock';
+import { diagnose } from '@/lib/model/diagnose';
+import { withSubagents } from '@/lib/model/snapshot';
+import { minute, second } from '@/lib/model/time';
+import { thresholdsOn } from '@/lib/storage/thresholds';
+import { actor, call, settings, thresholdsFor } from './support/snapshots.ts';
 
 const at = (now, subject, clock, blind = []) =>
-  diagnose(subject, { now, blind, limitsFor, clock: { progressAt: 0, ...clock } });
+  diagnose(subject, {
+    now,
+    seenAt: now,
+    inspectedAt: now,
+    blind,
+    thresholdsFor,
+    clock: { progressAt: 0, ...clock },
+  });
 
 const declared = actor({ calls: [call({ timeoutMs: 10 * minute })] });
 const delegating = (child) => actor({ calls: [call({ id: 'outer', tool: 'task', child })] });
@@ -28,7 +35,7 @@ test.each([
     'working',
   ],
   ['an ignored Stop', second, actor(), { stopIgnored: true }, 'stuck'],
-  ['a Stop not yet judged', second, actor(), { stopPressedAt: 0 }, 'working'],
+  ['a Stop not yet judged', second, actor(), { stopDueAt: 0 }, 'working'],
   ['the same call again', second, actor({ repeating: true }), {}, 'slow'],
   ['a known wait', 9 * minute, actor({ wait: { until: 10 * minute } }), {}, 'waiting'],
   ['a wait that never ended', 11 * minute, actor({ wait: { until: minute } }), {}, 'stuck'],
@@ -42,9 +49,9 @@ test.each([
     'working',
   ],
   [
-    "the backend's patience",
+    "the backend's thresholds",
     6 * minute,
-    actor({ calls: [], patience: { stuckMs: 7 * minute } }),
+    actor({ calls: [], thresholds: { stuckMs: 7 * minute } }),
     {},
     'slow',
   ],
@@ -84,11 +91,16 @@ test("a tool's threshold comes before a site's, and a site's before the backend'
     tools: { bash: { stuckS: 1 } },
     sites: { 'http://a': { slowS: 2, stuckS: 3 } },
   };
-  const patience = { slowMs: 9 * minute, stuckMs: 1 };
-  expect(limitsOn(chosen, 'http://a')('bash', patience)).toEqual({ slowMs: 2000, stuckMs: 1000 });
-  expect(limitsOn(chosen, 'http://b')('read', patience)).toEqual({
+  const thresholds = { slowMs: 9 * minute, stuckMs: 1 };
+  expect(thresholdsOn(chosen, 'http://a')('bash', thresholds)).toEqual({
+    slowMs: 2000,
+    stuckMs: 1000,
+    isOwn: true,
+  });
+  expect(thresholdsOn(chosen, 'http://b')('read', thresholds)).toEqual({
     slowMs: 9 * minute,
     stuckMs: 5 * minute,
+    isOwn: false,
   });
 });
 
@@ -132,7 +144,7 @@ describe('for any run', () => {
 
   test('it is never stuck while the user is being asked, and the clock waits', () => {
     holds(runs(2), clocks, fc.nat(), (run, clock, pick) => {
-      const members = family(run);
+      const members = withSubagents(run);
       members[pick % members.length].question = { text: '?' };
       expect(at(now, run, clock).state).toBe('needs-you');
       expect(advance(clock, run, now).progressAt).toBe(now);

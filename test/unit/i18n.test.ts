@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { ensureMessages, t } from '@/lib/i18n';
+import { ensureMessages, t } from '@/lib/platform/i18n';
 
 const getMessage = vi.hoisted(() => vi.fn());
 vi.mock('webextension-polyfill', () => ({ default: { i18n: { getMessage } } }));

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import detect from '@/lib/backends/pi-web/detect';
+import meta from '@/lib/backends/pi-web/meta';
 
 test.for([
   ['/', true],
@@ -7,5 +7,5 @@ test.for([
 ])("pi-web's page at %s is watched from: %s", ([pathname, isWatched]) => {
   vi.stubGlobal('document', { querySelector: () => ({}) });
   vi.stubGlobal('location', { pathname });
-  expect(detect()).toBe(isWatched);
+  expect(meta.detect()).toBe(isWatched);
 });

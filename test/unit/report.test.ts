@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reportOf } from '@/lib/history/report';
+import { reportOf } from '@/components/options/report';
 
 const entry = {
   at: 0,

@@ -1,9 +1,9 @@
 import { useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { type Checked, checkSource } from '@/lib/backends/custom/format/check';
-import { changeProfiles } from '@/lib/backends/custom/store';
-import { say, t } from '@/lib/i18n';
-import { text } from '@/lib/text';
-import { Button, Buttons } from '../../button';
+import { msg } from '@/lib/model/message';
+import { t, translate } from '@/lib/platform/i18n';
+import { type Checked, checkSource } from '@/lib/profiles/check';
+import { changeProfiles } from '@/lib/storage/profiles';
+import { Button, Buttons } from '../../common/button';
 import { Mistake } from '../fields';
 import { ProfileTest } from './profile-test';
 import { RequestList } from './request-list';
@@ -30,7 +30,7 @@ function check(source: string): Checked {
   const checked = checkSource(source);
   const mistakes = (['stopButton', 'composer'] as const)
     .filter((field) => !isSelector(checked.profile?.[field] ?? '*'))
-    .map((field) => text('profile_advice_selector', field));
+    .map((field) => msg('profile_advice_selector', field));
   return mistakes.length > 0 ? { mistakes } : checked;
 }
 
@@ -78,7 +78,7 @@ export function ProfileEditor(props: { draft: Draft; taken: string[]; onClose():
         onInput={({ currentTarget }) => setSource(currentTarget.value)}
       />
       <ul id={`${id}-mistakes`} aria-live="polite">
-        {mistakes.map(say).map((mistake) => (
+        {mistakes.map(translate).map((mistake) => (
           <li key={mistake} class="mistake">
             {mistake}
           </li>

@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
-import { checkSource } from '@/lib/backends/custom/format/check';
-import { changeProfiles } from '@/lib/backends/custom/store';
-import { t } from '@/lib/i18n';
-import { Button, Buttons } from '../../button';
+import { t } from '@/lib/platform/i18n';
+import { checkSource } from '@/lib/profiles/check';
+import { changeProfiles } from '@/lib/storage/profiles';
+import { Button, Buttons } from '../../common/button';
 import { Mistake } from '../fields';
 import { downloadText } from '../files';
 import { SiteOffer } from './site-offer';

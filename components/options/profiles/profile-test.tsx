@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
-import type { Profile } from '@/lib/backends/custom/format/schema';
-import type { Trial } from '@/lib/backends/custom/trial';
-import { t } from '@/lib/i18n';
-import { sendMessage } from '@/lib/messages';
-import { troubleOf } from '@/lib/transport/trouble';
-import { Button } from '../../button';
+import { failureOf } from '@/lib/model/failure';
+import { t } from '@/lib/platform/i18n';
+import { sendMessage } from '@/lib/platform/messages';
+import type { Profile } from '@/lib/profiles/schema';
+import type { Trial } from '@/lib/profiles/trial';
+import { Button } from '../../common/button';
 import { TrialView } from './trial-view';
 
 export function ProfileTest({ source, profile }: { source: string; profile?: Profile }) {
@@ -17,7 +17,7 @@ export function ProfileTest({ source, profile }: { source: string; profile?: Pro
     setBusy(true);
     const trial = await sendMessage('testProfile', { source, session }).catch((error) => ({
       exchanges: [],
-      trouble: troubleOf(error),
+      failure: failureOf(error),
     }));
     setResult({ source, trial });
     setBusy(false);

@@ -1,9 +1,9 @@
 import { useState } from 'preact/hooks';
-import { storedProfiles } from '@/lib/backends/custom/store';
-import { say, t } from '@/lib/i18n';
-import { FileError, readTextFile } from '@/lib/read-json-file';
-import { Button, Buttons } from '../../button';
-import { follow } from '../../stored';
+import { FileError, readTextFile } from '@/lib/platform/files';
+import { t, translate } from '@/lib/platform/i18n';
+import { storedProfiles } from '@/lib/storage/profiles';
+import { Button, Buttons } from '../../common/button';
+import { follow } from '../../common/stored';
 import { Mistake, Section } from '../fields';
 import { FileButton } from '../files';
 import { type Draft, ProfileEditor } from './profile-editor';
@@ -28,7 +28,7 @@ export function ProfilesSection() {
     try {
       edit({ title: t('profiles_importing', file.name), source: await readTextFile(file) });
     } catch (error) {
-      const reason = error instanceof FileError ? say(error.reason) : String(error);
+      const reason = error instanceof FileError ? translate(error.reason) : String(error);
       setMistake(`${t('backup_refused', file.name)} ${reason}`);
     }
   }

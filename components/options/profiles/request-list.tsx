@@ -1,6 +1,6 @@
-import type { Profile, Request } from '@/lib/backends/custom/format/schema';
-import { t } from '@/lib/i18n';
-import { clip } from '@/lib/text';
+import { clip } from '@/lib/model/message';
+import { t } from '@/lib/platform/i18n';
+import type { Profile, Request } from '@/lib/profiles/schema';
 
 /** Never shortened, so that nothing can hide at the end of a long request. */
 export function RequestLine(props: { method: string; path: string; json?: unknown }) {

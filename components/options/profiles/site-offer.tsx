@@ -1,6 +1,6 @@
-import { t } from '@/lib/i18n';
-import { accessTo } from '../../site-access';
-import { SiteSwitch } from '../../site-switch';
+import { t } from '@/lib/platform/i18n';
+import { accessTo } from '../../common/site-access';
+import { SiteSwitch } from '../../common/site-switch';
 
 /** A profile does nothing on a site that isn't watched. */
 export function SiteOffer({ origin }: { origin: string }) {

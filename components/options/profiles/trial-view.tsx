@@ -1,9 +1,9 @@
-import type { Exchange, Trial } from '@/lib/backends/custom/trial';
-import { stateName, t } from '@/lib/i18n';
-import type { Actor } from '@/lib/session/snapshot';
-import { duration } from '@/lib/time';
-import { StateIcon } from '../../state-icon';
-import { joined, troubleText } from '../../wording';
+import type { Actor } from '@/lib/model/snapshot';
+import { duration } from '@/lib/model/time';
+import { stateName, t } from '@/lib/platform/i18n';
+import type { Exchange, Trial } from '@/lib/profiles/trial';
+import { StateIcon } from '../../common/state-icon';
+import { failureText, joined } from '../../common/wording';
 import { Mistake } from '../fields';
 import { RequestLine } from './request-list';
 
@@ -52,7 +52,7 @@ export const TrialView = ({ trial, isOld }: { trial: Trial; isOld: boolean }) =>
   <div class="stack trial">
     {isOld && <p class="notice">{t('profiles_test_old')}</p>}
     {trial.actor && <Verdict actor={trial.actor} />}
-    <Mistake>{trial.trouble && troubleText(trial.trouble)}</Mistake>
+    <Mistake>{trial.failure && failureText(trial.failure)}</Mistake>
     {trial.sessionId && <p class="faint">{t('profiles_test_id', trial.sessionId)}</p>}
     <ol class="stack">
       {trial.exchanges.map((exchange, index) => (

@@ -1,14 +1,18 @@
-import type { Session } from '../../session/snapshot';
-import type { Status } from './rows';
+import type { Session } from '@/lib/model/snapshot';
 
-// What the API half tells the page half. Texts are clipped, and times are the browser's.
+// What the background half tells the content half. Texts are clipped, and times are the browser's.
+
+export type Status = 'created' | 'running' | 'waiting' | 'finished' | 'failed';
 
 export const automationId = 'automation';
 export const assistantActorId = (id: number) => `assistant-${id}`;
 export const assistantIdOf = (actorId: string) => actorId.match(/^assistant-(\d+)$/)?.[1];
 
-export const remedies = ['fresh', 'start', 'discard'] as const;
-export type Remedy = (typeof remedies)[number];
+export type Remedy = 'fresh' | 'start' | 'discard';
+
+declare module '@/lib/model/action' {
+  interface Actions extends Record<Remedy, true> {}
+}
 
 export interface Step {
   id: number;

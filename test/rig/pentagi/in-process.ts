@@ -1,5 +1,5 @@
-import api from '@/lib/backends/pentagi/api';
-import { Server } from '@/lib/transport/server';
+import * as api from '@/lib/backends/pentagi/background';
+import { HttpClient } from '@/lib/background/http/http-client';
 import { createApi } from './api.ts';
 import { NEWEST, VERSIONS } from './versions.ts';
 import { createWorld } from './world.ts';
@@ -18,6 +18,6 @@ export function connectInProcess(version = NEWEST) {
     const sent = await answer({ ...request, body: body && JSON.parse(body), cookie: 'auth=token' });
     return new Response(JSON.stringify(sent.body), sent);
   }
-  const connection = api.connect({ server: new Server('https://localhost:8443', { relay }) });
-  return { world, requests, connection, read: (flow) => connection.readFresh(String(flow.id)) };
+  const connection = api.connect({ http: new HttpClient('https://localhost:8443', { relay }) });
+  return { world, requests, connection, read: (flow) => connection.read(String(flow.id)) };
 }

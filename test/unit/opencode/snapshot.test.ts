@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { autoAcceptMs, Runs, windDownMs } from '@/lib/backends/opencode/snapshot/runs';
-import { sessionOf } from '@/lib/backends/opencode/snapshot/session';
-import { firstPromptId } from '@/lib/backends/opencode/snapshot/transcript';
-import { Mirror } from '@/lib/backends/opencode/watch/mirror';
+import { autoAcceptMs, Runs, windDownMs } from '@/lib/backends/opencode/background/snapshot/runs';
+import { sessionOf } from '@/lib/backends/opencode/background/snapshot/session';
+import { firstPromptId } from '@/lib/backends/opencode/background/snapshot/transcript';
+import { Cache } from '@/lib/backends/opencode/background/watch/cache';
 
 const directory = '/shop';
-const server = { origin: 'http://localhost:4096', localTime: (time) => time - 500 };
+const http = { origin: 'http://localhost:4096', localTime: (time) => time - 500 };
 
 const call = (tool, state) => ({
   id: `prt_${tool}`,
@@ -25,17 +25,24 @@ const permission = (id, tool) => ({
   tool,
 });
 
-function actorWith({ parts = [], status = { type: 'busy' }, requests = [], mcp, signs, now }) {
-  const mirror = new Mirror();
+function actorWith({
+  parts = [],
+  status = { type: 'busy' },
+  requests = [],
+  mcp,
+  observations,
+  now,
+}) {
+  const cache = new Cache();
   const info = { id: 'ses_1', title: 'Shop', directory };
   const reply = { id: 'msg_2', role: 'assistant', parentID: 'msg_1', time: { created: 1000 } };
-  mirror.sessions.set(info.id, info);
-  mirror.tails.set(info.id, [{ info: reply, parts }]);
-  mirror.setStatuses(directory, { ses_1: status });
-  mirror.setRequests(directory, requests);
-  mirror.mcpTools.set(directory, mcp);
-  mirror.note(info.id, signs);
-  return sessionOf({ runs: new Runs(mirror, now), server }, info).actors[0];
+  cache.sessions.set(info.id, info);
+  cache.tails.set(info.id, [{ info: reply, parts }]);
+  cache.setStatuses(directory, { ses_1: status });
+  cache.setRequests(directory, requests);
+  cache.mcpTools.set(directory, mcp);
+  cache.note(info.id, observations);
+  return sessionOf({ runs: new Runs(cache, now), http }, info).actors[0];
 }
 
 test("the server's times are put on the browser's clock", () => {
@@ -48,7 +55,11 @@ test("the server's times are put on the browser's clock", () => {
 });
 
 test('a call that is open just after the end of a run is interrupted only once its grace is over', () => {
-  const ended = { parts: [call('sync')], status: { type: 'idle' }, signs: { endedAt: 5000 } };
+  const ended = {
+    parts: [call('sync')],
+    status: { type: 'idle' },
+    observations: { endedAt: 5000 },
+  };
   expect(actorWith({ ...ended, now: 5000 + windDownMs - 1 }).phase).toBe('running');
   expect(actorWith({ ...ended, now: 5000 + windDownMs }).phase).toBe('interrupted');
 });
@@ -61,7 +72,7 @@ test('a message that a restart left unfinished, with no open call, is idle', () 
 test("a call whose arguments are being written is the model's work, and is given longer", () => {
   const actor = actorWith({ parts: [call('write', { status: 'pending', time: undefined })] });
   expect(actor).toMatchObject({ calls: [], work: { args: ['write'] } });
-  expect(actor.patience.stuckMs).toBeGreaterThan(5 * 60_000);
+  expect(actor.thresholds.stuckMs).toBeGreaterThan(5 * 60_000);
 });
 
 test('a subagent that names its own parent ends the tree', () => {
@@ -88,7 +99,7 @@ describe('a listed request', () => {
   });
 
   test("is the user's only once the page has had time to accept it by itself", () => {
-    const asked = { parts, requests: [live], signs: { askedAt: 5000 } };
+    const asked = { parts, requests: [live], observations: { askedAt: 5000 } };
     expect(actorWith({ ...asked, now: 5001 })).toMatchObject({ question: undefined, offers: [] });
     expect(actorWith({ ...asked, now: 5000 + autoAcceptMs }).question).toBeDefined();
   });

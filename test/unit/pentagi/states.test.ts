@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { advance } from '@/lib/session/clock';
-import { diagnose } from '@/lib/session/diagnose';
-import { limitsOn } from '@/lib/settings/limits';
+import { advance } from '@/lib/model/clock';
+import { diagnose } from '@/lib/model/diagnose';
+import { thresholdsOn } from '@/lib/storage/thresholds';
 import { connectInProcess } from '../../rig/pentagi/in-process.ts';
 import { everyState, hung, neverStarted, scanning } from '../../rig/pentagi/scenes.ts';
 
 const hour = 3600;
-const limitsFor = limitsOn({ thresholds: { slowS: 120, stuckS: 300 }, tools: {}, sites: {} }, '');
+const thresholdsFor = thresholdsOn(
+  { thresholds: { slowS: 120, stuckS: 300 }, tools: {}, sites: {} },
+  '',
+);
 
 /** Each actor's state and blocking tool, at first sight. */
 async function statesOf({ read }, flow) {
@@ -14,7 +17,14 @@ async function statesOf({ read }, flow) {
   const now = Date.now();
   return actors.map((actor) => {
     const clock = advance(undefined, actor, now);
-    const { state, call } = diagnose(actor, { now, clock, blind: [], limitsFor });
+    const { state, call } = diagnose(actor, {
+      now,
+      seenAt: now,
+      inspectedAt: now,
+      clock,
+      blind: [],
+      thresholdsFor,
+    });
     return [state, call?.tool].filter(Boolean).join(' ');
   });
 }
@@ -34,8 +44,8 @@ test.each([
   for (const [name, flow] of Object.entries(everyState(pentagi.world))) {
     [states[name]] = await statesOf(pentagi, flow);
   }
-  const resting = { finished: 'finished', failed: 'failed', ready: 'idle', asking: 'needs-you' };
-  expect(states).toEqual({ ...resting, neverStarted: 'never-started', running, slow, stuck });
+  const idle = { finished: 'finished', failed: 'failed', ready: 'idle', asking: 'needs-you' };
+  expect(states).toEqual({ ...idle, neverStarted: 'never-started', running, slow, stuck });
 });
 
 test.each([

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { ProfileConnection } from '@/lib/backends/custom/connection';
-import { checkSource } from '@/lib/backends/custom/format/check';
-import { tryProfile } from '@/lib/backends/custom/trial';
-import { climb } from '@/lib/stop/ladder';
-import { Server } from '@/lib/transport/server';
+import { ProfileConnection } from '@/lib/backends/profile/background/connection';
+import { tryProfile } from '@/lib/backends/profile/background/trial';
+import { runPlan } from '@/lib/background/actions/plan-runner';
+import { HttpClient } from '@/lib/background/http/http-client';
+import { checkSource } from '@/lib/profiles/check';
 import { edited } from '../support/profiles.ts';
+import { runnerDeps } from '../support/runner.ts';
 
 /** A profile on a server whose every answer is `answer(path)`. */
 function connect(changes, answer) {
@@ -16,19 +17,18 @@ function connect(changes, answer) {
     const value = answer(path);
     return value instanceof Response ? value : Response.json(value);
   };
-  const server = new Server(profile.origin, { direct });
+  const server = new HttpClient(profile.origin, { direct });
   const connection = new ProfileConnection(profile, server);
   const stop = (id) => {
-    const order = { action: 'stop', sessionId: id, actorId: id };
-    const plan = (session) => connection.plan(order, session);
-    return climb({ order, steps: [] }, { read: () => connection.readFresh(id), plan, save() {} });
+    const request = { action: 'stop', sessionId: id, actorId: id };
+    return runPlan({ request, steps: [] }, runnerDeps(connection, request));
   };
   return { sent, connection, stop, test: (entry) => tryProfile(profile, server, entry) };
 }
 
 const actorFor = async (answer, changes) =>
-  (await connect(changes, () => answer).connection.readFresh('s')).actors[0];
-const troubleWith = (key) => ({ trouble: { cause: 'not-understood', text: { key } } });
+  (await connect(changes, () => answer).connection.read('s')).actors[0];
+const troubleWith = (key) => ({ failure: { cause: 'not-understood', text: { key } } });
 
 test.each([
   [
@@ -106,8 +106,8 @@ describe('where idle sessions are left out of a list', () => {
     [{}, rows],
     [{ all: [{ id: 's' }] }, rows],
   ])('%j is no such list, and so not idle', async (answer, changes) => {
-    const trouble = troubleWith('profile_trouble_no_state');
-    await expect(actorFor(answer, changes)).rejects.toMatchObject(trouble);
+    const failure = troubleWith('profile_trouble_no_state');
+    await expect(actorFor(answer, changes)).rejects.toMatchObject(failure);
   });
 });
 
@@ -119,16 +119,16 @@ test('a request is sent once, shared, or only during a run, where that will do',
   ];
   const answer = { team: 'R&D', a: 'busy', b: 'idle', tool: 'bash' };
   const { connection, sent } = connect({ status }, () => answer);
-  const first = await connection.read(['a', 'b']);
+  const first = await connection.poll(['a', 'b']);
   sent.length = 0;
-  expect(await connection.read(['a', 'b'])).toEqual(first);
+  expect(await connection.poll(['a', 'b'])).toEqual(first);
   expect(sent).toEqual(['GET /states?team=R%26D', 'GET /tool/a']);
 });
 
 test('a session that is not found is offline, and its neighbours are still read', async () => {
   const answer = (path) =>
     path.endsWith('gone') ? new Response('', { status: 404 }) : { status: 'busy' };
-  expect(await connect({}, answer).connection.read(['gone', '..', 's'])).toMatchObject([
+  expect(await connect({}, answer).connection.poll(['gone', '..', 's'])).toMatchObject([
     troubleWith('profile_trouble_not_found'),
     troubleWith('profile_trouble_bad_value'),
     { actors: [{ phase: 'running' }] },
@@ -143,7 +143,7 @@ test('stop requests go in order, and only until the run has ended', async () => 
       return /cancel|kill/.test(path) ? new Response('OK') : { status, run: 7 };
     });
     const { outcome, steps } = await stop('a/b');
-    expect(steps.flatMap(({ trouble }) => trouble ?? [])).toEqual([]);
+    expect(steps.flatMap(({ failure }) => failure ?? [])).toEqual([]);
     return [outcome, ...sent.filter((line) => !line.startsWith('GET'))];
   };
   const [cancel, kill] = ['POST /api/sessions/a%2Fb/cancel', 'PUT /api/kill {"of":["a/b",7]}'];
@@ -161,6 +161,6 @@ test('Test shows the answer even when it is misread, and takes no foreign addres
     exchanges: [{ answer: expect.stringContaining('"status": "paused"') }],
   });
   const foreign = await app.test('https://example.org/chat/s');
-  expect(foreign.trouble.text.key).toBe('profile_test_no_session');
+  expect(foreign.failure.text.key).toBe('profile_test_no_session');
   expect(app.sent).toEqual(['GET /api/sessions/s']);
 });

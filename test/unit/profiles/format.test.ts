@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { checkSource } from '@/lib/backends/custom/format/check';
-import { profileSchema } from '@/lib/backends/custom/format/schema';
-import { readTextFile } from '@/lib/read-json-file';
+import { readTextFile } from '@/lib/platform/files';
+import { checkSource } from '@/lib/profiles/check';
+import { profileSchema } from '@/lib/profiles/schema';
 import { gatherMessages } from '@/modules/locales';
 import { savedForms } from '../support/encodings.ts';
 import { edited, released } from '../support/profiles.ts';

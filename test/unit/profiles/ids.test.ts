@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { find } from '@/lib/backends/custom/answers';
-import { fillBody, fillPath } from '@/lib/backends/custom/fill';
-import { pathOfSession, sessionIdIn } from '@/lib/backends/custom/session-url';
+import { fillBody, fillPath } from '@/lib/profiles/fill';
+import { find } from '@/lib/profiles/json-path';
+import { pathOfSession, sessionIdIn } from '@/lib/profiles/session-url';
 
 const origin = 'https://agents.example.com';
 const awkward = fc.constantFrom(

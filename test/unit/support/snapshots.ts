@@ -1,7 +1,7 @@
-import { limitsOn } from '@/lib/settings/limits';
+import { thresholdsOn } from '@/lib/storage/thresholds';
 
 export const settings = { thresholds: { slowS: 120, stuckS: 300 }, tools: {}, sites: {} };
-export const limitsFor = limitsOn(settings, 'http://localhost');
+export const thresholdsFor = thresholdsOn(settings, 'http://localhost');
 
 export const call = (more) => ({ id: 'c1', tool: 'bash', args: '', startedAt: 0, ...more });
 

@@ -1,0 +1,61 @@
+import type { Receipt } from '@/lib/model/action';
+import type { Failure } from '@/lib/model/failure';
+import { duration, second } from '@/lib/model/time';
+import type { ActorView } from '@/lib/model/views';
+import { snake, t, translate } from '@/lib/platform/i18n';
+
+/** A shorter pause is just a run's ordinary rhythm. */
+const noticeableQuietMs = 10 * second;
+
+/** The tool, or other work, that an actor waits on. */
+export function subjectOf({ diagnosis, phase, work }: ActorView) {
+  if (diagnosis.call) return diagnosis.call.tool;
+  if (phase !== 'running' || diagnosis.question) return undefined;
+  return work ? translate(work) : t('work_model');
+}
+
+/** The one time that says most: how long it has been quiet, has run, or has left to wait. */
+export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
+  const { state, quietSince, until, call } = diagnosis;
+  if (phase !== 'running' || state === 'needs-you') return undefined;
+  if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
+  const quietMs = quietSince === undefined ? 0 : now() - quietSince;
+  if (quietMs >= noticeableQuietMs) return t('time_quiet', duration(quietMs));
+  return call && duration(now() - call.startedAt);
+}
+
+function limitOf({ diagnosis: { state, until } }: ActorView, now: () => number) {
+  if (until === undefined || state === 'waiting') return undefined;
+  const leftMs = until - now();
+  return leftMs > 0 ? t('time_gives_up', duration(leftMs)) : t('time_overdue', duration(-leftMs));
+}
+
+export const joined = (...parts: (string | false | undefined)[]) =>
+  parts.filter(Boolean).join(' · ');
+
+/** `ctx_execute · quiet 4:12 · gives up in 5:48` */
+export const summaryOf = (actor: ActorView, now: () => number) =>
+  joined(subjectOf(actor), timeOf(actor, now), limitOf(actor, now));
+
+/** What is happening, then what to do. */
+export function explanationOf({ diagnosis: { state, reason, wait, question, call } }: ActorView) {
+  if (question) return translate(question.text);
+  if (reason === 'quiet') return t(state === 'stuck' ? 'why_quiet_stuck' : 'why_quiet_slow');
+  if (reason) return t(`why_${snake(reason)}`);
+  if (wait) return translate(wait.reason);
+  if (state === 'interrupted' && call) return t('why_interrupted');
+  if (state === 'never-started') return t('why_never_started');
+  return undefined;
+}
+
+export const failureText = ({ cause, text, status }: Failure) =>
+  text ? translate(text) : t(`trouble_${snake(cause)}`, status ?? '');
+
+export const seconds = (ms: number) => t('time_seconds', (ms / second).toFixed(1));
+
+export function headlineOf({ headline, outcome, request }: Receipt) {
+  if (headline) return translate(headline);
+  if (outcome === 'settled' && request.action === 'skip') return t('outcome_skipped');
+  if (outcome === 'still-running' && request.action !== 'stop') return t('outcome_no_effect');
+  return t(`outcome_${snake(outcome)}`);
+}

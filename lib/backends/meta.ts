@@ -1,0 +1,24 @@
+import type { Message } from '@/lib/model/message';
+
+/** A backend's `meta.ts`. Every runtime loads all of them, so they must stay tiny. */
+export interface BackendMeta {
+  /** Users' settings hold it, so it never changes. */
+  id: string;
+  name: Message | string;
+  /** Recognises the app, with no request. It runs on every enabled page. */
+  detect(): boolean | Promise<boolean>;
+  /** Present if the app, or a proxy in front of it, may ask for an HTTP Basic login. */
+  auth?: BasicAuth;
+}
+
+export interface BasicAuth {
+  /** A realm that the app challenges with, though its own page signs in another way. */
+  exceptRealm?: string;
+}
+
+const modules = import.meta.glob<BackendMeta>('./*/meta.ts', { eager: true, import: 'default' });
+
+/** By id. */
+export const metas = new Map(
+  Object.entries(modules).map(([path, meta]) => [meta.id, { ...meta, folder: path.split('/')[1] }]),
+);

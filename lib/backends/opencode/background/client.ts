@@ -1,0 +1,131 @@
+import * as v from 'valibot';
+import type { HttpClient } from '@/lib/background/http/http-client';
+import { hasCause, hasStatus } from '@/lib/model/failure';
+import {
+  type McpTools,
+  Message,
+  Permission,
+  Question,
+  SessionInfo,
+  Status,
+  type ToolPart,
+  type UserRequest,
+  WholeMessage,
+} from './schema';
+
+/** How much of a transcript is read. A prompt that was queued comes after the message that runs. */
+export const tailLength = 12;
+
+const encode = encodeURIComponent;
+const sessionPath = (id: string) => `/session/${encode(id)}`;
+/** Without its exact directory, a busy session reads as idle. */
+const within = (directory: string, path: string) => `${path}?directory=${encode(directory)}`;
+
+/** OpenCode's classic routes. Those under `/api` are blind to sessions that its page started. */
+export class Client {
+  constructor(readonly http: HttpClient) {}
+
+  async version() {
+    return (await this.http.request('/global/health', v.object({ version: v.string() }))).version;
+  }
+
+  recentSessions(since: number) {
+    const path = `/experimental/session?roots=true&limit=50&start=${since}`;
+    return this.http.request(path, v.array(SessionInfo));
+  }
+
+  /** Undefined if it was deleted. */
+  async session(id: string) {
+    try {
+      return await this.http.request(sessionPath(id), SessionInfo);
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  async tail(id: string, limit = tailLength): Promise<Message[]> {
+    try {
+      const path = `${sessionPath(id)}/message?limit=${limit}`;
+      return await this.http.request(path, v.array(Message));
+    } catch (error) {
+      // Messages hold their attachments.
+      if (hasCause(error, 'too-large') && limit > 1) return this.tail(id, Math.floor(limit / 3));
+      if (hasStatus(error, 404)) return [];
+      throw error;
+    }
+  }
+
+  statuses(directory: string) {
+    return this.http.request(within(directory, '/session/status'), v.record(v.string(), Status));
+  }
+
+  async requests(directory: string): Promise<UserRequest[]> {
+    const [permissions, questions] = await Promise.all([
+      this.http.request(within(directory, '/permission'), v.array(Permission)),
+      this.http.request(within(directory, '/question'), v.array(Question)),
+    ]);
+    return [...permissions, ...questions];
+  }
+
+  mcpServers(directory: string, signal?: AbortSignal) {
+    const schema = v.record(v.string(), v.object({ status: v.string() }));
+    return this.http.request(within(directory, '/mcp'), schema, { signal });
+  }
+
+  /** Empty on a server that can't tell, where no call is then taken for an MCP server's. */
+  async mcpTools(directory: string): Promise<McpTools> {
+    try {
+      const servers = Object.keys(await this.mcpServers(directory));
+      if (servers.length === 0) return { servers, others: [] };
+      const path = within(directory, '/experimental/tool/ids');
+      return { servers, others: await this.http.request(path, v.array(v.string())) };
+    } catch (error) {
+      if (hasCause(error, 'not-understood')) return { servers: [], others: [] };
+      throw error;
+    }
+  }
+
+  abort(id: string, signal: AbortSignal) {
+    return this.command(`${sessionPath(id)}/abort`, signal);
+  }
+
+  connectMcp(directory: string, name: string, signal: AbortSignal) {
+    return this.command(within(directory, `/mcp/${encode(name)}/connect`), signal);
+  }
+
+  async reject(directory: string, request: UserRequest, signal: AbortSignal) {
+    const id = encode(request.id);
+    try {
+      await ('permission' in request
+        ? this.command(within(directory, `/permission/${id}/reply`), signal, { reply: 'reject' })
+        : this.command(within(directory, `/question/${id}/reject`), signal));
+    } catch (error) {
+      // Rejecting one permission has rejected the session's others.
+      if (!hasStatus(error, 404)) throw error;
+    }
+  }
+
+  /** Records a call as failed. The route replaces the whole part, so every field is sent back. */
+  async failPart({ id, sessionID, messageID }: ToolPart, error: string, signal: AbortSignal) {
+    const path = `${sessionPath(sessionID)}/message/${encode(messageID)}`;
+    const { parts } = await this.http.request(path, WholeMessage, { signal });
+    const part = parts.find((candidate) => candidate.id === id);
+    if (part?.state?.status !== 'running' && part?.state?.status !== 'pending') return;
+
+    const { input, metadata, time } = part.state;
+    const end = this.serverNow();
+    const state = { status: 'error', input, metadata, error, time: { start: end, ...time, end } };
+    const options = { method: 'PATCH', json: { ...part, state }, signal };
+    await this.http.request(`${path}/part/${encode(id)}`, v.object({ id: v.string() }), options);
+  }
+
+  serverNow() {
+    const now = Date.now();
+    return Math.round(2 * now - this.http.localTime(now));
+  }
+
+  private command(path: string, signal: AbortSignal, json?: unknown) {
+    return this.http.request(path, v.boolean(), { method: 'POST', json, signal });
+  }
+}

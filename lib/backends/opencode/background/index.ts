@@ -1,0 +1,4 @@
+import type { Connect } from '@/lib/background/backend';
+import { OpenCodeConnection } from './watch/connection';
+
+export const connect: Connect = (host) => new OpenCodeConnection(host);

@@ -1,0 +1,61 @@
+import { msg } from '@/lib/model/message';
+import { type Actor, type Offer, type Session, withSubagents } from '@/lib/model/snapshot';
+import { pathOf } from '../../paths';
+import type { SessionInfo } from '../schema';
+import { callOf, runningActor, type SnapshotContext } from './running-actor';
+
+/** Closing a call and clearing a request are separate actions, as only the first can do harm. */
+const repairs = {
+  calls: {
+    action: 'repair',
+    label: msg('action_repair'),
+    warning: msg('opencode_repair_warning'),
+  },
+  requests: {
+    action: 'clear',
+    label: msg('action_repair'),
+    warning: msg('opencode_clear_warning'),
+  },
+} satisfies Record<string, Offer>;
+
+function notesOn(actor: Actor) {
+  const members = withSubagents(actor);
+  const isUnheard = members.some(({ progress }) => progress.observedAt !== undefined);
+  return [
+    ...(isUnheard ? [msg('opencode_no_stream')] : []),
+    ...(members.length > 1 ? [msg('opencode_skip_subagent')] : []),
+  ];
+}
+
+function actorOf(context: SnapshotContext, info: SessionInfo): Actor {
+  const { runs } = context;
+  const { id } = info;
+  const offers = runs.leftRequests(id).length > 0 ? [repairs.requests] : [];
+  if (runs.isRunning(id)) {
+    const actor = runningActor(context, info, []);
+    return { ...actor, offers, notes: notesOn(actor) };
+  }
+
+  const calls = runs
+    .orphans(id)
+    .map((part) => callOf(context, part))
+    .reverse();
+  if (calls.length > 0)
+    return { id, phase: 'interrupted', calls, progress: {}, offers: [repairs.calls] };
+  return { id, phase: offers.length > 0 ? 'interrupted' : 'idle', calls, progress: {}, offers };
+}
+
+export const sessionOf = (context: SnapshotContext, info: SessionInfo): Session => ({
+  id: info.id,
+  title: info.title,
+  path: pathOf(context.http.origin, info.id),
+  actors: [actorOf(context, info)],
+});
+
+/** For a session that was deleted, or that can't be read. */
+export const unknownSession = (origin: string, id: string): Session => ({
+  id,
+  title: id,
+  path: pathOf(origin, id),
+  actors: [{ id, phase: 'idle', calls: [], progress: {} }],
+});

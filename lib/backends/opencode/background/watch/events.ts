@@ -1,0 +1,56 @@
+import * as v from 'valibot';
+import { parseResponse } from '@/lib/background/http/response';
+import { MessageInfo, Part, Permission, Question, SessionInfo, Status } from '../schema';
+
+const event = <const Type extends string, Properties extends v.GenericSchema>(
+  types: Type[],
+  properties: Properties,
+) => v.object({ type: v.picklist(types), properties });
+
+const sessionID = v.string();
+
+const Payload = v.variant('type', [
+  event(['server.connected', 'server.instance.disposed', 'global.disposed'], v.object({})),
+  event(['session.created', 'session.updated'], v.object({ info: SessionInfo })),
+  event(['session.deleted'], v.object({ info: SessionInfo })),
+  event(['session.status'], v.object({ sessionID, status: Status })),
+  event(['message.updated'], v.object({ info: MessageInfo })),
+  event(['message.removed', 'message.part.removed'], v.object({ sessionID })),
+  event(['message.part.updated'], v.object({ part: Part })),
+  event(['message.part.delta'], v.object({ sessionID })),
+  event(['permission.asked'], Permission),
+  event(['question.asked'], Question),
+  event(
+    ['permission.replied', 'question.replied', 'question.rejected'],
+    v.object({ sessionID, requestID: v.string() }),
+  ),
+]);
+
+const knownTypes = new Set<string>(Payload.options.flatMap(({ entries }) => entries.type.options));
+
+const Frame = v.object({
+  directory: v.optional(v.string(), ''),
+  payload: v.looseObject({ type: v.string() }),
+});
+
+export type ServerEvent = v.InferOutput<typeof Payload> & { directory: string };
+
+/** A frame of `/global/event`, if it says something about a session's state. */
+export function parseEvent(frame: unknown): ServerEvent | undefined {
+  const { directory, payload } = parseResponse(Frame, frame);
+  return knownTypes.has(payload.type)
+    ? { ...parseResponse(Payload, payload), directory }
+    : undefined;
+}
+
+/** A model's or a command's output, which can come many times a second. */
+export const isMereOutput = ({ type, properties }: ServerEvent) =>
+  type === 'message.part.delta' ||
+  (type === 'message.part.updated' &&
+    'state' in properties.part &&
+    properties.part.state.status === 'running' &&
+    Boolean(properties.part.state.metadata?.output));
+
+/** After these, what was known may be wrong. */
+export const isFreshStart = ({ type }: ServerEvent) =>
+  type.startsWith('server.') || type === 'global.disposed';

@@ -1,0 +1,37 @@
+import type { CreatePage } from '@/lib/content/backend';
+import { second } from '@/lib/model/time';
+import { sessionIdIn } from '../paths';
+import { badges, tabIds } from './badges';
+import { reconnect } from './reconnect';
+
+// All of these hooks are the same in every language.
+const stopButton = 'button[data-action="prompt-submit"][data-icon="stop"]';
+const requestDock = '[data-component="dock-prompt"]';
+const busySigns = `${stopButton}, [data-timeline-row="Thinking"], [data-timeline-row="Retry"]`;
+const runningCard =
+  '[data-component="tool-part-wrapper"] :is([data-component="text-shimmer"][data-active="true"], [data-component="task-tool-spinner"])';
+
+const sessionId = () => sessionIdIn(location);
+const has = (selector: string) => document.querySelector(selector) !== null;
+
+/** Cards of earlier turns may have been left running by a restart, which no reload would change. */
+function lastTurnRuns() {
+  const rows = document.querySelectorAll<HTMLElement>('[data-timeline-row][data-message-id]');
+  const turn = rows[rows.length - 1]?.dataset.messageId;
+  return turn !== undefined && has(`[data-message-id="${CSS.escape(turn)}"] ${runningCard}`);
+}
+
+const isBusy = () => has(busySigns) || has(requestDock) || lastTurnRuns();
+
+export const createPage: CreatePage = () => ({
+  sessionId,
+  otherSessionIds: tabIds,
+  isBusy,
+  refresh: reconnect,
+  // A page with a working stream catches up by itself, and reconnecting it could lose events.
+  refreshAfterMs: 1.5 * second,
+  composer: () => document.querySelector('[data-component="session-prompt-dock"] > div > *'),
+  questionElement: () => document.querySelector(requestDock),
+  isDark: () => document.documentElement.dataset.colorScheme === 'dark',
+  badges,
+});

@@ -1,0 +1,22 @@
+import * as v from 'valibot';
+import type { StopRequests } from '@/lib/background/backend';
+import { second } from '@/lib/model/time';
+import { assistantActorId, automationId } from '../details';
+
+const id = v.pipe(v.union([v.string(), v.number()]), v.transform(Number), v.integer());
+const mutation = v.object({
+  query: v.pipe(v.string(), v.regex(/\b(stopFlow|stopAssistant)\s*\(/)),
+  variables: v.object({ flowId: id, assistantId: v.optional(id) }),
+});
+
+export const stopRequests: StopRequests = {
+  paths: ['/api/v1/graphql'],
+  graceMs: 3 * second,
+  match({ json }) {
+    const { success, output } = v.safeParse(mutation, json);
+    if (!success) return undefined;
+    const { flowId, assistantId } = output.variables;
+    const actorId = assistantId === undefined ? automationId : assistantActorId(assistantId);
+    return { sessionId: String(flowId), actorId };
+  },
+};

@@ -1,0 +1,27 @@
+import type { CreatePage } from '@/lib/content/backend';
+import { watchAttempt } from './attempt';
+import { badges } from './badges';
+import { composer, flowPlaces, openFlowId, stopButton } from './dom';
+import { CancelledWait } from './views/cancelled-wait';
+import styles from './views/flow.css?inline';
+import { FlowCard } from './views/flow-card';
+import { NeverStarted } from './views/never-started';
+
+export const createPage: CreatePage = (signal) => {
+  const attempt = watchAttempt(signal);
+  return {
+    sessionId: openFlowId,
+    otherSessionIds: () => [...new Set(flowPlaces().map(({ flowId }) => flowId))],
+    isBusy: () => document.querySelector(stopButton) !== null,
+    styles,
+    composer,
+    badges,
+    Details: FlowCard,
+    Notice: (props) => (
+      <>
+        <NeverStarted {...props} attempt={attempt} />
+        <CancelledWait {...props} />
+      </>
+    ),
+  };
+};

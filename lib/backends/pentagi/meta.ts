@@ -1,0 +1,10 @@
+import type { BackendMeta } from '@/lib/backends/meta';
+
+export default {
+  id: 'pentagi',
+  name: 'PentAGI',
+  detect: () =>
+    /(^| — )PentAGI$/.test(document.title) && document.querySelector('div#root') !== null,
+  // A proxy's. PentAGI itself answers 403 to one who is signed out.
+  auth: {},
+} satisfies BackendMeta;

@@ -1,0 +1,54 @@
+import type { BadgeSpot, CreatePage } from '@/lib/content/backend';
+import { findCall } from '@/lib/model/snapshot';
+import type { SessionView } from '@/lib/model/views';
+import { worstActor } from '@/lib/model/views';
+import type { PiWebDetails } from '../details';
+
+/** The button has no mark but its title, which is in English or either Chinese. */
+const stopButton = ['Stop agent', '停止 Agent', 'Stop compaction', '停止压缩', '停止壓縮']
+  .map((title) => `button[title="${title}"]`)
+  .join();
+
+const sessionId = () => new URLSearchParams(location.search).get('session') ?? undefined;
+const draftField = () =>
+  document.querySelector<HTMLTextAreaElement>('fieldset .chat-input-textarea');
+const isBusy = () => document.querySelector(stopButton) !== null;
+
+/** Cards have no id, but those of the last message stand in the order of its calls. */
+function toolCardSpots(session: SessionView): BadgeSpot[] {
+  const lead = worstActor(session);
+  const blockerId = lead.diagnosis.call?.id;
+  const call = lead.calls.find(
+    ({ id, child }) => id === blockerId || (child && findCall(child, blockerId)),
+  );
+  const position = call && (session.details as PiWebDetails).positions[call.id];
+  const message = [...document.querySelectorAll('[data-message-role="assistant"]')].at(-1);
+  if (!call || !message || position === undefined) return [];
+  const cards = [...message.querySelectorAll('button')].filter(
+    (button) => button.querySelector(':scope > span')?.textContent === call.tool,
+  );
+  const parent = cards[position];
+  return parent ? [{ parent, session, show: ['time'] }] : [];
+}
+
+function sidebarSpots(session: SessionView): BadgeSpot[] {
+  const { rowTitle } = session.details as PiWebDetails;
+  if (!rowTitle) return [];
+  const rows = document.querySelectorAll(`div[title="${CSS.escape(rowTitle)}"]`);
+  const parent = rows.length === 1 ? rows[0]?.nextElementSibling : undefined;
+  return parent ? [{ parent, session }] : [];
+}
+
+export const createPage: CreatePage = () => ({
+  sessionId,
+  isBusy,
+  draftField,
+  // Left alone, the page reads its state again only every 15 s.
+  refresh: () => document.dispatchEvent(new Event('visibilitychange')),
+  composer: () => draftField()?.closest('fieldset')?.querySelector(':scope > div') ?? null,
+  questionElement: () => document.querySelector('[role="dialog"]'),
+  badges: ({ listed, open }) => [
+    ...listed.flatMap(sidebarSpots),
+    ...(open && listed.includes(open) ? toolCardSpots(open) : []),
+  ],
+});

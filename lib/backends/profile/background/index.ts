@@ -1,0 +1,12 @@
+import type { Connect } from '@/lib/background/backend';
+import { msg } from '@/lib/model/message';
+import { checkSource } from '@/lib/profiles/check';
+import { profileError } from '@/lib/profiles/errors';
+import { storedProfiles } from '@/lib/storage/profiles';
+import { ProfileConnection } from './connection';
+
+export const connect: Connect = async ({ http }) => {
+  const { profile } = checkSource((await storedProfiles.getValue())[http.origin] ?? '');
+  if (profile?.origin !== http.origin) throw profileError(msg('profile_trouble_broken'));
+  return new ProfileConnection(profile, http);
+};

@@ -1,0 +1,90 @@
+import * as v from 'valibot';
+import type { HttpClient } from '@/lib/background/http/http-client';
+import { msg } from '@/lib/model/message';
+import { profileError } from '@/lib/profiles/errors';
+import { fillBody, fillPath, type Values } from '@/lib/profiles/fill';
+import { find, isListOfSessions } from '@/lib/profiles/json-path';
+import {
+  type Fact,
+  facts,
+  type Meaning,
+  meanings,
+  type Profile,
+  type Request,
+} from '@/lib/profiles/schema';
+import type { FilledRequest } from '@/lib/profiles/trial';
+
+export const fillRequest = ({ method, path, body }: Request, values: Values): FilledRequest => ({
+  method,
+  path: fillPath(path, values),
+  json: fillBody(body, values),
+});
+
+/** What a profile's status requests found out about one session. */
+export interface Reading {
+  meaning: Meaning;
+  /** All that each fact's JSONPath matched. */
+  found: Partial<Record<Fact, unknown[]>>;
+  values: Values;
+  /** In the order of the requests. */
+  answers: unknown[];
+}
+
+export interface Source {
+  send(request: FilledRequest): Promise<unknown>;
+  /** The answers of an earlier reading, which stand for the requests that are sent only once. */
+  earlier?: unknown[];
+  onFound?(field: string, matches: unknown[]): void;
+}
+
+export const isRunning = (meaning: Meaning) => meaning === 'running' || meaning === 'needsYou';
+
+function meaningOf({ states }: Profile, field: string, state: unknown, id: string) {
+  const meaning = meanings.find((name) =>
+    states[name]?.some((value) => (value === '{{id}}' ? `${state}` === id : value === state)),
+  );
+  if (meaning) return meaning;
+  throw profileError(msg('profile_trouble_state', field, JSON.stringify(state)));
+}
+
+/** Sends the status requests in order, as far as the session's state calls for. */
+export async function readStatus(profile: Profile, id: string, source: Source): Promise<Reading> {
+  const reading: Omit<Reading, 'meaning'> = { found: {}, values: { id }, answers: [] };
+  const { found, values, answers } = reading;
+  let meaning: Meaning | undefined;
+
+  for (const [index, request] of profile.status.entries()) {
+    if (meaning && !isRunning(meaning)) break;
+    const known = request.once ? source.earlier?.[index] : undefined;
+    const answer = known ?? (await source.send(fillRequest(request, values)));
+    answers.push(answer);
+    const look = (field: string, path: string) => {
+      const matches = find(answer, path, values);
+      source.onFound?.(`status[${index}].${field}`, matches);
+      return matches;
+    };
+    const keep = (name: string, matches: unknown[]) => {
+      const value = matches.at(-1);
+      if (typeof value === 'string' || typeof value === 'number') values[name] = value;
+    };
+
+    const { read = {} } = request;
+    for (const fact of facts) if (read[fact]) found[fact] = look(`read.${fact}`, read[fact]);
+    for (const [name, path] of Object.entries(request.keep ?? {})) {
+      keep(name, look(`keep.${name}`, path));
+    }
+    keep('run', found.run ?? []);
+    if (!read.state) continue;
+
+    const field = `status[${index}].read.state`;
+    if (found.state?.length) meaning = meaningOf(profile, field, found.state.at(-1), id);
+    else if (isListOfSessions(answer, read.state, values)) meaning = profile.states.unlisted;
+    if (!meaning) break;
+  }
+  if (meaning) return { ...reading, meaning };
+  throw profileError(msg('profile_trouble_no_state', `status[${answers.length - 1}].read.state`));
+}
+
+/** A profile says what to expect of an answer, so any JSON passes here. */
+export const send = (http: HttpClient, { path, ...options }: FilledRequest, signal?: AbortSignal) =>
+  http.request(path, v.unknown(), { ...options, signal });

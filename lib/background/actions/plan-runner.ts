@@ -1,0 +1,249 @@
+import type { Journal, Outcome, Receipt, StepRecord } from '@/lib/model/action';
+import { isSameRun } from '@/lib/model/clock';
+import type { Failure } from '@/lib/model/failure';
+import { msg } from '@/lib/model/message';
+import { findActor, type Session } from '@/lib/model/snapshot';
+import { delay, second, timeout, unlessAborted } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
+import type { Plan, PlanContext, Step } from './plan';
+
+/** The pauses between the tries of a read that a step waits for. */
+const retryPausesMs = [200, 600];
+/** A read that took this long to fail would do no better a second time. */
+const slowFailureMs = 4 * second;
+/** How long a server that can't be read is given to come back before a plan gives up. */
+const outageMs = 5 * second;
+/** No step is sent on an older reading: a newer run may have begun. */
+const freshMs = 100;
+/** Straight after a step, the server and the machine are left to the app's own page. */
+const leastPauseMs = 100;
+
+export interface RunnerDeps {
+  /** A fresh reading of the request's session. It must end in bounded time. */
+  read(): Promise<Session>;
+  /** The last good reading, if the action may go out on it while the status can't be read. */
+  fallback(): Session | undefined;
+  plan(session: Session, stepRecord: PlanContext['stepRecord']): Plan | Promise<Plan>;
+  save(journal: Journal): Promise<void>;
+  roundTripMs(): number;
+  /** Cancels the plan: no further step is sent. */
+  signal: AbortSignal;
+}
+
+type Verdict = Pick<Receipt, 'outcome' | 'failure' | 'consent'>;
+
+/** Carries out an action, or what is left of it, and says truthfully how it ended. */
+export const runPlan = (journal: Journal, deps: RunnerDeps) => new PlanRunner(journal, deps).run();
+
+class PlanRunner {
+  private steps: StepRecord[];
+  private plan?: Plan;
+  private readAt = 0;
+  private hasNewerRun = false;
+  /** Why the status could not be read, while the plan rests on an earlier reading. */
+  private blindness?: Failure;
+  private wentOutBlind = false;
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly deps: RunnerDeps,
+  ) {
+    this.steps = structuredClone(journal.steps);
+  }
+
+  async run(): Promise<Receipt> {
+    try {
+      return this.receipt(await this.runSteps());
+    } catch (error) {
+      if (this.deps.signal.aborted) return this.receipt({ outcome: 'cancelled' });
+      return this.receipt({ outcome: 'unconfirmed', failure: logFailure('plan', error) });
+    }
+  }
+
+  private async runSteps(): Promise<Verdict> {
+    const session = await this.readOrFallBack();
+    this.plan = await this.deps.plan(session, (id) => this.recordOf(id));
+    let verdict = this.judge(session);
+    for (const step of this.plan.steps) {
+      if (!verdict) verdict = await this.advance(step);
+      else if (step.always && verdict.outcome === 'settled') await this.tidyUp(step);
+    }
+    if (verdict) return verdict;
+    if (this.blindness) return { outcome: 'unconfirmed', failure: this.blindness };
+    return { outcome: 'still-running' };
+  }
+
+  /** Takes a step toward the goal, if it is still called for. */
+  private async advance(step: Step): Promise<Verdict | undefined> {
+    if (this.wasSent(step)) {
+      // An ended worker may have sent it and not seen the effect.
+      const isLast = this.steps.at(-1)?.id === step.id && !this.journal.consentedSteps;
+      return isLast ? this.verify(step, Promise.resolve()) : undefined;
+    }
+    if (!(await this.applies(step))) return undefined;
+    if (!this.blindness && Date.now() - this.readAt > freshMs) {
+      const verdict = this.judge(await this.readOrFallBack());
+      if (verdict?.outcome === 'settled' && step.always) await this.tidyUp(step);
+      if (verdict) return verdict;
+    }
+    if (step.consent && !this.hasConsent(step)) {
+      return { outcome: 'needs-consent', consent: { ...step.consent, stepId: step.id } };
+    }
+    return this.send(step, (attempt) => this.verify(step, attempt));
+  }
+
+  /** The goal is reached, so nothing that goes wrong here changes the outcome. */
+  private async tidyUp(step: Step) {
+    try {
+      if (this.wasSent(step) || !this.hasConsent(step) || !(await this.applies(step))) return;
+      if (Date.now() - this.readAt > freshMs) this.judge(await this.readWithRetries());
+      if (!this.hasNewerRun) await this.send(step, async () => undefined);
+    } catch (error) {
+      if (!this.deps.signal.aborted) logFailure('plan', error);
+    }
+  }
+
+  private async send(step: Step, verify: (attempt: Promise<void>) => Promise<Verdict | undefined>) {
+    const { id, label } = step;
+    const record: StepRecord = { id, label, startedAt: Date.now() };
+    this.deps.signal.throwIfAborted();
+    this.steps = [...this.steps.filter((earlier) => earlier.id !== id), record];
+    await this.save();
+    this.wentOutBlind ||= this.blindness !== undefined;
+
+    const deadline = this.deadlineOf(step);
+    const attempt = unlessAborted(step.run(deadline), deadline).then(
+      (result) => {
+        record.result = result ?? undefined;
+        // Saved at once: the status may take a while to show the effect.
+        if (record.result !== undefined && record.tookMs === undefined) void this.save();
+      },
+      (error) => {
+        record.failure = logFailure(`step ${id}`, error);
+      },
+    );
+    try {
+      const verdict = await verify(attempt);
+      if (!verdict) await unlessAborted(attempt, this.deps.signal);
+      return verdict;
+    } finally {
+      record.tookMs = Date.now() - record.startedAt;
+    }
+  }
+
+  /** Reads the status while the request is out too: one that never returns may still have worked. */
+  private async verify({ verifyMs }: Step, attempt: Promise<void>): Promise<Verdict | undefined> {
+    if (verifyMs === undefined) return undefined;
+    const startedAt = Date.now();
+    let overAt: number | undefined;
+    const answered = attempt.then(() => {
+      overAt = Date.now();
+    });
+    const over = Promise.all([answered, delay(leastPauseMs)]);
+
+    for (;;) {
+      const pauseMs = Math.min(2 * second, leastPauseMs + (Date.now() - startedAt) / 5);
+      const pause = delay(pauseMs, this.deps.signal);
+      await (overAt === undefined ? Promise.race([pause, over]) : pause);
+      const sinceOverMs = overAt === undefined ? -1 : Date.now() - overAt;
+      try {
+        const verdict = this.judge(await this.read());
+        if (verdict || sinceOverMs >= verifyMs) return verdict;
+      } catch (error) {
+        if (this.deps.signal.aborted || sinceOverMs >= Math.max(verifyMs, outageMs)) throw error;
+      }
+    }
+  }
+
+  private judge(session: Session): Verdict | undefined {
+    const { actorId, runId } = this.journal.request;
+    this.hasNewerRun = !isSameRun(runId, findActor(session, actorId)?.runId);
+    if (!this.blindness && this.plan?.reached(session)) {
+      return { outcome: this.steps.length > 0 ? 'settled' : 'already-idle' };
+    }
+    return this.hasNewerRun ? { outcome: 'superseded' } : undefined;
+  }
+
+  private async read() {
+    this.deps.signal.throwIfAborted();
+    const session = await unlessAborted(this.deps.read(), this.deps.signal);
+    this.readAt = Date.now();
+    this.blindness = undefined;
+    return session;
+  }
+
+  private async readWithRetries() {
+    const startedAt = Date.now();
+    for (const pauseMs of retryPausesMs) {
+      try {
+        return await this.read();
+      } catch (error) {
+        if (Date.now() - startedAt > slowFailureMs + this.deps.roundTripMs()) throw error;
+        await delay(pauseMs, this.deps.signal);
+      }
+    }
+    return this.read();
+  }
+
+  /** Only the gentlest stop goes out unread. Going further takes a reading that shows the need. */
+  private async readOrFallBack() {
+    try {
+      return await this.readWithRetries();
+    } catch (error) {
+      const hasActed = this.plan?.steps.some(
+        (step) => step.verifyMs !== undefined && this.wasSent(step),
+      );
+      const isResumed = this.journal.steps.length > 0;
+      const session = hasActed || isResumed ? undefined : this.deps.fallback();
+      if (!session || this.deps.signal.aborted) throw error;
+      this.blindness = logFailure('plan', error);
+      return session;
+    }
+  }
+
+  private async applies(step: Step) {
+    const ask = async () => step.applies?.(this.deadlineOf(step)) ?? true;
+    // Asking changes nothing, so one dropped request need not end the plan.
+    return unlessAborted(ask().catch(ask), this.deps.signal);
+  }
+
+  private recordOf(id: string) {
+    return this.steps.find((record) => record.id === id);
+  }
+
+  private wasSent({ id, repeatable }: Step) {
+    const record = this.recordOf(id);
+    return record !== undefined && !(repeatable && record.tookMs === undefined);
+  }
+
+  private hasConsent({ id, consent }: Step) {
+    return !consent || this.journal.consentedSteps?.includes(id);
+  }
+
+  private deadlineOf({ deadlineMs, roundTrips = 2 }: Step) {
+    return timeout(deadlineMs + roundTrips * this.deps.roundTripMs());
+  }
+
+  private save() {
+    return this.deps.save({ ...this.journal, steps: structuredClone(this.steps) });
+  }
+
+  private receipt(verdict: Verdict): Receipt {
+    const { outcome } = verdict;
+    return {
+      ...this.journal,
+      ...verdict,
+      steps: structuredClone(this.steps),
+      endedAt: Date.now(),
+      headline: outcome === 'settled' ? this.plan?.done : undefined,
+      remarks: [...this.whatWasSent(outcome), ...(this.plan?.remarks?.(outcome, this.steps) ?? [])],
+    };
+  }
+
+  private whatWasSent(outcome: Outcome) {
+    if (outcome !== 'unconfirmed' && outcome !== 'cancelled') return [];
+    if (this.steps.length === 0) return [msg('remark_nothing_sent')];
+    if (outcome === 'cancelled') return [msg('remark_cancelled')];
+    return [msg(this.wentOutBlind ? 'remark_sent_unread' : 'remark_sent')];
+  }
+}

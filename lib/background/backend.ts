@@ -1,0 +1,75 @@
+import type { ActionName } from '@/lib/model/action';
+import type { Json, Session } from '@/lib/model/snapshot';
+import type { CompanionStatus } from '@/lib/platform/messages';
+import type { Planner } from './actions/plan';
+import type { HttpClient } from './http/http-client';
+
+/** A backend's `background/` half, which runs in the worker. */
+export type Connect = (host: Host) => Connection | Promise<Connection>;
+
+/** What the core gives a connection. */
+export interface Host {
+  http: HttpClient;
+  /** Aborts when the server is no longer watched. */
+  signal: AbortSignal;
+  /**
+   * Says that an event stream told of something. The core throttles these, and calls the newest
+   * `snapshots` soon after a `change`, or later after mere `output`.
+   */
+  update(snapshots: () => Session[] | Promise<Session[]>, kind: 'change' | 'output'): void;
+  /** Asks for a poll ahead of the next regular one. */
+  pollSoon(): void;
+  /** What the connection last gave to `saveState`, in this worker or an ended one. */
+  savedState?: Json;
+  saveState(state: Json): Promise<void>;
+}
+
+export interface Connection {
+  /** Shown in place of the backend's name. */
+  appName?: string;
+  /**
+   * Every session that is active, and each of `wanted` that exists. It changes nothing, and throws
+   * only if the whole server can't be read: see `unreadableSession`. `wanted` has those that tabs
+   * name, then the running ones, nearest a threshold first. `shown` are open in a tab, and so need
+   * all their details.
+   */
+  poll(wanted: string[], shown: string[]): Promise<Session[]>;
+  /** One session's status, never from a cache. A plan calls it up to ten times a second. */
+  read(id: string): Promise<Session>;
+  /**
+   * Like `read`, but it also shows any progress up to this moment. Every `stuck` and every
+   * auto-stop rests on one. Needed only where `read` doesn't show that.
+   */
+  inspect?(id: string): Promise<Session>;
+  plans: { stop: Planner } & { [Name in ActionName]?: Planner };
+  stopRequests: StopRequests;
+  /** The app's version, for a report. */
+  version?(): Promise<string | undefined>;
+  companion?: Companion;
+}
+
+/** How to tell that the app's own page has asked for a stop. */
+export interface StopRequests {
+  /** Only requests to these are seen. `*` stands for any text. */
+  paths: string[];
+  /** How long a healthy stop takes, at most. The link's round trip is added. */
+  graceMs: number;
+  /** Whom the request tells to stop, if it is a stop. The actor defaults to the session's id. */
+  match(request: PageRequest): { sessionId: string; actorId?: string } | undefined;
+}
+
+export interface PageRequest {
+  method: string;
+  url: URL;
+  /** Its body, if that is JSON. */
+  json: unknown;
+  /** Resolves when it is answered or fails. A browser may hold it for want of a connection. */
+  finished: Promise<void>;
+}
+
+/** Something of ours that a backend can install on the server. */
+export interface Companion {
+  status(): Promise<CompanionStatus>;
+  install(): Promise<void>;
+  remove(): Promise<void>;
+}

@@ -1,0 +1,76 @@
+import browser, { type Runtime } from 'webextension-polyfill';
+import { metas } from '@/lib/backends/meta';
+import profileMeta from '@/lib/backends/profile/meta';
+import { keyOf } from '@/lib/model/views';
+import { t } from '@/lib/platform/i18n';
+import { type Commands, onMessage } from '@/lib/platform/messages';
+import { allows } from '@/lib/storage/settings';
+import type { WatcherRegistry } from '../watch/registry';
+import type { Watcher } from '../watch/watcher';
+import { isOwnPage, placeOf } from './senders';
+
+type Sender = Runtime.MessageSender;
+type DataOf<Name extends keyof Commands> = Parameters<Commands[Name]>[0];
+type ServerCommand = {
+  [Name in keyof Commands]: DataOf<Name> extends { server: string } ? Name : never;
+}[Exclude<keyof Commands, 'goTo'>];
+
+const serverCommands: {
+  [Name in ServerCommand]: (watcher: Watcher, data: DataOf<Name>, sender: Sender) => unknown;
+} = {
+  // A plan outlasts the message that began it, and reports through the views.
+  startAction: ({ actions }, { request }) => actions.start(request),
+  cancelAction: ({ actions }, { sessionId }) => actions.cancel(sessionId),
+  consent: ({ actions }, { sessionId, stepId }) => actions.consent(sessionId, stepId),
+  keepWaiting: ({ store }, { sessionId }) => store.keepWaiting(sessionId),
+  follow: ({ store }, { sessionId, actorId }) => store.follow(sessionId, actorId),
+  cancelAutoStop: ({ store }, { sessionId }) => store.cancelAutoStop(sessionId),
+  dismiss: ({ store }, { sessionId }) => store.dismiss(sessionId),
+  dismissOutage: ({ store }) => store.dropOffline(),
+  pollNow: ({ poller }) => poller.pollNow(),
+  // While a plan runs, they may yet turn out to have stayed on the server.
+  claimPrompts: ({ prompts, store }, { sessionId }, sender) =>
+    store.view(sessionId)?.journal ? [] : prompts.claim(sessionId, placeOf(sender).tabId),
+  confirmPrompts: ({ prompts }, data) => prompts.forget(data.sessionId, data.prompts),
+};
+
+/** What tabs may ask, and what the popup may ask of any server. */
+export function handleCommands(ready: Promise<WatcherRegistry>) {
+  async function watcherFor(key: string, sender: Sender) {
+    const mayAsk = isOwnPage(sender) || keyOf(placeOf(sender)) === key;
+    const watcher = (await ready).watchers.get(key);
+    if (!mayAsk || !watcher) throw new Error('That server is not watched');
+    return watcher;
+  }
+
+  for (const name of Object.keys(serverCommands) as ServerCommand[]) {
+    onMessage(name, async ({ data, sender }) => {
+      const watcher = await watcherFor(data.server, sender);
+      const result = await serverCommands[name](watcher, data as never, sender);
+      // Saved before the reply, so that a sender whose worker is ended here asks again.
+      await watcher.publish();
+      return result as never;
+    });
+  }
+
+  onMessage('stopClicked', async ({ data: { sessionId, at }, sender }) => {
+    const watcher = await watcherFor(keyOf(placeOf(sender)), sender);
+    await watcher.noteStopRequest(sessionId, sessionId, at);
+  });
+
+  onMessage('getMessages', async () => {
+    const path = `/_locales/${t('language').replace('-', '_')}/messages.json`;
+    return (await fetch(path)).json();
+  });
+
+  onMessage('loadOverlay', async ({ data, sender }) => {
+    const { settings } = await ready;
+    const { origin, tabId } = placeOf(sender);
+    const usable = data.filter((id) => allows(settings, origin, id));
+    // What the user has set up comes before what recognises its app by itself.
+    const meta = metas.get(usable.includes(profileMeta.id) ? profileMeta.id : (usable[0] ?? ''));
+    if (!meta) return;
+    const files = [`/overlay-${meta.folder}.js`];
+    await browser.scripting.executeScript({ target: { tabId }, files });
+  });
+}

@@ -1,0 +1,117 @@
+import browser from 'webextension-polyfill';
+import { findActor } from '@/lib/model/snapshot';
+import { delay } from '@/lib/model/time';
+import { type SessionView, worstActor } from '@/lib/model/views';
+import { snake, stateName, t, translate } from '@/lib/platform/i18n';
+import { withLock } from '@/lib/platform/lock';
+import type { Destination } from '@/lib/platform/messages';
+import { autoStopsPerHour, type Settings } from '@/lib/storage/settings';
+import type { WatcherRegistry } from '../watch/registry';
+import type { SessionEvent } from '../watch/session-store';
+import type { Watcher } from '../watch/watcher';
+import { goTo } from './go-to';
+
+/** Firefox may show none of several notifications that are made at once. */
+const gapMs = 500;
+
+/** A notification may outlive the worker, so its id is all that a click needs. */
+const idOf = ({ key, id }: Watcher, session?: SessionView) =>
+  JSON.stringify({
+    server: key,
+    origin: id.origin,
+    sessionId: session?.id,
+    path: session?.path,
+  } satisfies Destination);
+
+/** Names the tool at most. Arguments and questions may hold secrets, and lock screens show these. */
+function headline({ kind, session }: SessionEvent, { notify }: Settings) {
+  const { state, receipt, followedEnd } = session;
+  if (kind === 'followed-end') {
+    const { diagnosis } = findActor(session, followedEnd?.actorId) ?? {};
+    const isPlainEnd = !diagnosis || diagnosis.state === 'idle';
+    return isPlainEnd ? t('notify_ended_well') : t('notify_ended', stateName(diagnosis.state));
+  }
+  if (kind === 'incident' && state === 'needs-you') return notify.needsYou && t('notify_needs_you');
+  if (!notify.stuck) return false;
+  if (kind === 'failed') return t('notify_failed');
+  if (kind === 'auto-stop-capped') return t('notify_still_stuck');
+  if (kind === 'receipt') {
+    if (!receipt?.automatic || receipt.outcome === 'cancelled') return false;
+    if (receipt.outcome === 'settled') return t('notify_auto_stopped');
+    const needsUser = ['needs-consent', 'still-running', 'unconfirmed'].includes(receipt.outcome);
+    return needsUser && t('notify_auto_stop_failed', t(`outcome_${snake(receipt.outcome)}`));
+  }
+  if (state !== 'stuck') return false;
+  const tool = worstActor(session).diagnosis.call?.tool;
+  return tool ? t('notify_stuck_in', tool) : t('notify_stuck');
+}
+
+function autoStopLine({ autoStopAt, isAutoStopCapped }: SessionView) {
+  if (isAutoStopCapped) return t('auto_stop_capped', autoStopsPerHour);
+  return autoStopAt === undefined ? undefined : t('notify_auto_stop');
+}
+
+const placeOf = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.origin).host}`;
+
+/** Linux shows notifications as markup. */
+const asText = (line: string) => line.replaceAll('<', '‹').replaceAll('>', '›');
+
+/** Brings the user back when a session or a server that they aren't looking at calls for them. */
+export function handleNotifications(ready: Promise<WatcherRegistry>) {
+  /** The notifications that are withdrawn once their test fails. */
+  const standing = new Map<string, () => boolean>();
+
+  function show(id: string, title: string, lines: (string | undefined)[], holds?: () => boolean) {
+    if (holds) standing.set(id, holds);
+    else standing.delete(id);
+    void withLock('notifications', async () => {
+      if (holds?.() === false) return;
+      await browser.notifications.create(id, {
+        type: 'basic',
+        iconUrl: browser.runtime.getURL('icon/128.png'),
+        title: asText(title),
+        message: asText(lines.filter(Boolean).join('\n')),
+      });
+      await delay(gapMs);
+    });
+  }
+
+  function withdrawOutdated() {
+    for (const [id, holds] of standing) {
+      if (holds()) continue;
+      standing.delete(id);
+      void browser.notifications.clear(id);
+    }
+  }
+
+  browser.notifications.onClicked.addListener(async (id) => {
+    await browser.notifications.clear(id);
+    await goTo(await ready, JSON.parse(id));
+  });
+
+  void ready.then((registry) =>
+    registry.observers.add({
+      sessionEvent(event, watcher) {
+        const { kind, session } = event;
+        const title = headline(event, registry.settings);
+        if (!title || watcher.tabs.isLookingAt(session.id)) return;
+        const isAlarm = kind === 'incident' || kind === 'auto-stop-capped';
+        const holds = () => !watcher.signal.aborted && watcher.store.hasIncident(session.id);
+        const lines = [session.title, placeOf(watcher), autoStopLine(session)];
+        show(idOf(watcher, session), title, lines, isAlarm ? holds : undefined);
+      },
+      outage(watcher) {
+        const { failure } = watcher.view();
+        const { stuck, needsYou } = registry.settings.notify;
+        if (!failure || !(stuck || needsYou)) return;
+        const reason = failure.text
+          ? translate(failure.text)
+          : t(`trouble_${snake(failure.cause)}`, failure.status ?? '');
+        const holds = () => !watcher.signal.aborted && watcher.view().failure !== undefined;
+        show(idOf(watcher), t('notify_not_watching'), [placeOf(watcher), reason], holds);
+      },
+      changed: withdrawOutdated,
+      ended: withdrawOutdated,
+    }),
+  );
+}

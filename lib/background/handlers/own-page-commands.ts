@@ -1,0 +1,60 @@
+import type { Runtime } from 'webextension-polyfill';
+import { refusedTrial, tryProfile } from '@/lib/backends/profile/background/trial';
+import { msg } from '@/lib/model/message';
+import { keyOf } from '@/lib/model/views';
+import { logFailure } from '@/lib/platform/log';
+import { type Commands, type CompanionResponse, onMessage } from '@/lib/platform/messages';
+import { checkSource } from '@/lib/profiles/check';
+import { allows, isWatched } from '@/lib/storage/settings';
+import { isGranted } from '@/lib/storage/sites';
+import { direct } from '../http/direct';
+import { HttpClient } from '../http/http-client';
+import { relay } from '../http/relay';
+import type { WatcherRegistry } from '../watch/registry';
+import { goTo } from './go-to';
+import { isOwnPage } from './senders';
+
+async function manageCompanion(
+  registry: WatcherRegistry,
+  { server, action }: Parameters<Commands['companion']>[0],
+): Promise<CompanionResponse> {
+  const watcher = allows(registry.settings, server.origin, server.backend) && registry.open(server);
+  if (!watcher) return {};
+  try {
+    const { companion } = await watcher.connection();
+    if (action !== 'status') await companion?.[action]();
+    return { status: await companion?.status() };
+  } catch (error) {
+    return { failure: logFailure(`companion ${action}`, error) };
+  } finally {
+    registry.endIfNotNeeded(watcher);
+  }
+}
+
+/** Tries a profile, saved or not, by the routes that its watcher would take. */
+async function testProfile(
+  { settings, watchers }: WatcherRegistry,
+  { source, session }: Parameters<Commands['testProfile']>[0],
+) {
+  const { profile } = checkSource(source);
+  if (!profile) return refusedTrial(msg('profile_trouble_broken'));
+  const { origin } = profile;
+  if (!isWatched(settings, origin) || !(await isGranted(origin))) {
+    return refusedTrial(msg('profile_test_not_enabled', origin));
+  }
+  const tabIds = () => watchers.get(keyOf({ origin }))?.tabs.ids() ?? [];
+  return tryProfile(profile, new HttpClient(origin, { direct, relay: relay(tabIds) }), session);
+}
+
+/** What only the popup and the options may ask. */
+export function handleOwnPageCommands(ready: Promise<WatcherRegistry>) {
+  const registryFor = (sender: Runtime.MessageSender) =>
+    isOwnPage(sender) ? ready : Promise.reject(new Error('Not for web pages'));
+  onMessage('goTo', async ({ data, sender }) => goTo(await registryFor(sender), data));
+  onMessage('companion', async ({ data, sender }) =>
+    manageCompanion(await registryFor(sender), data),
+  );
+  onMessage('testProfile', async ({ data, sender }) =>
+    testProfile(await registryFor(sender), data),
+  );
+}

@@ -1,0 +1,84 @@
+import browser, { type Runtime } from 'webextension-polyfill';
+import type { Presence } from '@/lib/platform/ports';
+import { overviewPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
+import { allows } from '@/lib/storage/settings';
+import type { Observer, WatcherRegistry } from '../watch/registry';
+import type { Watcher } from '../watch/watcher';
+import { isOwnPage, placeOf } from './senders';
+
+function post(port: Runtime.Port, message: unknown) {
+  try {
+    port.postMessage(message);
+  } catch {
+    // The port has closed, and its `onDisconnect` is on the way.
+  }
+}
+
+function onClosed(
+  port: Runtime.Port,
+  ready: Promise<WatcherRegistry>,
+  cleanUp: (registry: WatcherRegistry) => void,
+) {
+  port.onDisconnect.addListener(() => {
+    void browser.runtime.lastError;
+    void ready.then(cleanUp);
+  });
+}
+
+function serveTab(
+  port: Runtime.Port,
+  sender: Runtime.MessageSender,
+  ready: Promise<WatcherRegistry>,
+) {
+  const { tabId, ...place } = placeOf(sender);
+  const tell = (update: TabUpdate) => post(port, update);
+  let watcher: Watcher | undefined;
+  let presence: Presence;
+  const observer: Observer = {
+    changed: (changed) => changed === watcher && tell(changed.view()),
+    ended: (ended) => ended === watcher && tell('retire'),
+  };
+
+  port.onMessage.addListener(async (message) => {
+    const registry = await ready;
+    presence = message as Presence;
+    if (!allows(registry.settings, place.origin, presence.backend)) return tell('retire');
+    if (!watcher) {
+      watcher = registry.open({ ...place, backend: presence.backend }, presence.loadedAt);
+      if (!watcher) return tell('retire');
+      registry.observers.add(observer);
+      const view = watcher.view();
+      if (view.sessions.length > 0 || view.failure) tell(view);
+    }
+    if (watcher.tabs.set(tabId, presence)) watcher.poller.pollNow();
+  });
+  onClosed(port, ready, (registry) => {
+    registry.observers.delete(observer);
+    if (!watcher) return;
+    watcher.tabs.delete(tabId, presence);
+    registry.endIfNotNeeded(watcher);
+  });
+}
+
+function serveOverview(port: Runtime.Port, ready: Promise<WatcherRegistry>) {
+  const observer: Observer = {};
+  void ready.then((registry) => {
+    const tell = () =>
+      post(
+        port,
+        [...registry.watchers.values()].map((watcher) => watcher.view()),
+      );
+    registry.observers.add(Object.assign(observer, { changed: tell, ended: tell }));
+    tell();
+  });
+  onClosed(port, ready, (registry) => registry.observers.delete(observer));
+}
+
+/** Keeps the tabs and the popup up to date. */
+export function handlePorts(ready: Promise<WatcherRegistry>) {
+  browser.runtime.onConnect.addListener((port) => {
+    const { name, sender } = port;
+    if (name === tabPort && sender) serveTab(port, sender, ready);
+    if (name === overviewPort && sender && isOwnPage(sender)) serveOverview(port, ready);
+  });
+}

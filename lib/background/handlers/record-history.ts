@@ -1,0 +1,57 @@
+import { clip } from '@/lib/model/message';
+import { privateStore, worstActor } from '@/lib/model/views';
+import { addToHistory, noteAppVersion, toStoredReceipt } from '@/lib/storage/history';
+import { noteSite } from '@/lib/storage/sites';
+import type { Observer } from '../watch/registry';
+import type { Watcher } from '../watch/watcher';
+
+const versions = new WeakMap<Watcher, Promise<string | undefined>>();
+const noted = new WeakSet<Watcher>();
+
+/** Asked once a watcher, and only when there is something to report. */
+function versionOf(watcher: Watcher) {
+  const version =
+    versions.get(watcher) ??
+    watcher
+      .connection()
+      .then(async (connection) => clip((await connection.version?.()) ?? '', 60) || undefined)
+      .catch(() => undefined);
+  versions.set(watcher, version);
+  return version;
+}
+
+/** Keeps the history and the list of servers. Nothing of a private window goes in either. */
+export const recordHistory: Observer = {
+  changed(watcher) {
+    if (noted.has(watcher) || watcher.id.cookieStore === privateStore) return;
+    noted.add(watcher);
+    void noteSite(watcher.id.origin, watcher.id.backend);
+  },
+
+  async sessionEvent({ kind, session }, watcher) {
+    if (
+      !['incident', 'failed', 'receipt'].includes(kind) ||
+      watcher.id.cookieStore === privateStore
+    )
+      return;
+    const { state, reason, call } = worstActor(session).diagnosis;
+    const receipt = kind === 'receipt' ? session.receipt : undefined;
+    const blocker = receipt?.call ?? call;
+    const id = crypto.randomUUID();
+    await addToHistory({
+      id,
+      at: Date.now(),
+      origin: watcher.id.origin,
+      app: watcher.appName,
+      title: session.title,
+      state,
+      why: reason,
+      call: blocker && { tool: blocker.tool, args: blocker.args },
+      timeline: session.timeline,
+      receipt: receipt && toStoredReceipt(receipt),
+    });
+    // Added afterwards, so that the entry doesn't depend on a server that may be hung.
+    const version = await versionOf(watcher);
+    if (version) await noteAppVersion(id, version);
+  },
+};

@@ -1,0 +1,58 @@
+import * as v from 'valibot';
+import { type Cause, ServerError } from '@/lib/model/failure';
+import { clip } from '@/lib/model/message';
+import { hour, second } from '@/lib/model/time';
+import { textChunks } from '@/lib/platform/relay';
+
+export const maxResponseBytes = 16 * 1024 * 1024;
+
+export async function readCapped(response: Response) {
+  const declared = Number(response.headers.get('content-length'));
+  let text = '';
+  for await (const chunk of textChunks(response)) {
+    text += chunk;
+    if (Math.max(declared, text.length) > maxResponseBytes) {
+      throw new ServerError({ cause: 'too-large' });
+    }
+  }
+  return text;
+}
+
+const causes: Record<number, Cause> = { 401: 'signed-out', 403: 'refused', 429: 'rate-limited' };
+
+function retryAfterMs({ headers }: Response) {
+  const value = headers.get('retry-after');
+  if (!value) return undefined;
+  const sentAt = Date.parse(headers.get('date') ?? '') || Date.now();
+  const ms = /^\d+$/.test(value) ? Number(value) * second : Date.parse(value) - sentAt;
+  return ms > 0 ? Math.min(ms, hour) : undefined;
+}
+
+export async function throwIfFailed(response: Response) {
+  if (response.ok) return;
+  const { status } = response;
+  if (response.type === 'opaqueredirect' || (status >= 300 && status < 400)) {
+    throw new ServerError({ cause: 'redirected' });
+  }
+  const body = (await readCapped(response).catch(() => '')).slice(0, 2000);
+  const cause = causes[status] ?? (status >= 500 ? 'server-error' : 'not-understood');
+  const detail = body.trimStart().startsWith('<') ? '' : clip(body, 200);
+  throw new ServerError({ cause, status, detail, retryAfterMs: retryAfterMs(response) }, body);
+}
+
+/** Checks a value from a server, and names the field that is wrong. */
+export function parseResponse<Schema extends v.GenericSchema>(schema: Schema, value: unknown) {
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const detail = clip(`${v.getDotPath(issue) ?? 'response'}: ${issue.message}`, 200);
+  throw new ServerError({ cause: 'not-understood', detail });
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return text === '' ? undefined : JSON.parse(text);
+  } catch {
+    throw new ServerError({ cause: 'not-understood', detail: 'not JSON' });
+  }
+}

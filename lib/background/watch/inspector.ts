@@ -1,0 +1,53 @@
+import { second } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
+import type { SessionStore } from './session-store';
+
+/** After a look that failed, or that left the question open. */
+const retryMs = 5 * second;
+
+/** Looks at single sessions when they are due: no alarm or auto-stop rests on a poll alone. */
+export class Inspector {
+  private timer?: ReturnType<typeof setTimeout>;
+  private readonly inFlight = new Set<string>();
+  private readonly lastLooks = new Map<string, { startedAt: number; endedAt: number }>();
+
+  constructor(
+    private readonly store: SessionStore,
+    private readonly inspect: (id: string) => Promise<void>,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', () => clearTimeout(this.timer));
+  }
+
+  /** Call it whenever the store has changed. */
+  schedule() {
+    clearTimeout(this.timer);
+    if (this.signal.aborted) return;
+    const due = this.store.inspectionsDue();
+    for (const id of this.lastLooks.keys()) if (!this.store.view(id)) this.lastLooks.delete(id);
+
+    const [next] = due
+      .filter(({ id }) => !this.inFlight.has(id) && !this.store.view(id)?.failure)
+      // One at a time, to leave connections for a stop. A user who pressed Stop doesn't queue.
+      .filter(({ isStop }) => isStop || this.inFlight.size === 0)
+      .map(({ id, at }) => {
+        const last = this.lastLooks.get(id);
+        return { id, at: last && last.startedAt >= at ? last.endedAt + retryMs : at };
+      })
+      .sort((a, b) => a.at - b.at);
+    if (!next) return;
+    if (next.at > Date.now()) this.timer = setTimeout(() => this.schedule(), next.at - Date.now());
+    else void this.look(next.id);
+  }
+
+  private async look(id: string) {
+    const startedAt = Date.now();
+    this.inFlight.add(id);
+    this.schedule();
+    // It is for the poll to say what is wrong with a server.
+    await this.inspect(id).catch((error) => logFailure('inspect', error));
+    this.inFlight.delete(id);
+    this.lastLooks.set(id, { startedAt, endedAt: Date.now() });
+    this.schedule();
+  }
+}

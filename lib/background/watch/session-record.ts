@@ -1,0 +1,157 @@
+import type { Journal, Receipt } from '@/lib/model/action';
+import { advance, type BlindSpan, type Clock, type Decisions, isSameRun } from '@/lib/model/clock';
+import type { Failure } from '@/lib/model/failure';
+import { msg } from '@/lib/model/message';
+import { findActor, type Session } from '@/lib/model/snapshot';
+import { isAlarm, type State } from '@/lib/model/states';
+import { hour, minute, second } from '@/lib/model/time';
+import { type ActorView, type RunEnd, type TimelineEntry, worstActor } from '@/lib/model/views';
+
+const timelineLength = 12;
+const blindSpansKept = 20;
+/** Longer than an ended worker stays away, so a longer gap between snapshots was sleep. */
+const sleepGapMs = 45 * second;
+const receiptLifeMs = 10 * minute;
+const failedRunLifeMs = 12 * hour;
+
+/** All that is remembered of one session. It is JSON, and outlives the worker. */
+export interface SessionRecord {
+  /** The last good one. */
+  snapshot?: Session;
+  /** When it arrived. */
+  seenAt?: number;
+  /** When the newest read of the session began. */
+  readAt?: number;
+  /** When the last look at this very session began, which is what an alarm rests on. */
+  inspectedAt?: number;
+  /** Why it can't be read now. */
+  failure?: Failure;
+  blind: BlindSpan[];
+  /** By running actor. */
+  clocks: Record<string, Clock>;
+  /** From before a restart or a pause, until a snapshot shows whether those runs go on. */
+  restored?: Record<string, Decisions>;
+  timeline: TimelineEntry[];
+  journal?: Journal;
+  receipt?: Receipt;
+  incident?: Incident;
+  following?: string;
+  followedEnd?: RunEnd;
+  failedRun?: RunEnd;
+}
+
+/** One spell of being stuck, or of needing the user. */
+export interface Incident {
+  state: State;
+  /** The last progress before it. Until there is more, a lull in watching doesn't end it. */
+  progressAt?: number;
+  /** When auto-stop's countdown began, while there is one. */
+  countedFrom?: number;
+  /** An action was tried on it, so auto-stop leaves it alone. */
+  wasActedOn?: boolean;
+}
+
+export type SessionEventKind =
+  'incident' | 'followed-end' | 'failed' | 'receipt' | 'auto-stop-capped';
+
+export const emptyRecord = (): SessionRecord => ({ blind: [], clocks: {}, timeline: [] });
+
+/** Something runs or asks, as far as is known. */
+export const isBusy = ({ clocks, restored, journal, incident }: SessionRecord) =>
+  Boolean(journal || incident || restored) || Object.keys(clocks).length > 0;
+
+/** Takes a good snapshot, and moves the clocks on to it. */
+export function advanceClocks(record: SessionRecord, session: Session, now: number) {
+  const events: SessionEventKind[] = [];
+  const { seenAt, clocks, restored } = record;
+  if (seenAt !== undefined && (record.failure || now - seenAt > sleepGapMs)) {
+    record.blind = [...record.blind, [seenAt, now] satisfies BlindSpan].slice(-blindSpansKept);
+  }
+  record.clocks = {};
+  for (const actor of session.actors) {
+    const clock = clocks[actor.id];
+    if (actor.phase === 'running') {
+      record.clocks[actor.id] = advance(clock ?? restored?.[actor.id], actor, now);
+    }
+    // Some apps record a run that the user stopped as failed.
+    const wasStopped = record.journal || record.receipt || clock?.stopDueAt !== undefined;
+    if (actor.phase === 'failed' && (clock || restored?.[actor.id]) && !wasStopped) {
+      record.failedRun = { actorId: actor.id, at: now };
+      events.push('failed');
+    }
+  }
+  Object.assign(record, {
+    snapshot: session,
+    seenAt: now,
+    failure: undefined,
+    restored: undefined,
+  });
+  return events;
+}
+
+/** Writes a session's present state into its record, and returns what is new in it. */
+export function recordTransitions(record: SessionRecord, actors: ActorView[], now: number) {
+  const events: SessionEventKind[] = [];
+  const worst = worstActor({ actors });
+  const { state, call } = worst.diagnosis;
+  const last = record.timeline.at(-1);
+  if (last ? last.state !== state || last.tool !== call?.tool : state !== 'idle') {
+    const entry = { at: now, state, tool: call?.tool };
+    record.timeline = [...record.timeline, entry].slice(-timelineLength);
+  }
+
+  const { incident, following, failedRun } = record;
+  const progressAt = record.clocks[worst.id]?.progressAt;
+  const isSameSilence = incident?.state === 'stuck' && incident.progressAt === progressAt;
+  const isLull = (state === 'working' || state === 'slow') && isSameSilence;
+  if (!isAlarm(state) && !isLull) record.incident = undefined;
+  else if (isAlarm(state) && incident?.state !== state) {
+    record.incident = { state, progressAt };
+    events.push('incident');
+  }
+
+  if (following && findActor({ actors }, following)?.phase !== 'running') {
+    record.followedEnd = { actorId: following, at: now };
+    record.following = undefined;
+    events.push('followed-end');
+  }
+  const hasFailed = findActor({ actors }, failedRun?.actorId)?.phase === 'failed';
+  if (failedRun && (!hasFailed || now - failedRun.at > failedRunLifeMs))
+    record.failedRun = undefined;
+
+  const { receipt } = record;
+  record.receipt = receipt && reviseReceipt(receipt, actors, now);
+  if (record.receipt && record.receipt !== receipt) events.push('receipt');
+  return events;
+}
+
+export const hasExpired = ({ outcome, endedAt }: Receipt, now: number) =>
+  outcome !== 'needs-consent' && now - endedAt > receiptLifeMs;
+
+/** A receipt is about one run. It goes when the next begins, and must stay true until then. */
+function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Receipt | undefined {
+  const { request, outcome, steps } = receipt;
+  const actor = findActor({ actors }, request.actorId);
+  if (hasExpired(receipt, now)) return undefined;
+  if (actor?.phase === 'running') {
+    if (outcome === 'superseded') return receipt;
+    const hasRestarted = request.action === 'stop' && outcome === 'settled';
+    return actor.runId !== request.runId || hasRestarted ? undefined : receipt;
+  }
+  // Drop a consent request once the run has ended.
+  if (outcome === 'needs-consent') return undefined;
+  const wasOpen = ['still-running', 'unconfirmed', 'cancelled'].includes(outcome);
+  if (!wasOpen || (request.action !== 'stop' && request.action !== 'skip')) return receipt;
+  if (request.action === 'skip' || steps.length === 0 || !isSameRun(actor?.runId, request.runId)) {
+    return undefined;
+  }
+  const headline = msg('outcome_ended_later');
+  return {
+    ...receipt,
+    outcome: 'settled',
+    headline,
+    failure: undefined,
+    remarks: [],
+    endedAt: now,
+  };
+}

@@ -1,0 +1,334 @@
+import type { Journal, Receipt } from '@/lib/model/action';
+import { decisionsOf, isSameRun, judgeStop } from '@/lib/model/clock';
+import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
+import type { Failure } from '@/lib/model/failure';
+import { sanitize } from '@/lib/model/sanitize';
+import { findActor, type Session } from '@/lib/model/snapshot';
+import { hour, minute } from '@/lib/model/time';
+import { type SessionView, worstActor } from '@/lib/model/views';
+import type { ServerMemory } from '@/lib/storage/busy-servers';
+import { autoStopsPerHour } from '@/lib/storage/settings';
+import { countDown } from './auto-stop';
+import {
+  advanceClocks,
+  emptyRecord,
+  hasExpired,
+  isBusy,
+  recordTransitions,
+  type SessionEventKind,
+  type SessionRecord,
+} from './session-record';
+
+const snoozeMs = 5 * minute;
+
+export interface StoreDeps {
+  thresholdsFor: DiagnoseOptions['thresholdsFor'];
+  autoStopS(): number | undefined;
+  onChange(): void;
+}
+
+export interface SavedStore {
+  records: [string, SessionRecord][];
+  autoStops: number[];
+}
+
+export interface SessionEvent {
+  kind: SessionEventKind;
+  session: SessionView;
+}
+
+/** A request for a snapshot. What a stream told has none. */
+interface Read {
+  startedAt: number;
+  /** It was of this very session, and showed any progress up to then. */
+  isInspection?: boolean;
+}
+
+const hasSameRuns = (a: Session, b: Session) =>
+  a.actors.every(({ id, phase, runId }) => {
+    const other = findActor(b, id);
+    return other?.phase === phase && isSameRun(other.runId, runId);
+  });
+
+/** The one writer of a server's session state. Each change is judged, and then announced. */
+export class SessionStore {
+  private readonly records: Map<string, SessionRecord>;
+  private readonly views = new Map<string, SessionView>();
+  private autoStops: number[];
+  private events: SessionEvent[] = [];
+
+  constructor(
+    private readonly deps: StoreDeps,
+    saved?: SavedStore,
+  ) {
+    this.records = new Map(saved?.records);
+    this.autoStops = saved?.autoStops ?? [];
+    for (const [id, record] of this.records) this.judge(id, record);
+  }
+
+  /** The state of a store whose watcher has ended, from what was kept of it. */
+  static restore({ sessions, autoStops }: ServerMemory): SavedStore {
+    const entries = Object.entries(sessions);
+    return {
+      records: entries.map(([id, restored]) => [id, { ...emptyRecord(), restored }]),
+      autoStops,
+    };
+  }
+
+  view(id: string) {
+    return this.views.get(id);
+  }
+
+  allViews() {
+    return [...this.views.values()];
+  }
+
+  snapshot(id: string) {
+    return this.records.get(id)?.snapshot;
+  }
+
+  journals() {
+    return [...this.records.values()].flatMap(({ journal }) => journal ?? []);
+  }
+
+  hasIncident(id: string) {
+    return this.records.get(id)?.incident !== undefined;
+  }
+
+  wasStopIgnored(id: string, actorId: string) {
+    return this.records.get(id)?.clocks[actorId]?.stopIgnored ?? false;
+  }
+
+  get isBusy() {
+    return [...this.records.values()].some(isBusy);
+  }
+
+  /** The sessions to poll whether or not a tab shows them, nearest a threshold first. */
+  unfinished() {
+    const ids = [...this.records].filter(([, record]) => isBusy(record) || record.failedRun);
+    const due = new Map(this.inspectionsDue().map(({ id, at }) => [id, at]));
+    const dueAt = (id: string) => due.get(id) ?? Number.MAX_SAFE_INTEGER;
+    return ids.map(([id]) => id).sort((a, b) => dueAt(a) - dueAt(b));
+  }
+
+  /** When each session next needs a look of its own: for an alarm, a stop request or an auto-stop. */
+  inspectionsDue() {
+    return this.allViews().flatMap(({ id, actors, autoStopAt, journal }) => {
+      const clocks = Object.values(this.records.get(id)?.clocks ?? {});
+      const stops = clocks.flatMap(({ stopDueAt, stopIgnored }) =>
+        stopIgnored ? [] : (stopDueAt ?? []),
+      );
+      const alarms = actors.flatMap(({ diagnosis }) => diagnosis.stuckAt ?? []);
+      const at = Math.min(...stops, ...alarms, autoStopAt ?? Number.POSITIVE_INFINITY);
+      return journal || !Number.isFinite(at) ? [] : [{ id, at, isStop: stops.includes(at) }];
+    });
+  }
+
+  takeEvents() {
+    return this.events.splice(0);
+  }
+
+  save(): SavedStore {
+    const records = [...this.records].filter(
+      ([, record]) => isBusy(record) || record.receipt || record.failedRun,
+    );
+    return { records, autoStops: this.autoStops };
+  }
+
+  /** What must outlive the watcher. */
+  memory(): ServerMemory {
+    const decided = ({ restored, clocks }: SessionRecord) =>
+      restored ??
+      Object.fromEntries(Object.entries(clocks).map(([id, it]) => [id, decisionsOf(it)]));
+    const busy = [...this.records].filter(([, record]) => isBusy(record));
+    return {
+      sessions: Object.fromEntries(busy.map(([id, record]) => [id, decided(record)])),
+      autoStops: this.recentAutoStops(),
+    };
+  }
+
+  /** Takes a poll of the whole server. */
+  applyPoll(sessions: Session[], startedAt: number) {
+    for (const session of sessions) this.applySnapshot(session, { startedAt });
+    const present = new Set(sessions.map(({ id }) => id));
+    for (const [id, { journal, readAt = 0 }] of this.records) {
+      if (!present.has(id) && !journal && readAt <= startedAt) this.remove(id);
+    }
+    this.deps.onChange();
+  }
+
+  applySnapshot(raw: Session, read?: Read) {
+    const session = sanitize(raw);
+    const { readAt = 0, snapshot } = this.records.get(session.id) ?? {};
+    // A slow inspection still shows progress, unless what overtook it showed another run.
+    const isOfSameRuns = read?.isInspection && snapshot && hasSameRuns(snapshot, session);
+    if (read && read.startedAt < readAt && !isOfSameRuns) return;
+
+    this.update(session.id, (record) => {
+      if (session.failure) {
+        record.failure = session.failure;
+        record.snapshot ??= session;
+        return;
+      }
+      const events = advanceClocks(record, session, Date.now());
+      if (read) record.readAt = Math.max(readAt, read.startedAt);
+      if (read?.isInspection) {
+        record.inspectedAt = read.startedAt;
+        for (const clock of Object.values(record.clocks)) judgeStop(clock, read.startedAt);
+      }
+      return events;
+    });
+  }
+
+  /** The whole server can't be read. Its sessions keep their clocks. */
+  markOffline(failure: Failure) {
+    for (const id of this.records.keys()) {
+      this.update(id, (record) => {
+        record.failure = failure;
+      });
+    }
+  }
+
+  /** Gives up on the sessions that can't be read. */
+  dropOffline() {
+    for (const [id, { failure, journal }] of this.records) if (failure && !journal) this.remove(id);
+    this.deps.onChange();
+  }
+
+  /** For a change of settings, or of the auto-stop count. */
+  rejudge() {
+    for (const id of this.records.keys()) this.update(id, () => undefined);
+  }
+
+  /** The app's page asked for a stop, which should have worked by `dueAt`. */
+  noteStopRequest(id: string, actorId: string, dueAt: number) {
+    this.update(id, ({ clocks }) => {
+      clocks[actorId] = { progressAt: Date.now(), ...clocks[actorId] };
+      clocks[actorId].stopDueAt ??= dueAt;
+    });
+  }
+
+  keepWaiting(id: string) {
+    this.update(id, (record) => {
+      record.receipt = undefined;
+      for (const clock of Object.values(record.clocks)) {
+        clock.stopDueAt = clock.stopIgnored = undefined;
+        clock.snoozedUntil = Date.now() + snoozeMs;
+      }
+    });
+  }
+
+  follow(id: string, actorId: string | undefined) {
+    this.update(id, (record) => {
+      record.following = actorId;
+      record.followedEnd = undefined;
+    });
+  }
+
+  /** Holds for as long as the stuck runs last. */
+  cancelAutoStop(id: string) {
+    const stuck = this.view(id)?.actors.filter(({ diagnosis }) => diagnosis.state === 'stuck');
+    this.update(id, ({ clocks }) => {
+      for (const [actorId, clock] of Object.entries(clocks)) {
+        if (!stuck?.length || findActor({ actors: stuck }, actorId)) clock.isSpared = true;
+      }
+    });
+  }
+
+  dismiss(id: string) {
+    this.update(id, (record) => {
+      const { receipt } = record;
+      // Declining leaves the user with a running session, and the receipt says what comes next.
+      record.receipt = receipt?.consent && {
+        ...receipt,
+        outcome: 'still-running',
+        consent: undefined,
+      };
+      record.followedEnd = record.failedRun = undefined;
+    });
+  }
+
+  saveJournal(journal: Journal) {
+    const { sessionId } = journal.request;
+    const isNewAutoStop = journal.automatic && !this.records.get(sessionId)?.journal;
+    this.update(sessionId, (record) => {
+      record.journal = journal;
+      record.receipt = undefined;
+    });
+    if (!isNewAutoStop) return;
+    this.autoStops = [...this.recentAutoStops(), Date.now()];
+    this.rejudge();
+  }
+
+  finishAction(receipt: Receipt) {
+    const { request, outcome, automatic } = receipt;
+    this.update(request.sessionId, ({ clocks }) => {
+      const clock = clocks[request.actorId];
+      if (!clock || request.action !== 'stop' || !isSameRun(clock.runId, request.runId)) return;
+      if (outcome === 'still-running' || outcome === 'needs-consent') clock.stopIgnored = true;
+      if (outcome === 'cancelled') clock.isSpared = true;
+    });
+    this.update(request.sessionId, (record) => {
+      // The user has had their say on this incident, or auto-stop its one try.
+      const wasTried = !automatic || receipt.steps.length > 0;
+      if (record.incident && wasTried) record.incident.wasActedOn = true;
+      record.journal = undefined;
+    });
+    // Set last, so that it is announced as it is, even if the next snapshot outdates it.
+    const [record, view] = [this.records.get(request.sessionId), this.view(request.sessionId)];
+    if (!record || !view) return;
+    record.receipt = receipt;
+    const session = { ...view, receipt };
+    this.views.set(request.sessionId, session);
+    this.events.push({ kind: 'receipt', session });
+  }
+
+  private update(id: string, change: (record: SessionRecord) => SessionEventKind[] | undefined) {
+    const record = this.records.get(id) ?? emptyRecord();
+    this.records.set(id, record);
+    this.judge(id, record, change(record) ?? []);
+    this.deps.onChange();
+  }
+
+  private judge(id: string, record: SessionRecord, kinds: SessionEventKind[] = []) {
+    const { snapshot, clocks, blind, failure, seenAt = 0, inspectedAt = 0 } = record;
+    if (!snapshot) return;
+    const now = Date.now();
+    const { thresholdsFor } = this.deps;
+    const options = { now, seenAt, inspectedAt, blind, thresholdsFor };
+    const actors = snapshot.actors.map((actor) => ({
+      ...actor,
+      diagnosis: diagnose(actor, { ...options, clock: clocks[actor.id] }),
+    }));
+    if (!failure) kinds.push(...recordTransitions(record, actors, now));
+
+    const wasCounting = record.incident?.countedFrom !== undefined;
+    const isCapped = this.recentAutoStops().length >= autoStopsPerHour;
+    const countdown = countDown(record, actors, { afterS: this.deps.autoStopS(), isCapped }, now);
+    if (wasCounting && countdown.isAutoStopCapped) kinds.push('auto-stop-capped');
+
+    const { timeline, journal, receipt, following, followedEnd, failedRun } = record;
+    const state = journal
+      ? 'stopping'
+      : failure
+        ? 'offline'
+        : worstActor({ actors }).diagnosis.state;
+    const kept = { timeline, journal, receipt, following, followedEnd, failedRun };
+    const session = { ...snapshot, ...kept, ...countdown, state, actors, failure };
+    this.views.set(id, session);
+    for (const kind of kinds) this.events.push({ kind, session });
+  }
+
+  /** A receipt stays for a while, for a tab that comes back to its session. */
+  private remove(id: string) {
+    const { receipt } = this.records.get(id) ?? {};
+    this.views.delete(id);
+    if (receipt && !hasExpired(receipt, Date.now()) && !receipt.consent) {
+      this.records.set(id, { ...emptyRecord(), receipt });
+    } else this.records.delete(id);
+  }
+
+  private recentAutoStops() {
+    return this.autoStops.filter((at) => Date.now() - at < hour);
+  }
+}

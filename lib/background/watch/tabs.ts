@@ -1,0 +1,62 @@
+import type { Presence } from '@/lib/platform/ports';
+
+/** The open tabs of one server. */
+export class Tabs {
+  private readonly present = new Map<number, Presence>();
+
+  get size() {
+    return this.present.size;
+  }
+
+  has(tabId: number) {
+    return this.present.has(tabId);
+  }
+
+  /** Returns whether the change calls for a poll. */
+  set(tabId: number, presence: Presence) {
+    const before = this.present.get(tabId);
+    const [wanted, shown] = [this.wanted(), this.shown()];
+    this.present.set(tabId, presence);
+    const wantsMore =
+      this.wanted().some((id) => !wanted.includes(id)) ||
+      this.shown().some((id) => !shown.includes(id));
+    return !before || wantsMore || before.isBusy !== presence.isBusy;
+  }
+
+  /** A reloaded page may say hello before the old one's goodbye arrives. */
+  delete(tabId: number, last: Presence) {
+    if (this.present.get(tabId) === last) this.present.delete(tabId);
+  }
+
+  /** Visible ones first: they are never frozen. */
+  ids() {
+    return this.visibleFirst().map(([tabId]) => tabId);
+  }
+
+  shown() {
+    return this.visibleFirst().flatMap(([, { sessionId }]) => sessionId ?? []);
+  }
+
+  wanted() {
+    const others = this.visibleFirst().flatMap(([, { otherSessionIds }]) => otherSessionIds);
+    return [...new Set([...this.shown(), ...others])];
+  }
+
+  showing(sessionId: string) {
+    return this.visibleFirst().find(([, presence]) => presence.sessionId === sessionId)?.[0];
+  }
+
+  get(tabId: number) {
+    return this.present.get(tabId);
+  }
+
+  isLookingAt(sessionId: string) {
+    return [...this.present.values()].some(
+      (tab) => tab.sessionId === sessionId && tab.isVisible && tab.hasFocus,
+    );
+  }
+
+  private visibleFirst() {
+    return [...this.present].sort(([, a], [, b]) => Number(b.isVisible) - Number(a.isVisible));
+  }
+}

@@ -1,0 +1,265 @@
+import type { BackendMeta } from '@/lib/backends/meta';
+import { type Failure, ServerError } from '@/lib/model/failure';
+import { findActor, type Json } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
+import { keyOf, requestFor, type ServerId, type ServerView } from '@/lib/model/views';
+import { translate } from '@/lib/platform/i18n';
+import { logFailure } from '@/lib/platform/log';
+import { HandedBack } from '@/lib/storage/handed-back';
+import type { Settings } from '@/lib/storage/settings';
+import { thresholdsOn } from '@/lib/storage/thresholds';
+import { ActionRunner } from '../actions/actions';
+import type { Connect, Connection, Host } from '../backend';
+import { direct } from '../http/direct';
+import { HttpClient } from '../http/http-client';
+import { relay } from '../http/relay';
+import { autoStopTarget } from './auto-stop';
+import { Inspector } from './inspector';
+import { onPageRequest } from './page-requests';
+import { Poller } from './poller';
+import { type SavedStore, SessionStore } from './session-store';
+import { Tabs } from './tabs';
+import { throttleUpdates } from './throttle-updates';
+
+/** Each publishing is a write, and a message to every tab. */
+const leastPublishGapMs = 50;
+/** A server's restart, or a laptop's waking, is no reason to call the user. */
+const briefOutageMs = 20 * second;
+
+export interface WatcherDeps {
+  meta: BackendMeta;
+  connect: Connect;
+  settings(): Settings;
+  /** Shows and saves the watcher's state. */
+  publish(watcher: Watcher): Promise<void>;
+}
+
+/** What outlives the worker. */
+export interface SavedWatcher {
+  id: ServerId;
+  store?: SavedStore;
+  isRelayed?: boolean;
+  pageLoadedAt?: number;
+  outage?: Outage;
+  backendState?: Json;
+}
+
+interface Outage {
+  failure: Failure;
+  since: number;
+  /** Polls that failed. One alone may have straddled a sleep. */
+  polls: number;
+  wasReported?: boolean;
+}
+
+/** Watches one server under one login, for all of its tabs. */
+export class Watcher {
+  readonly id: ServerId;
+  readonly key: string;
+  appName: string;
+  /** When the newest page that showed this app was loaded. */
+  pageLoadedAt: number;
+  readonly tabs = new Tabs();
+  readonly actions = new ActionRunner(this);
+  readonly store: SessionStore;
+  readonly prompts: HandedBack;
+  readonly poller: Poller;
+  readonly http: HttpClient;
+  private readonly lifetime = new AbortController();
+  readonly signal = this.lifetime.signal;
+  private readonly inspector: Inspector;
+  private connecting?: Promise<Connection>;
+  private backendState?: Json;
+  private outage?: Outage;
+  private polledAt?: number;
+  private publishedAt = 0;
+  private publishTimer?: ReturnType<typeof setTimeout>;
+
+  /** It makes no request until it is asked to poll. */
+  constructor(
+    private readonly deps: WatcherDeps,
+    saved: SavedWatcher,
+  ) {
+    const { origin, cookieStore } = saved.id;
+    this.id = saved.id;
+    this.key = keyOf(saved.id);
+    this.appName = translate(deps.meta.name);
+    this.pageLoadedAt = saved.pageLoadedAt ?? 0;
+    this.outage = saved.outage;
+    this.backendState = saved.backendState;
+
+    // The worker shares no login with a container or a private window.
+    const routes = {
+      direct: cookieStore ? undefined : direct,
+      relay: relay(() => this.tabs.ids()),
+    };
+    this.http = new HttpClient(origin, routes, this.signal);
+    this.http.router.isRelayed ||= saved.isRelayed ?? false;
+    if (deps.meta.auth) this.http.expectBasicLogin(deps.meta.auth);
+
+    const onChange = () => this.publishSoon();
+    this.store = new SessionStore(
+      {
+        thresholdsFor: (...args) => thresholdsOn(deps.settings(), origin)(...args),
+        autoStopS: () => deps.settings().sites[origin]?.autoStopS,
+        onChange,
+      },
+      saved.store,
+    );
+    this.prompts = new HandedBack(saved.id, onChange);
+    this.poller = new Poller(() => this.poll(), this.signal);
+    this.inspector = new Inspector(this.store, (id) => this.inspect(id), this.signal);
+  }
+
+  /** Whether there is still a reason to make requests. */
+  get isNeeded() {
+    return this.tabs.size > 0 || this.store.unfinished().length > 0;
+  }
+
+  connection() {
+    this.connecting ??= this.connect().catch((error) => {
+      this.connecting = undefined;
+      throw error;
+    });
+    return this.connecting;
+  }
+
+  /** Reads one session now, ahead of all regular watching. */
+  async read(id: string) {
+    this.poller.giveWay();
+    const startedAt = Date.now();
+    const session = await (await this.connection()).read(id);
+    if (session.failure) throw new ServerError(session.failure);
+    this.store.applySnapshot(session, { startedAt });
+    return session;
+  }
+
+  /** The app's page asked for a stop at `at`. */
+  async noteStopRequest(sessionId: string, actorId: string, at: number) {
+    const { graceMs } = (await this.connection()).stopRequests;
+    const known = this.store.snapshot(sessionId);
+    this.store.noteStopRequest(sessionId, actorId, at + graceMs + this.http.roundTripMs);
+    // A reading now learns which run was meant, so that the next is not taken for it.
+    if (known && findActor(known, actorId)?.runId !== undefined) return;
+    await this.read(sessionId).catch((error) => logFailure('read', error));
+  }
+
+  /** True once for each lasting outage of a server that was busy. */
+  takeOutage() {
+    const { outage } = this;
+    if (!outage || outage.wasReported || !this.store.isBusy) return false;
+    outage.wasReported = outage.polls > 2 && Date.now() - outage.since >= briefOutageMs;
+    return outage.wasReported;
+  }
+
+  publish() {
+    clearTimeout(this.publishTimer);
+    this.publishTimer = undefined;
+    this.publishedAt = Date.now();
+    this.inspector.schedule();
+    return this.deps.publish(this);
+  }
+
+  end() {
+    this.lifetime.abort();
+  }
+
+  view(): ServerView {
+    return {
+      ...this.id,
+      key: this.key,
+      appName: this.appName,
+      polledAt: this.polledAt,
+      failure: this.outage?.failure,
+      wasBusy: this.store.isBusy,
+      isRelayed: this.http.isRelayed,
+      tabIds: this.tabs.ids(),
+      sessions: this.store
+        .allViews()
+        .map((session) => ({ ...session, hasPromptsToHandBack: this.prompts.has(session.id) })),
+    };
+  }
+
+  save(): SavedWatcher {
+    const { id, pageLoadedAt, outage, backendState } = this;
+    const { isRelayed } = this.http;
+    return { id, store: this.store.save(), isRelayed, pageLoadedAt, outage, backendState };
+  }
+
+  private async connect() {
+    await this.prompts.load();
+    const connection = await this.deps.connect(this.host());
+    this.appName = connection.appName ?? this.appName;
+    const { stopRequests } = connection;
+    onPageRequest(
+      { origin: this.id.origin, paths: stopRequests.paths },
+      (request, { tabId, timeStamp }) => {
+        const target = this.tabs.has(tabId) && stopRequests.match(request);
+        if (!target) return;
+        void this.noteStopRequest(target.sessionId, target.actorId ?? target.sessionId, timeStamp);
+      },
+      this.signal,
+    );
+    return connection;
+  }
+
+  private host(): Host {
+    const { http, signal, store, poller } = this;
+    return {
+      http,
+      signal,
+      pollSoon: () => poller.pollSoon(),
+      update: throttleUpdates(
+        (sessions) => {
+          // Only a poll ends an outage.
+          if (!this.outage) for (const session of sessions) store.applySnapshot(session);
+        },
+        (error) => {
+          logFailure('update', error);
+          poller.pollSoon();
+        },
+        signal,
+      ),
+      savedState: this.backendState,
+      saveState: (state) => {
+        this.backendState = state;
+        return this.publish();
+      },
+    };
+  }
+
+  private async poll() {
+    const startedAt = Date.now();
+    try {
+      const wanted = new Set([...this.tabs.wanted(), ...this.store.unfinished()]);
+      const sessions = await (await this.connection()).poll([...wanted], this.tabs.shown());
+      this.store.applyPoll(sessions, startedAt);
+      this.polledAt = startedAt;
+      this.outage = undefined;
+    } catch (error) {
+      if (this.signal.aborted) return undefined;
+      const failure = logFailure('poll', error);
+      const polls = (this.outage?.polls ?? 0) + 1;
+      this.outage = { since: startedAt, ...this.outage, failure, polls };
+      this.store.markOffline(failure);
+    }
+    void this.publish();
+    return this.outage?.failure;
+  }
+
+  /** Auto-stop acts only here, straight after a look at that very session. */
+  private async inspect(id: string) {
+    const startedAt = Date.now();
+    const connection = await this.connection();
+    const snapshot = await (connection.inspect?.(id) ?? connection.read(id));
+    this.store.applySnapshot(snapshot, { startedAt, isInspection: true });
+    const session = this.store.view(id);
+    const actor = session && autoStopTarget(session, startedAt);
+    if (actor) this.actions.start(requestFor('stop', session, actor), { automatic: true });
+  }
+
+  private publishSoon() {
+    const waitMs = this.publishedAt + leastPublishGapMs - Date.now();
+    this.publishTimer ??= setTimeout(() => this.publish(), Math.max(0, waitMs));
+  }
+}

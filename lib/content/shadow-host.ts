@@ -1,0 +1,21 @@
+import baseCss from '@/components/common/base.css?inline';
+
+/** An element of ours whose styles and the app's can't reach each other. */
+export function shadowHost(tag: string, css: string) {
+  const host = document.createElement(tag);
+  const style = document.createElement('style');
+  const container = document.createElement('span');
+  style.textContent = baseCss + css;
+  container.className = 'unstick';
+  host.attachShadow({ mode: 'open' }).append(style, container);
+  return { host, container };
+}
+
+export type ShadowHost = ReturnType<typeof shadowHost>;
+
+/** Writes only what differs, so that the app's observers stay quiet. */
+export function setData({ dataset }: HTMLElement, data: Record<string, string>) {
+  for (const [name, value] of Object.entries(data)) {
+    if (dataset[name] !== value) dataset[name] = value;
+  }
+}

@@ -1,0 +1,40 @@
+import { ContentScriptContext } from 'wxt/utils/content-script-context';
+import { ensureMessages } from '@/lib/platform/i18n';
+import { sendMessage } from '@/lib/platform/messages';
+import type { CreatePage } from './backend';
+import { drawBadges } from './draw-badges';
+import { drawOverlay } from './draw-overlay';
+import { followComposer } from './follow-composer';
+import { handBack } from './hand-back';
+import { onPageChange } from './on-page-change';
+import { PageState } from './page-state';
+import { refreshStale } from './refresh-stale';
+import { reportPresence } from './report-presence';
+import { serveRelay } from './serve-relay';
+
+/** All that Unstick does in an app's page, around one backend's knowledge of that page. */
+export async function startOverlay(backend: string, createPage: CreatePage) {
+  // Retires an earlier copy of this script.
+  const context = new ContentScriptContext('overlay');
+  const { signal } = context;
+  // Firefox ends the scripts of an updated extension with no chance to clean up.
+  for (const left of document.querySelectorAll('unstick-overlay, unstick-badge')) left.remove();
+
+  await ensureMessages(() => sendMessage('getMessages'));
+  const page = await createPage(signal);
+  if (signal.aborted) return;
+
+  const state = new PageState(page);
+  onPageChange(() => state.look(), signal);
+  serveRelay(signal);
+  for (const dispose of [
+    drawOverlay(state).dispose,
+    followComposer(state),
+    drawBadges(state),
+    refreshStale(state),
+    handBack(state),
+    reportPresence(state, backend, signal, () => context.abort()),
+  ]) {
+    context.onInvalidated(dispose);
+  }
+}

@@ -1,0 +1,72 @@
+import type { Failure } from './failure';
+import type { Message } from './message';
+import type { Call, Json } from './snapshot';
+
+/** The actions' names, as keys. A backend adds its own by declaring this interface again. */
+export interface Actions {
+  stop: true;
+  skip: true;
+  repair: true;
+}
+
+export type ActionName = keyof Actions;
+
+/** What the user asked for, and of which run. */
+export interface ActionRequest {
+  action: ActionName;
+  sessionId: string;
+  actorId: string;
+  runId?: string;
+  callId?: string;
+  /** Text that the action carries, such as the prompt of a remedy. */
+  input?: string;
+}
+
+/** Asked of the user before a step that changes the server for good. */
+export interface Consent {
+  explanation: Message[];
+  accept: Message;
+  /** What would be installed. */
+  source?: string;
+}
+
+export type Outcome =
+  | 'settled'
+  | 'already-idle'
+  | 'superseded'
+  | 'needs-consent'
+  | 'still-running'
+  | 'unconfirmed'
+  | 'cancelled';
+
+export interface StepRecord {
+  id: string;
+  label: Message;
+  startedAt: number;
+  /** Absent while the step runs, or if the worker was ended during it. */
+  tookMs?: number;
+  failure?: Failure;
+  /** What the step returned. The history doesn't keep it. */
+  result?: Json;
+}
+
+/** A plan in progress. It is saved around each step, so that an ended worker can go on with it. */
+export interface Journal {
+  request: ActionRequest;
+  startedAt: number;
+  steps: StepRecord[];
+  /** The call that the run was waiting on when the action was asked for. */
+  call?: Pick<Call, 'tool' | 'args'>;
+  /** The ids of the steps that the user has agreed to. */
+  consentedSteps?: string[];
+  automatic?: boolean;
+}
+
+export interface Receipt extends Journal {
+  outcome: Outcome;
+  endedAt: number;
+  headline?: Message;
+  remarks: Message[];
+  consent?: Consent & { stepId: string };
+  failure?: Failure;
+}

@@ -1,0 +1,73 @@
+import { type Actor, withSubagents } from './snapshot';
+
+/** What the user has decided about one run. It outlives the browser. */
+export interface Decisions {
+  runId?: string;
+  snoozedUntil?: number;
+  /** Auto-stop was cancelled. */
+  isSpared?: boolean;
+}
+
+/** What is remembered of one run between readings. */
+export interface Clock extends Decisions {
+  progressAt: number;
+  mark?: string;
+  /** The last time that the run was asking the user. A call's limit counts from there. */
+  askedAt?: number;
+  /** When a stop that the app asked for should have worked. */
+  stopDueAt?: number;
+  stopIgnored?: boolean;
+}
+
+export const decisionsOf = ({ runId, snoozedUntil, isSpared }: Clock): Decisions =>
+  // Only a decision names its run, or every run would be a write to the disk.
+  snoozedUntil || isSpared ? { runId, snoozedUntil, isSpared } : {};
+
+/** A time asleep or offline. */
+export type BlindSpan = [from: number, to: number];
+
+export function watchedBetween(from: number, to: number, blind: BlindSpan[]) {
+  const missed = blind.map(([start, end]) => Math.min(end, to) - Math.max(start, from));
+  return Math.max(0, to - from - missed.reduce((sum, ms) => sum + Math.max(0, ms), 0));
+}
+
+/** Runs count as the same unless both are known and differ. */
+export const isSameRun = (a: string | undefined, b: string | undefined) =>
+  a === undefined || b === undefined || a === b;
+
+function progressOf(members: Actor[]) {
+  const times = members.flatMap(({ progress }) => progress.at ?? []);
+  const marks = members.flatMap(({ progress }) => progress.mark ?? []);
+  return {
+    at: times.length > 0 ? Math.max(...times) : undefined,
+    mark: marks.length > 0 ? marks.join('|') : undefined,
+    isDated: times.length === members.length,
+  };
+}
+
+/** Moves a running actor's clock on to a reading. Its subagents share the clock. */
+export function advance(previous: Partial<Clock> | undefined, actor: Actor, now: number): Clock {
+  const members = withSubagents(actor);
+  const { at, mark, isDated } = progressOf(members);
+  const known = previous && isSameRun(previous.runId, actor.runId) ? previous : undefined;
+  const clock: Clock = { progressAt: isDated && at !== undefined ? at : now, ...known };
+
+  if (at !== undefined && at > clock.progressAt) clock.progressAt = at;
+  else if (mark !== undefined && clock.mark !== undefined && mark !== clock.mark) {
+    clock.progressAt = now;
+  }
+  if (members.some(({ question }) => question)) clock.askedAt = now;
+  const isPaused = clock.askedAt === now || members.some(({ wait }) => wait && wait.until > now);
+
+  return {
+    ...clock,
+    runId: actor.runId ?? clock.runId,
+    mark: mark ?? clock.mark,
+    progressAt: isPaused ? now : Math.min(clock.progressAt, now),
+  };
+}
+
+/** Only a look that began after the grace can show that a Stop was ignored. */
+export function judgeStop(clock: Clock, inspectedAt: number) {
+  if (clock.stopDueAt !== undefined && inspectedAt >= clock.stopDueAt) clock.stopIgnored = true;
+}

@@ -1,0 +1,140 @@
+import { type BlindSpan, type Clock, watchedBetween } from './clock';
+import {
+  type Actor,
+  type Call,
+  type Question,
+  type ThresholdOverrides,
+  type Wait,
+  withSubagents,
+} from './snapshot';
+import { type State, worstOf } from './states';
+import { second } from './time';
+
+const defaultGraceMs = 30 * second;
+
+export interface Diagnosis {
+  state: State;
+  reason?: 'stop-ignored' | 'overdue' | 'quiet' | 'repeating' | 'snoozed';
+  /** The call that holds the run up. */
+  call?: Omit<Call, 'child'>;
+  /** The last progress, moved on by the time that nobody watched. */
+  quietSince?: number;
+  /** When the call's limit, the wait or the user's thresholds runs out. */
+  until?: number;
+  /** When it becomes stuck if nothing moves, and so must be looked at. */
+  stuckAt?: number;
+  wait?: Wait;
+  question?: Question;
+}
+
+export interface QuietLimits {
+  slowMs: number;
+  stuckMs: number;
+  /** The user set `stuckMs` for this very tool, so it holds inside a declared limit too. */
+  isOwn?: boolean;
+}
+
+export interface DiagnoseOptions {
+  now: number;
+  /** When the snapshot arrived. Nothing is known of the time since. */
+  seenAt: number;
+  /** When the last look at this very session began. Only silence up to then can be `stuck`. */
+  inspectedAt: number;
+  clock?: Clock;
+  blind: BlindSpan[];
+  thresholdsFor(tool: string | undefined, overrides: ThresholdOverrides | undefined): QuietLimits;
+}
+
+interface Leaf {
+  owner: Actor;
+  call?: Call;
+  /** The nearest call above, when the owner is a subagent. */
+  through?: Call;
+}
+
+/** What the run is really waiting on: the calls and models at the ends of its subagents. */
+function leavesOf(owner: Actor, through?: Call): Leaf[] {
+  if (owner.calls.length === 0) return [{ owner, through }];
+  return owner.calls.flatMap((call) =>
+    call.child?.phase === 'running' ? leavesOf(call.child, call) : [{ owner, call, through }],
+  );
+}
+
+const lastSign = ({ owner, call }: Leaf) => Math.max(owner.progress.at ?? 0, call?.startedAt ?? 0);
+
+function shown(call: Call | undefined) {
+  if (!call) return undefined;
+  const { child: _child, ...own } = call;
+  return own;
+}
+
+function examine(
+  { owner, call, through }: Leaf,
+  clock: Clock,
+  options: DiagnoseOptions,
+): Diagnosis {
+  const { now, blind } = options;
+  const blocker = shown(call ?? through);
+  if (owner.wait && owner.wait.until > now) {
+    return { state: 'waiting', call: blocker, wait: owner.wait, until: owner.wait.until };
+  }
+  const limits = options.thresholdsFor(call?.tool, call ? call.thresholds : owner.thresholds);
+  const quietAt = (time: number) => watchedBetween(clock.progressAt, time, blind);
+
+  // Each rule says how far from `stuck` the run was at a given time.
+  const rules: { reason: 'overdue' | 'quiet'; leftMs(time: number): number }[] = [];
+  let until: number | undefined;
+  if (call?.timeoutMs !== undefined) {
+    const { timeoutMs, graceMs = defaultGraceMs } = call;
+    const startedAt = Math.max(call.startedAt, clock.askedAt ?? 0);
+    const overdueAt = (time: number) => watchedBetween(startedAt, time, blind) - timeoutMs;
+    until = startedAt + timeoutMs;
+    rules.push({
+      reason: 'overdue',
+      leftMs: (time) => graceMs - Math.min(overdueAt(time), quietAt(time)),
+    });
+  }
+  if (until === undefined || limits.isOwn) {
+    rules.push({ reason: 'quiet', leftMs: (time) => limits.stuckMs - quietAt(time) });
+  }
+
+  const observedAt = Math.min(options.seenAt, owner.progress.observedAt ?? now);
+  const quietMs = quietAt(observedAt);
+  const common = { call: blocker, quietSince: options.seenAt - quietMs, until };
+  const broken = rules.find(({ leftMs }) => leftMs(Math.min(observedAt, options.inspectedAt)) <= 0);
+  if (broken) return { ...common, state: 'stuck', reason: broken.reason };
+
+  const stuckAt = now + Math.min(...rules.map(({ leftMs }) => leftMs(now)));
+  if (quietMs >= limits.slowMs) return { ...common, state: 'slow', reason: 'quiet', stuckAt };
+  if (owner.repeating) return { ...common, state: 'slow', reason: 'repeating', stuckAt };
+  return { ...common, state: 'working', stuckAt };
+}
+
+/** Says what an actor is waiting for, and whether that is a reason to worry. */
+export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
+  const asking = withSubagents(actor).find(({ question }) => question);
+  if (asking) return { state: 'needs-you', question: asking.question };
+  if (actor.phase !== 'running') return { state: actor.phase, call: shown(actor.calls[0]) };
+
+  const { now, clock = { progressAt: now } } = options;
+  const quietestFirst = leavesOf(actor).sort((a, b) => lastSign(a) - lastSign(b));
+  const leaves = quietestFirst.map((leaf) => examine(leaf, clock, options));
+  const diagnosis = worstOf(leaves);
+  if (clock.stopIgnored)
+    return { ...diagnosis, state: 'stuck', reason: 'stop-ignored', stuckAt: undefined };
+
+  const { snoozedUntil = 0 } = clock;
+  const times = diagnosis.state === 'stuck' ? [] : leaves.flatMap(({ stuckAt }) => stuckAt ?? []);
+  const stuckAt = times.length > 0 ? Math.max(snoozedUntil, Math.min(...times)) : undefined;
+  if (diagnosis.state !== 'slow' && diagnosis.state !== 'stuck') return { ...diagnosis, stuckAt };
+  // When the user's patience runs out, the alarm needs a new look.
+  const isSnoozed = snoozedUntil > (diagnosis.state === 'stuck' ? options.inspectedAt : now);
+  if (!isSnoozed) return { ...diagnosis, stuckAt };
+  return {
+    ...diagnosis,
+    state: 'waiting',
+    reason: 'snoozed',
+    until: snoozedUntil,
+    stuckAt: stuckAt ?? snoozedUntil,
+  };
+}

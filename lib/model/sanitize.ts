@@ -1,0 +1,41 @@
+import { clip, type Message } from './message';
+import type { Actor, Call, Session } from './snapshot';
+
+export const line = (value: string, length: number) =>
+  clip(value, length).replace(/\s+/g, ' ').trim();
+
+const words = <Words extends Message | string | undefined>(value: Words, length: number) =>
+  typeof value === 'string' ? clip(value, length) : value;
+
+const sanitizeCall = (call: Call): Call => ({
+  ...call,
+  tool: line(call.tool, 60),
+  args: clip(call.args, 2000),
+  child: call.child && sanitizeActor(call.child),
+});
+
+const sanitizeActor = (actor: Actor): Actor => ({
+  ...actor,
+  name: words(actor.name, 80),
+  calls: actor.calls.map(sanitizeCall),
+  question: actor.question && { ...actor.question, text: words(actor.question.text, 500) },
+});
+
+/** Clips all that a server or a model wrote, once, before any view sees it. */
+export function sanitize({ actors: [first, ...others], ...session }: Session): Session {
+  return {
+    ...session,
+    title: line(session.title, 120),
+    actors: [sanitizeActor(first), ...others.map(sanitizeActor)],
+  };
+}
+
+/** A call's arguments as `name: value` lines, which read better than JSON. */
+export function describeArgs(args: unknown) {
+  if (typeof args !== 'object' || args === null) return String(args ?? '');
+  const show = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+  return Object.entries(args)
+    .slice(0, 20)
+    .map(([name, value]) => `${name}: ${clip(show(value) ?? '', 1000)}`)
+    .join('\n');
+}

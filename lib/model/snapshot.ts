@@ -1,0 +1,135 @@
+import type { ActionName } from './action';
+import { type Failure, failureOf } from './failure';
+import type { Message } from './message';
+
+// What every backend reports. All of it is JSON, and all times are by the browser's clock, in ms.
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
+
+export interface Session<Details = unknown> {
+  id: string;
+  title: string;
+  /** Where the app shows it, on the server's origin. */
+  path: string;
+  /** Each runs, and is stopped, on its own. Most apps have one a session. */
+  actors: [Actor, ...Actor[]];
+  /** For the backend's own page half. The core passes it on unread. */
+  details?: Details;
+  /** Set when this session can't be read though others can. It is then shown as offline. */
+  failure?: Failure;
+}
+
+export type Phase = 'idle' | 'running' | 'interrupted' | 'never-started' | 'finished' | 'failed';
+
+export interface Actor {
+  id: string;
+  name?: Message | string;
+  phase: Phase;
+  /** Differs from run to run, so that a stop can't hit a newer one. */
+  runId?: string;
+  /** What runs when no call does. The default is the model. */
+  work?: Message;
+  /** The calls without a result, oldest first. */
+  calls: Call[];
+  wait?: Wait;
+  question?: Question;
+  progress: Progress;
+  /** Set when the same call keeps giving the same result. */
+  repeating?: boolean;
+  /** The backend's longer normal waits, for when no call runs. */
+  thresholds?: ThresholdOverrides;
+  /** What the user can do besides a stop: a repair, a remedy. */
+  offers?: Offer[];
+  notes?: Message[];
+}
+
+export interface Call {
+  id: string;
+  tool: string;
+  args: string;
+  startedAt: number;
+  /** The limit that the call declares. Inside it, the call is at most slow. */
+  timeoutMs?: number;
+  /** How long past its limit the call may normally take. */
+  graceMs?: number;
+  thresholds?: ThresholdOverrides;
+  /** The subagent that the call waits on. */
+  child?: Actor;
+  /** Present when the call can be failed alone. `confirm` says what else that would hit. */
+  skip?: { confirm?: Message };
+}
+
+export interface Progress {
+  /** When the last progress happened, if that is known. */
+  at?: number;
+  /** Anything that changes with progress, for where its time is not known. */
+  mark?: string;
+  /** When the backend last really observed it, if it can't watch all the time. */
+  observedAt?: number;
+}
+
+export interface ThresholdOverrides {
+  slowMs?: number;
+  stuckMs?: number;
+}
+
+export interface Wait {
+  reason: Message;
+  until: number;
+}
+
+export interface Question {
+  text: Message | string;
+  /** When it was asked, if the server says. */
+  askedAt?: number;
+  /** Where to answer, if not in the session itself. */
+  path?: string;
+}
+
+export interface Offer {
+  action: ActionName;
+  label: Message;
+  /** Stands beside the button. */
+  warning?: Message;
+  /** Shown after a first click, and acted on only after a second. */
+  confirm?: Message;
+}
+
+/** The actor and all its subagents. */
+export const withSubagents = (actor: Actor): Actor[] => [
+  actor,
+  ...actor.calls.flatMap((call) => (call.child ? withSubagents(call.child) : [])),
+];
+
+export const findActor = <Kind extends Actor>(
+  { actors }: { actors: Kind[] },
+  id: string | undefined,
+) => actors.find((actor) => actor.id === id);
+
+/** A call of the actor's own, or of one of its subagents. */
+export const findCall = (actor: Actor, id: string | undefined) =>
+  withSubagents(actor)
+    .flatMap(({ calls }) => calls)
+    .find((call) => call.id === id);
+
+/** An actor that does nothing. */
+export const idleActor = (id: string, phase: Phase = 'idle'): Actor => ({
+  id,
+  phase,
+  calls: [],
+  progress: {},
+});
+
+/** For a session of which nothing is known but that it doesn't run, such as a deleted one. */
+export const idleSession = (id: string, path: string): Session<never> => ({
+  id,
+  title: id,
+  path,
+  actors: [idleActor(id)],
+});
+
+/** Takes one session offline. The core keeps its last good snapshot, its clock and its Force stop. */
+export const unreadableSession = (id: string, path: string, error: unknown): Session<never> => ({
+  ...idleSession(id, path),
+  failure: failureOf(error),
+});

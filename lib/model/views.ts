@@ -1,0 +1,100 @@
+import type { ActionName, ActionRequest, Journal, Receipt } from './action';
+import type { Diagnosis } from './diagnose';
+import type { Failure } from './failure';
+import type { Actor, Session } from './snapshot';
+import { type State, worstOf } from './states';
+
+// What the worker tells the overlay and the popup. They draw it and tick its clocks, no more.
+
+/** One server under one login. */
+export interface ServerId {
+  origin: string;
+  /** Where it isn't the worker's own: a container's, or a private window's. */
+  cookieStore?: string;
+  backend: string;
+}
+
+export const privateStore = 'private';
+
+export const keyOf = ({ origin, cookieStore = '' }: Omit<ServerId, 'backend'>) =>
+  `${origin} ${cookieStore}`;
+
+export interface ServerView extends ServerId {
+  key: string;
+  appName: string;
+  /** When the last good poll began. */
+  polledAt?: number;
+  failure?: Failure;
+  /** Something ran or asked at the last good poll, so a failure is news. */
+  wasBusy: boolean;
+  /** Only a tab can reach this server. */
+  isRelayed: boolean;
+  /** The tabs whose page was recognised as this server's app. */
+  tabIds: number[];
+  sessions: SessionView[];
+}
+
+export interface ActorView extends Actor {
+  diagnosis: Diagnosis;
+}
+
+export interface TimelineEntry {
+  at: number;
+  state: State;
+  tool?: string;
+}
+
+/** One that is `offline` keeps the actors of its last good reading, and so its Force stop. */
+export interface SessionView extends Omit<Session, 'actors'> {
+  state: State;
+  actors: ActorView[];
+  timeline: TimelineEntry[];
+  journal?: Journal;
+  receipt?: Receipt;
+  autoStopAt?: number;
+  /** Auto-stop would count down, but has acted as often this hour as it may. */
+  isAutoStopCapped?: boolean;
+  /** The actor whose end the user asked to be told of. */
+  following?: string;
+  /** An actor that was followed has ended. */
+  followedEnd?: RunEnd;
+  /** An actor was seen to run and then fail. It stands until it is dismissed. */
+  failedRun?: RunEnd;
+  hasPromptsToHandBack?: boolean;
+}
+
+export interface RunEnd {
+  actorId: string;
+  at: number;
+}
+
+export interface SessionProps {
+  server: ServerView;
+  session: SessionView;
+}
+
+export const requestFor = (
+  action: ActionName,
+  session: Pick<Session, 'id'>,
+  { id, runId }: Actor,
+): ActionRequest => ({ action, sessionId: session.id, actorId: id, runId });
+
+type WithActors = Pick<SessionView, 'actors'>;
+
+/** The actor that gives a session its state. */
+export const worstActor = ({ actors }: WithActors): ActorView =>
+  worstOf(actors.map((actor) => ({ actor, state: actor.diagnosis.state }))).actor;
+
+export const runningActors = ({ actors }: WithActors) =>
+  actors.filter(({ phase }) => phase === 'running');
+
+/** Whom a one-click stop is for. Undefined if nothing runs, or if the user must choose. */
+export function stopTargetOf(session: WithActors) {
+  const running = runningActors(session);
+  if (running.length <= 1) return running[0];
+  for (const state of ['stuck', 'slow']) {
+    const suspects = running.filter(({ diagnosis }) => diagnosis.state === state);
+    if (suspects.length > 0) return suspects.length === 1 ? suspects[0] : undefined;
+  }
+  return undefined;
+}

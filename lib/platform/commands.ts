@@ -1,0 +1,35 @@
+import type { ActionRequest } from '@/lib/model/action';
+import { delay } from '@/lib/model/time';
+import type { ServerView, SessionView } from '@/lib/model/views';
+import { sendMessage } from './messages';
+
+/** Tries twice, because a worker that is being ended drops what it is sent. */
+export const sendWithRetry = (async (...args: Parameters<typeof sendMessage>) => {
+  try {
+    return await sendMessage(...args);
+  } catch {
+    await delay(500);
+    return sendMessage(...args);
+  }
+}) as typeof sendMessage;
+
+/** What a view can ask about one session. Each is safe to repeat. */
+export function commandsFor(
+  { key: server }: Pick<ServerView, 'key'>,
+  { id }: Pick<SessionView, 'id'>,
+) {
+  const ref = { server, sessionId: id };
+  return {
+    startAction: (request: ActionRequest) => sendWithRetry('startAction', { server, request }),
+    cancelAction: () => sendWithRetry('cancelAction', ref),
+    consent: (stepId: string) => sendWithRetry('consent', { ...ref, stepId }),
+    keepWaiting: () => sendWithRetry('keepWaiting', ref),
+    follow: (actorId?: string) => sendWithRetry('follow', { ...ref, actorId }),
+    cancelAutoStop: () => sendWithRetry('cancelAutoStop', ref),
+    dismiss: () => sendWithRetry('dismiss', ref),
+    claimPrompts: () => sendWithRetry('claimPrompts', ref),
+    confirmPrompts: (prompts: string[]) => sendWithRetry('confirmPrompts', { ...ref, prompts }),
+  };
+}
+
+export const requestPoll = (server: string) => sendWithRetry('pollNow', { server });

@@ -1,0 +1,30 @@
+import browser from 'webextension-polyfill';
+import type { Message } from '@/lib/model/message';
+import type { State } from '@/lib/model/states';
+
+export type Catalog = Record<string, { message: string }>;
+
+let spare: Catalog | undefined;
+
+export const t = (key: MessageKey, ...args: (string | number)[]) =>
+  spare?.[key]?.message.replace(/\$(\d)/g, (_, place) => String(args[place - 1] ?? '')) ??
+  browser.i18n.getMessage(key, args.map(String));
+
+/**
+ * Chrome loads a page process's messages once. If the page is being left at that moment, as in a
+ * redirect, every later page of that process gets empty ones, and has to be sent a copy.
+ */
+export async function ensureMessages(borrow: () => Promise<Catalog>) {
+  if (t('language') === '') spare = await borrow();
+}
+
+/** A plain string is somebody else's words, and is shown as it is. */
+export const translate = (words: Message | string) =>
+  typeof words === 'string' ? words : t(words.key, ...words.args);
+
+type Snake<Name> = Name extends `${infer Head}-${infer Tail}` ? `${Head}_${Snake<Tail>}` : Name;
+
+/** Message keys can't hold hyphens. */
+export const snake = <Name extends string>(name: Name) => name.replaceAll('-', '_') as Snake<Name>;
+
+export const stateName = (state: State) => t(`state_${snake(state)}`);

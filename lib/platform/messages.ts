@@ -1,0 +1,69 @@
+import { defineExtensionMessaging } from '@webext-core/messaging';
+import type { ActionRequest } from '@/lib/model/action';
+import type { Failure } from '@/lib/model/failure';
+import type { Message } from '@/lib/model/message';
+import type { ServerId } from '@/lib/model/views';
+import type { Trial } from '@/lib/profiles/trial';
+import type { Catalog } from './i18n';
+
+export interface SessionRef {
+  /** A `ServerView`'s key. A tab can name only its own. */
+  server: string;
+  sessionId: string;
+}
+
+/** Everything that the worker can be asked. */
+export interface Commands {
+  // From a tab.
+  /** `backends` are those that recognise its page. */
+  loadOverlay(backends: string[]): void;
+  getMessages(): Catalog;
+  /** A trusted click on the button that a profile names as the app's Stop. */
+  stopClicked(data: { sessionId: string; at: number }): void;
+  claimPrompts(data: SessionRef): string[];
+  /** The composer has these prompts, so they need no longer be stored. */
+  confirmPrompts(data: SessionRef & { prompts: string[] }): void;
+
+  // From a tab, the popup or the options.
+  startAction(data: { server: string; request: ActionRequest }): void;
+  cancelAction(data: SessionRef): void;
+  consent(data: SessionRef & { stepId: string }): void;
+  keepWaiting(data: SessionRef): void;
+  /** With no actor, stops following. */
+  follow(data: SessionRef & { actorId?: string }): void;
+  cancelAutoStop(data: SessionRef): void;
+  dismiss(data: SessionRef): void;
+  pollNow(data: { server: string }): void;
+  /** Gives up on the sessions of a server that can't be read. */
+  dismissOutage(data: { server: string }): void;
+
+  // From the popup or the options.
+  goTo(data: Destination): void;
+  companion(data: { server: ServerId; action: 'status' | 'install' | 'remove' }): CompanionResponse;
+  /** `session` is a session's address or id. */
+  testProfile(data: { source: string; session: string }): Trial;
+}
+
+export interface Destination {
+  /** A `ServerView`'s key. */
+  server: string;
+  origin: string;
+  sessionId?: string;
+  path?: string;
+}
+
+export interface CompanionStatus {
+  name: Message;
+  /** What it is, and where it goes. */
+  explanation: Message;
+  source: string;
+  bundledVersion: number;
+  installed?: { version: number; path: string };
+}
+
+export interface CompanionResponse {
+  status?: CompanionStatus;
+  failure?: Failure;
+}
+
+export const { sendMessage, onMessage } = defineExtensionMessaging<Commands>();

@@ -1,0 +1,68 @@
+import * as v from 'valibot';
+import { msg } from '@/lib/model/message';
+import { typedOrigin } from '@/lib/model/origins';
+import { FileError } from '@/lib/platform/files';
+import type { Settings } from './settings';
+import { longestS } from './thresholds';
+
+const format = 'unstick-settings';
+const version = 1;
+
+// Each message is the key of the advice that the user is given.
+const seconds = v.message(
+  v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(longestS)),
+  'advice_seconds',
+);
+const flag = v.boolean('advice_flag');
+const object = <Entries extends v.ObjectEntries>(entries: Entries) =>
+  v.strictObject(entries, ({ expected, received }) =>
+    expected === 'never'
+      ? 'advice_unknown'
+      : received === 'undefined'
+        ? 'advice_missing'
+        : 'advice_object',
+  );
+
+const thresholds = { slowS: v.optional(seconds), stuckS: v.optional(seconds) };
+const origin = v.pipe(
+  v.string(),
+  v.check((value) => typedOrigin(value) === value, 'advice_origin'),
+);
+
+const site = object({
+  ...thresholds,
+  enabled: v.optional(flag),
+  paused: v.optional(flag),
+  autoStopS: v.optional(seconds),
+  without: v.optional(v.message(v.array(v.string()), 'advice_names')),
+});
+
+const settingsSchema = object({
+  thresholds: object({ slowS: seconds, stuckS: seconds }),
+  tools: v.record(v.string(), object(thresholds), 'advice_object'),
+  sites: v.record(origin, site, 'advice_object'),
+  notify: object({ stuck: flag, needsYou: flag }),
+});
+
+export const toBackup = (settings: Settings) => ({ format, version, settings });
+
+/** The settings in an exported file. It throws, naming the field, unless all of them are sound. */
+export function fromBackup(file: unknown): Settings {
+  const envelope = v.safeParse(
+    v.object({
+      format: v.literal(format),
+      version: v.union([v.number(), v.string()]),
+      settings: v.unknown(),
+    }),
+    file,
+  );
+  if (!envelope.success) throw new FileError(msg('backup_foreign'));
+  if (Number(envelope.output.version) !== version) {
+    throw new FileError(msg('backup_version', envelope.output.version));
+  }
+  const parsed = v.safeParse(settingsSchema, envelope.output.settings);
+  if (parsed.success) return parsed.output;
+  const [issue] = parsed.issues;
+  const field = ['settings', ...(issue.path ?? []).map(({ key }) => key)].join('.');
+  throw new FileError(msg(issue.message as MessageKey, field, longestS));
+}

@@ -1,0 +1,48 @@
+import { storage } from 'wxt/utils/storage';
+import { isLoopback } from '@/lib/model/origins';
+
+/** In seconds of quiet. One that is absent is inherited. */
+export interface Thresholds {
+  slowS?: number;
+  stuckS?: number;
+}
+
+export interface Site extends Thresholds {
+  /** Set by the user for an origin that is not loopback. */
+  enabled?: boolean;
+  paused?: boolean;
+  /** Stop a session once it has been stuck for this long. Absent is off. */
+  autoStopS?: number;
+  /** Backends that are switched off here. */
+  without?: string[];
+}
+
+export interface Settings {
+  thresholds: Required<Thresholds>;
+  tools: Record<string, Thresholds>;
+  /** By origin. */
+  sites: Record<string, Site>;
+  notify: { stuck: boolean; needsYou: boolean };
+}
+
+export const autoStopsPerHour = 3;
+
+const defaultSettings: Settings = {
+  thresholds: { slowS: 120, stuckS: 300 },
+  tools: {},
+  sites: {},
+  notify: { stuck: true, needsYou: true },
+};
+
+export const storedSettings = storage.defineItem<Settings>('local:settings', {
+  version: 1,
+  fallback: defaultSettings,
+});
+
+export function isWatched({ sites }: Settings, origin: string) {
+  const site = sites[origin];
+  return !site?.paused && (isLoopback(origin) || site?.enabled === true);
+}
+
+export const allows = (settings: Settings, origin: string, backend: string) =>
+  isWatched(settings, origin) && !settings.sites[origin]?.without?.includes(backend);

@@ -1,0 +1,85 @@
+import * as v from 'valibot';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { HttpClient } from '@/lib/background/http/http-client';
+import { ServerError } from '@/lib/model/failure';
+
+const origin = 'http://localhost:1';
+const unreachable = () => vi.fn(() => Promise.reject(new ServerError({ cause: 'unreachable' })));
+const answering = (body = '{}', init) => vi.fn(async () => new Response(body, init));
+const serverWith = (direct, relay = unreachable()) => new HttpClient(origin, { direct, relay });
+
+test.each(['//example.com/', 'http://localhost:2/', '/\\example.com/'])(
+  '%s is never asked',
+  async (path) => {
+    const direct = answering();
+    await expect(serverWith(direct).request(path, v.unknown())).rejects.toThrow('is not');
+    expect(direct).not.toHaveBeenCalled();
+  },
+);
+
+test('a GET finds the route that works, and a POST is sent on that one alone', async () => {
+  const [direct, relay] = [unreachable(), answering()];
+  const server = serverWith(direct, relay);
+  await expect(server.request('/', v.unknown(), { json: {} })).rejects.toThrow('unreachable');
+  expect(relay).not.toHaveBeenCalled();
+
+  await server.request('/', v.unknown());
+  await server.request('/', v.unknown(), { json: {} });
+  expect([direct.mock.calls.length, relay.mock.calls.length]).toEqual([2, 2]);
+});
+
+test('one failure does not keep the worker on the relay', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const direct = answering().mockImplementationOnce(unreachable());
+  const server = serverWith(direct, answering());
+  await server.request('/', v.unknown());
+  expect(server.isRelayed).toBe(true);
+  vi.advanceTimersByTime(6000);
+  await server.request('/', v.unknown());
+  expect(server.isRelayed).toBe(false);
+});
+
+test('an answer of the wrong shape names its field', async () => {
+  const request = serverWith(answering('{"a":[1]}')).request(
+    '/',
+    v.object({ a: v.array(v.string()) }),
+  );
+  await expect(request).rejects.toMatchObject({
+    failure: { cause: 'not-understood', detail: expect.stringMatching(/^a\.0: /) },
+  });
+});
+
+test("Retry-After as a date goes by the server's clock", async () => {
+  const headers = {
+    date: 'Mon, 01 Jan 2001 00:00:00 GMT',
+    'retry-after': 'Mon, 01 Jan 2001 00:01:00 GMT',
+  };
+  const request = serverWith(answering('', { status: 429, headers })).request('/', v.unknown());
+  await expect(request).rejects.toMatchObject({
+    failure: { cause: 'rate-limited', retryAfterMs: 60_000 },
+  });
+});
+
+const streamOf = (source) =>
+  answering(new ReadableStream(source), { headers: { 'content-type': 'text/event-stream' } });
+const listen = (direct, onData) =>
+  serverWith(direct).stream('/', {
+    signal: new AbortController().signal,
+    silenceMs: 60_000,
+    onData,
+  });
+
+test('events survive being cut anywhere, even inside a character', async () => {
+  const bytes = [...new TextEncoder().encode(':\n\ndata: "停止"\r\n\r\ndata: 2\n\n')];
+  const events = [];
+  const pull = (stream) =>
+    bytes.length > 0 ? stream.enqueue(Uint8Array.of(bytes.shift())) : stream.close();
+  await listen(streamOf({ pull }), (batch) => events.push(...batch));
+  expect(events).toEqual(['"停止"', '2']);
+});
+
+test('an event that never ends is refused', async () => {
+  const pull = (stream) => stream.enqueue(new TextEncoder().encode(`data: ${'x'.repeat(1e6)}`));
+  await expect(listen(streamOf({ pull }), () => {})).rejects.toThrow('too-large');
+});
