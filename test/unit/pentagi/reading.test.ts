@@ -40,7 +40,7 @@ test('an assistant that runs in a flow that no tab lists is found', async () => 
   for (let count = 0; count < 30; count++) world.addFlow('Idle');
   const found = [];
   for (let reading = 0; reading < 3; reading++) found.push(...(await connection.poll([])));
-  expect(found.map(({ title }) => title)).toEqual(['Busy']);
+  expect(found.map(({ title }) => title)).toEqual(['#1 Busy']);
 });
 
 test('a flow that asks stays in the readings until it is answered', async () => {

@@ -35,7 +35,7 @@ export function toSession(record: FlowRecord, local: LocalTime, extras: Extras) 
   const { id, title, status, provider } = record.flow;
   return {
     id: String(id),
-    title,
+    title: `#${id} ${title}`,
     path: `/flows/${id}`,
     actors: [automationOf(record, local, Date.now()), ...assistantsOf(record, local)],
     details: {

@@ -39,11 +39,15 @@ export function flowPlaces() {
   ];
 }
 
-/** For an element on the Assistant tab, the chosen assistant's place in the list, from 1. */
-export function assistantPosition(element: Element) {
-  const panel = element.closest('[role="tabpanel"][id$="content-assistant"]');
+/**
+ * Whose composer is in view, as a place among the flow's actors: 0 for the automation, and from 1
+ * for an assistant, which the page shows only by that number. Undefined for a new assistant.
+ */
+export function positionInView() {
+  const panel = composer()?.closest('[role="tabpanel"]');
+  if (panel?.id.endsWith('content-automation')) return 0;
   const number = panel?.querySelector('button[aria-haspopup="dialog"] > span.bg-muted');
-  return panel ? Number(number?.textContent) : undefined;
+  return Number(number?.textContent) || undefined;
 }
 
 /** The flow that a toast says "is not completed". */

@@ -1,7 +1,7 @@
 import type { CreatePage } from '@/lib/content/backend';
 import { watchAttempt } from './attempt';
 import { badges } from './badges';
-import { composer, flowPlaces, openFlowId, stopButton } from './dom';
+import { composer, flowPlaces, openFlowId, positionInView, stopButton } from './dom';
 import { CancelledWait } from './views/cancelled-wait';
 import styles from './views/flow.css?inline';
 import { FlowCard } from './views/flow-card';
@@ -11,6 +11,10 @@ export const createPage: CreatePage = (signal) => {
   const attempt = watchAttempt(signal);
   return {
     sessionId: openFlowId,
+    actorInView({ actors }) {
+      const position = positionInView();
+      return position === undefined ? undefined : actors[position]?.id;
+    },
     otherSessionIds: () => [...new Set(flowPlaces().map(({ flowId }) => flowId))],
     isBusy: () => document.querySelector(stopButton) !== null,
     styles,
