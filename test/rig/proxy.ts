@@ -3,6 +3,15 @@ import { buffer } from 'node:stream/consumers';
 import { serve } from './loopback.ts';
 
 /**
+ * The page's own requests, and so the relayed ones, carry a referrer. What the browser fetches on
+ * the page's behalf may not: a navigation, an icon, or Firefox's check for a newer service worker.
+ */
+const isFromPage = (headers) =>
+  Boolean(headers.referer || headers['service-worker']) ||
+  /^(text\/html|image\/)/.test(headers.accept ?? '') ||
+  (headers['sec-fetch-dest'] ?? 'empty') !== 'empty';
+
+/**
  * A reverse proxy in front of a real app. It logs every request, and lets a test answer the
  * extension's requests in the app's place: `fault(request, response, forward)`. With a `login`, it
  * asks for that by HTTP Basic.
@@ -13,8 +22,7 @@ export async function startProxy(target, login) {
   const server = await serve(async (incoming, response) => {
     const body = await buffer(incoming).catch(() => Buffer.alloc(0));
     const { method, url, headers } = incoming;
-    // The page's own requests, and so the relayed ones, say where they come from.
-    const isExtension = !headers.referer && !headers.accept?.includes('html');
+    const isExtension = !isFromPage(headers);
     const request = {
       method,
       url,

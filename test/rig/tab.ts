@@ -115,6 +115,12 @@ export class Tab {
     );
   }
 
+  /** Opens a `<details>` of the overlay. Like `press`, it aims again if the card has shifted. */
+  async expand() {
+    await until('the summary is clicked', async () => hits(await this.find('summary')));
+    await this.find('details[open]');
+  }
+
   async openCard() {
     await until('the card opens', async () => {
       await hits(await this.page.$('unstick-overlay >>> .toggle[aria-expanded="false"]'));

@@ -91,16 +91,18 @@ test('an expired login, a missing privilege and a refused origin each have their
 
   world.privileges.add('toolcalls.view');
   world.logins.clear();
-  await tab.press('Retry');
   await says(tab, 'login has expired');
   expect(await tab.button('Sign in')).toBeDefined();
+
+  // The back-off doubles, so after 9 s of silence no poll is due for 7 more: only Retry can help.
+  const silentMs = () => Date.now() - pentagi.requests.at(-1).at;
+  await expect.poll(silentMs, { timeout: 60_000 }).toBeGreaterThan(9000);
   await logIn(tab);
   await tab.press('Retry');
-  await tab.reaches('stuck');
+  await tab.reaches('stuck', { timeoutMs: 5000 });
 
-  world.refuseEveryOrigin = true;
-  // Through a tab, only a command carries an Origin; the worker's own readings do too.
-  await (await tab.button('Force stop'))?.click();
+  world.refusesCommands = true;
+  await tab.press('Force stop');
   await says(tab, 'refused this origin');
   expect(flow.row.status).toBe('running');
 });

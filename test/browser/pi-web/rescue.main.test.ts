@@ -37,8 +37,8 @@ test('an ignored Stop ends in Install and stop, and nothing is lost', async () =
   await tab.press('Force stop');
   await expect.poll(() => tab.text()).toContain('~/.pi/agent/extensions/unstick.ts');
   expect(await tab.text()).not.toContain('registerCommand');
-  await (await tab.find('summary')).click();
-  expect(await tab.text()).toContain('registerCommand');
+  await tab.expand();
+  await expect.poll(() => tab.text()).toContain('registerCommand');
   expect(existsSync(pi.companionFile)).toBe(false);
 
   await pi.command(id, { type: 'follow_up', message: 'queued meanwhile' });

@@ -28,7 +28,7 @@ async function sendPage(path, version, response) {
 /**
  * A stand-in for PentAGI as it is installed by default: TLS with a self-signed certificate, a
  * cookie login, and no foreign origins. `requests` lists the API calls that its own page didn't
- * make. `world.refuseEveryOrigin` acts like a proxy that rewrites the Host header.
+ * make. `world.refusesCommands` refuses their origin, as behind a proxy that rewrites Host.
  */
 export async function startPentagi({ version = NEWEST } = {}) {
   const world = createWorld(VERSIONS[version]);
@@ -39,8 +39,9 @@ export async function startPentagi({ version = NEWEST } = {}) {
     const { method, headers } = request;
     const { pathname, searchParams: query } = new URL(request.url, 'https://localhost');
     const [, path] = pathname.match(/^\/api\/v1(\/.*)/) ?? [];
-    if (path && !headers['x-stand-in-page']) requests.push({ method, path, query });
-    const ownOrigin = !world.refuseEveryOrigin && headers.origin === `https://${headers.host}`;
+    if (path && !headers['x-stand-in-page']) requests.push({ method, path, query, at: Date.now() });
+    const isRefused = world.refusesCommands && method !== 'GET';
+    const ownOrigin = !isRefused && headers.origin === `https://${headers.host}`;
     if (headers.origin && !ownOrigin && path !== undefined) return response.writeHead(403).end();
     if (!path) return sendPage(pathname, { name: version, ...world.version }, response);
     const sent = await text(request);
