@@ -1,13 +1,22 @@
+import type { Failure } from '@/lib/model/failure';
 import { duration, second } from '@/lib/model/time';
 import type { ServerView, SessionProps } from '@/lib/model/views';
-import { commandsFor, requestPoll } from '@/lib/platform/commands';
+import { commandsFor, requestPoll, sendWithRetry } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
 import { tickingNow } from './now';
 import { failureText } from './wording';
 
-export function FailureNotice({ server, onOpen }: { server: ServerView; onOpen?(): void }) {
-  const { failure, key } = server;
+interface FailureProps {
+  server: ServerView;
+  /** One session's own failure. The default is the server's. */
+  failure?: Failure;
+  onOpen?(): void;
+}
+
+/** Why a server or a session can't be read, and what to do about it. */
+export function FailureNotice({ server, failure = server.failure, onOpen }: FailureProps) {
+  const { key } = server;
   if (!failure) return null;
   const needsLogin = failure.cause === 'signed-out' || failure.cause === 'redirected';
   return (
@@ -21,12 +30,18 @@ export function FailureNotice({ server, onOpen }: { server: ServerView; onOpen?(
           </Button>
         )}
         <Button onPress={() => requestPoll(key)}>{t('action_retry')}</Button>
+        {server.failure && server.wasBusy && (
+          <Button onPress={() => sendWithRetry('dismissOutage', { server: key })}>
+            {t('action_dismiss')}
+          </Button>
+        )}
       </Buttons>
     </div>
   );
 }
 
 export function AutoStopNotice({ server, session }: SessionProps) {
+  if (session.isAutoStopCapped) return <p>{t('note_auto_stop_capped')}</p>;
   if (session.autoStopAt === undefined) return null;
   return (
     <div class="row">

@@ -1,11 +1,31 @@
 import type { Receipt } from '@/lib/model/action';
 import type { Failure } from '@/lib/model/failure';
+import { findActor } from '@/lib/model/snapshot';
 import { duration, second } from '@/lib/model/time';
-import type { ActorView } from '@/lib/model/views';
-import { snake, t, translate } from '@/lib/platform/i18n';
+import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
+import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 
 /** A shorter pause is just a run's ordinary rhythm. */
 const noticeableQuietMs = 10 * second;
+
+/** A session's state by name. Every running action is `stopping`, but only a stop is called so. */
+export function statusName({ state, journal }: SessionView) {
+  const action = journal?.request.action ?? 'stop';
+  if (action === 'stop') return stateName(state);
+  return t(action === 'skip' || action === 'repair' ? `doing_${action}` : 'doing_other');
+}
+
+/** The page contract's `data-reason`: why a session is slow or stuck. */
+export function reasonOf(session: SessionView) {
+  const { state, reason } = worstActor(session).diagnosis;
+  return state === session.state && reason !== 'snoozed' ? reason : undefined;
+}
+
+/** Undefined for a session's only actor, which needs no name. */
+export function actorName(session: SessionView, actorId: string | undefined) {
+  const name = session.actors.length > 1 ? findActor(session, actorId)?.name : undefined;
+  return name && translate(name);
+}
 
 /** The tool, or other work, that an actor waits on. */
 export function subjectOf({ diagnosis, phase, work }: ActorView) {
@@ -59,3 +79,7 @@ export function headlineOf({ headline, outcome, request }: Receipt) {
   if (outcome === 'still-running' && request.action !== 'stop') return t('outcome_no_effect');
   return t(`outcome_${snake(outcome)}`);
 }
+
+/** `Stopped · Assistant` */
+export const receiptTitle = (session: SessionView, receipt: Receipt) =>
+  joined(headlineOf(receipt), actorName(session, receipt.request.actorId));

@@ -1,5 +1,6 @@
 import { effect } from '@preact/signals';
 import { render } from 'preact';
+import { guardDoubleClicks } from '@/components/common/double-click';
 import { Overlay } from '@/components/overlay/overlay';
 import { t } from '@/lib/platform/i18n';
 import type { PageState } from './page-state';
@@ -17,6 +18,8 @@ export function drawOverlay(state: PageState) {
     [...Object.values(sheets), state.page.styles].join(''),
   );
   container.lang = t('language');
+  const listeners = new AbortController();
+  guardDoubleClicks({ host, signal: listeners.signal });
   // Apps take keys such as Escape, pressed anywhere, for commands of their own.
   for (const type of ['keydown', 'keyup', 'keypress']) {
     host.addEventListener(type, (event) => event.stopPropagation());
@@ -36,6 +39,7 @@ export function drawOverlay(state: PageState) {
     host,
     dispose() {
       dispose();
+      listeners.abort();
       render(null, container);
       host.remove();
     },

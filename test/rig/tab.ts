@@ -1,9 +1,22 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { until } from './until.ts';
+
+const lastClicks = new WeakMap();
+
+/** Unstick takes two quick clicks on one spot for a double click, and drops the second. */
+async function avoidDoubleClick(element) {
+  const last = lastClicks.get(element.frame);
+  const { x, y } = await element.clickablePoint().catch(() => ({}));
+  const isElsewhere = !last || Math.hypot(x - last.x, y - last.y) > 20;
+  if (!isElsewhere) await delay(Math.max(0, last.at + 650 - Date.now()));
+  return () => lastClicks.set(element.frame, { x, y, at: Date.now() });
+}
 
 /** Clicks, and says where it landed: a page that is settling may move a button from under the pointer. */
 async function land(element) {
+  const noteClick = await avoidDoubleClick(element);
   const record = await element.evaluateHandle((target) => {
     const seen = {};
     const note = (event) => {
@@ -14,6 +27,7 @@ async function land(element) {
     return seen;
   });
   await element.click();
+  noteClick();
   // A click that leads to another page takes the record with it.
   return record.evaluate((seen) => ({ ...seen })).catch(() => ({ isOnTarget: true }));
 }

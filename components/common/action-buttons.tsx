@@ -1,0 +1,32 @@
+import { type ActorView, requestFor, type SessionProps } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { t } from '@/lib/platform/i18n';
+import { Button } from './button';
+import { actorName, joined, statusName } from './wording';
+
+type Props = SessionProps & { about?: string };
+
+/** Where a session has several actors, its label says whom it will hit. */
+export function StopButton({ server, session, actor, about }: Props & { actor: ActorView }) {
+  const isUrgent = actor.diagnosis.state === 'stuck' && !session.receipt?.consent;
+  return (
+    <Button
+      key={actor.id}
+      look={isUrgent ? 'danger' : undefined}
+      about={about}
+      onPress={() => commandsFor(server, session).startAction(requestFor('stop', session, actor))}
+    >
+      {joined(t('action_stop'), actorName(session, actor.id))}
+    </Button>
+  );
+}
+
+/** Cancels the action that is running, if one is. */
+export function CancelButton({ server, session, about = statusName(session) }: Props) {
+  if (!session.journal) return null;
+  return (
+    <Button about={about} onPress={commandsFor(server, session).cancelAction}>
+      {t('action_cancel')}
+    </Button>
+  );
+}
