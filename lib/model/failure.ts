@@ -1,5 +1,7 @@
 import { clip, type Message } from './message';
 
+const framesKept = 6;
+
 export type Cause =
   | 'unreachable'
   | 'no-answer'
@@ -23,6 +25,8 @@ export interface Failure {
   /** Replaces the general wording of the cause, where a backend knows better. */
   text?: Message;
   retryAfterMs?: number;
+  /** For an exception of our own. */
+  trace?: string;
 }
 
 export class ServerError extends Error {
@@ -43,12 +47,20 @@ export function ignoreNotFound(error: unknown): undefined {
   if (!hasStatus(error, 404)) throw error;
 }
 
+/** An error's kind and where it was thrown. Not its message, which may quote anything. */
+function traceOf(error: unknown) {
+  if (!(error instanceof Error)) return typeof error;
+  const stack = error.stack?.replace(error.message, '') ?? '';
+  const frames = stack.match(/[\w.-]+\.[jt]sx?:\d+:\d+/g) ?? [];
+  return [error.name, ...frames.slice(0, framesKept)].join(' < ');
+}
+
 export function failureOf(error: unknown): Failure {
   if (error instanceof ServerError) return error.failure;
   if (error instanceof DOMException && /^(Timeout|Abort)Error$/.test(error.name)) {
     return { cause: 'no-answer' };
   }
-  return { cause: 'internal', detail: clip(String(error), 200) };
+  return { cause: 'internal', detail: clip(String(error), 200), trace: traceOf(error) };
 }
 
 export const hasCause = (error: unknown, ...causes: Cause[]) =>

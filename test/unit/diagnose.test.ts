@@ -159,3 +159,28 @@ describe('for any run', () => {
     });
   });
 });
+
+test('silence is an alarm only once the session itself has been inspected', () => {
+  const now = 6 * minute;
+  const options = { now, seenAt: now, blind: [], thresholdsFor, clock: { progressAt: 0 } };
+  expect(diagnose(actor(), { ...options, inspectedAt: 4 * minute })).toMatchObject({
+    state: 'slow',
+    stuckAt: 5 * minute,
+  });
+  expect(diagnose(actor(), { ...options, inspectedAt: 5 * minute }).state).toBe('stuck');
+});
+
+test("a tool's own threshold holds inside a declared limit, and a site's does not", () => {
+  const now = 2 * minute;
+  const stateWith = (chosen) =>
+    diagnose(declared, {
+      now,
+      seenAt: now,
+      inspectedAt: now,
+      blind: [],
+      clock: { progressAt: 0 },
+      thresholdsFor: thresholdsOn({ ...settings, ...chosen }, 'http://a'),
+    }).state;
+  expect(stateWith({ tools: { bash: { stuckS: 60 } } })).toBe('stuck');
+  expect(stateWith({ sites: { 'http://a': { stuckS: 60 } } })).toBe('slow');
+});

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { HttpClient } from '@/lib/background/http/http-client';
-import { ServerError } from '@/lib/model/failure';
+import { failureOf, ServerError } from '@/lib/model/failure';
+import { delay, unlessAborted } from '@/lib/model/time';
 
 const origin = 'http://localhost:1';
 const unreachable = () => vi.fn(() => Promise.reject(new ServerError({ cause: 'unreachable' })));
@@ -40,7 +41,7 @@ test('one failure does not keep the worker on the relay', async () => {
   expect(server.isRelayed).toBe(false);
 });
 
-test('an answer of the wrong shape names its field', async () => {
+test('a response of the wrong shape names its field', async () => {
   const request = serverWith(answering('{"a":[1]}')).request(
     '/',
     v.object({ a: v.array(v.string()) }),
@@ -82,4 +83,43 @@ test('events survive being cut anywhere, even inside a character', async () => {
 test('an event that never ends is refused', async () => {
   const pull = (stream) => stream.enqueue(new TextEncoder().encode(`data: ${'x'.repeat(1e6)}`));
   await expect(listen(streamOf({ pull }), () => {})).rejects.toThrow('too-large');
+});
+
+test('what is tried on both routes goes by safety, not by method', async () => {
+  const relay = answering();
+  const send = (options) => serverWith(unreachable(), relay).request('/', v.unknown(), options);
+  await expect(send({ method: 'GET', isSafe: false })).rejects.toThrow('unreachable');
+  expect(relay).not.toHaveBeenCalled();
+  await send({ json: {}, isSafe: true });
+  expect(relay).toHaveBeenCalledOnce();
+});
+
+test("a deadline grows with the link's round trip, and not with a slow command", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const server = serverWith((_, signal) => unlessAborted(delay(5000), signal).then(answering()));
+  const outcome = async (options) => {
+    const request = server.request('/', v.unknown(), options).then(() => 'ok', failureOf);
+    await vi.advanceTimersByTimeAsync(5000);
+    return request;
+  };
+  await outcome({ json: {} });
+  expect(await outcome({ deadlineMs: 2000 })).toEqual({ cause: 'no-answer' });
+  await outcome();
+  expect(await outcome({ deadlineMs: 2000 })).toBe('ok');
+});
+
+test('nothing is sent once the watcher has ended', async () => {
+  const direct = answering();
+  const server = new HttpClient(origin, { direct }, AbortSignal.abort());
+  await expect(server.request('/', v.unknown(), { json: {} })).rejects.toThrow();
+  expect(direct).not.toHaveBeenCalled();
+});
+
+test('a body that breaks off is the link, and a mistake of ours is not', async () => {
+  const broken = streamOf({ pull: (stream) => stream.error(new TypeError('terminated')) });
+  expect(await listen(broken, () => {}).catch(failureOf)).toEqual({ cause: 'unreachable' });
+  const pull = (stream) => stream.enqueue(new TextEncoder().encode('data: 1\n\n'));
+  const mistake = listen(streamOf({ pull }), (events) => events.missing());
+  expect(await mistake.catch(failureOf)).toMatchObject({ cause: 'internal' });
 });

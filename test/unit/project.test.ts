@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { metas } from '@/lib/backends/meta';
 import { gatherMessages } from '@/modules/locales';
 
-const sources = ['components', 'entrypoints', 'lib'].flatMap((top) =>
+const sources = ['components', 'entrypoints', 'lib', 'modules'].flatMap((top) =>
   readdirSync(top, { recursive: true })
     .filter((path) => /\.tsx?$/.test(path))
     .map((path) => `${top}/${path}`),
@@ -20,7 +21,13 @@ test('every message is translated, with the same blanks to fill', () => {
 });
 
 test("no app is named in code outside its backend's folder", () => {
-  const namesAnApp = (path) => /pi-?web|pentagi|opencode/i.test(readFileSync(path, 'utf8'));
+  const apps = [...metas.values()].filter(({ name }) => typeof name === 'string');
+  const pattern = apps
+    .flatMap(({ id, name }) => [id, name])
+    .join('|')
+    .replaceAll('-', '.?');
+  const namesAnApp = (path) => new RegExp(pattern, 'i').test(readFileSync(path, 'utf8'));
+  expect(apps.length).toBeGreaterThan(0);
   expect(
     sources.filter((path) => !/^lib\/backends\/[^/]+\//.test(path) && namesAnApp(path)),
   ).toEqual([]);

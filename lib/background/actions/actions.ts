@@ -31,6 +31,9 @@ export class ActionRunner {
   }
 
   cancel(sessionId: string) {
+    // One that an ended worker left may not have been resumed yet.
+    const journal = this.watcher.store.view(sessionId)?.journal;
+    if (journal) void this.run(journal);
     this.running.get(sessionId)?.abort();
   }
 
@@ -60,7 +63,7 @@ export class ActionRunner {
     });
     this.running.delete(sessionId);
     watcher.store.finishAction(receipt);
-    watcher.poller.pollSoon();
+    watcher.poller.pollNow();
     await watcher.publish();
   }
 

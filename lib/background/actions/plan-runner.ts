@@ -77,8 +77,9 @@ class PlanRunner {
   private async advance(step: Step): Promise<Verdict | undefined> {
     if (this.wasSent(step)) {
       // An ended worker may have sent it and not seen the effect.
-      const isLast = this.steps.at(-1)?.id === step.id && !this.journal.consentedSteps;
-      return isLast ? this.verify(step, Promise.resolve()) : undefined;
+      const last = this.steps.at(-1);
+      const isUnverified = last?.id === step.id && last.startedAt >= this.journal.startedAt;
+      return isUnverified ? this.verify(step, Promise.resolve()) : undefined;
     }
     if (!(await this.applies(step))) return undefined;
     if (!this.blindness && Date.now() - this.readAt > freshMs) {
@@ -213,7 +214,8 @@ class PlanRunner {
 
   private wasSent({ id, repeatable }: Step) {
     const record = this.recordOf(id);
-    return record !== undefined && !(repeatable && record.tookMs === undefined);
+    const wasCutShort = record?.tookMs === undefined && record?.result === undefined;
+    return record !== undefined && !(repeatable && wasCutShort);
   }
 
   private hasConsent({ id, consent }: Step) {

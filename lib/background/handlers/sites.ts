@@ -39,7 +39,8 @@ async function detectInOpenTabs(registry: WatcherRegistry, mayReach: (origin: st
   }
 }
 
-async function applySites(registry: WatcherRegistry) {
+/** Ends the watchers that may not run, and resumes those that may. Returns what may be reached. */
+async function applyToWatchers(registry: WatcherRegistry) {
   const remote = await remoteOrigins(registry.settings);
   const mayReach = (origin: string) =>
     isLoopback(origin) ? isWatched(registry.settings, origin) : remote.includes(origin);
@@ -51,13 +52,15 @@ async function applySites(registry: WatcherRegistry) {
 
   for (const watcher of registry.watchers.values()) {
     if (!mayWatch(watcher.id)) registry.end(watcher);
-    else if (watcher.isNeeded) {
-      watcher.store.rejudge();
-      watcher.poller.pollSoon();
-    }
+    else watcher.store.rejudge();
   }
   registry.forgetBusy((id) => !mayWatch(id) && !registry.settings.sites[id.origin]?.paused);
   registry.resumeBusy(mayWatch);
+  return { remote, mayReach };
+}
+
+async function applySites(registry: WatcherRegistry) {
+  const { remote, mayReach } = await applyToWatchers(registry);
   await registerDetector([...new Set(remote.map((origin) => patternOf(origin)))]);
   await detectInOpenTabs(registry, mayReach);
 }
@@ -65,6 +68,8 @@ async function applySites(registry: WatcherRegistry) {
 /** Keeps what is watched in step with the settings and the browser's grants, with no reload. */
 export function followSites(ready: Promise<WatcherRegistry>) {
   const apply = () => void withLock('sites', async () => applySites(await ready));
+  // No event marks the extension's being switched on again.
+  void withLock('sites', async () => applyToWatchers(await ready));
   storedSettings.watch(async (settings) => {
     (await ready).settings = settings;
     apply();

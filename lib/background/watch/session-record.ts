@@ -12,6 +12,8 @@ const blindSpansKept = 20;
 /** Longer than an ended worker stays away, so a longer gap between snapshots was sleep. */
 const sleepGapMs = 45 * second;
 const receiptLifeMs = 10 * minute;
+/** By then it was most likely deleted. */
+const unreadableLifeMs = 12 * hour;
 const failedRunLifeMs = 12 * hour;
 
 /** All that is remembered of one session. It is JSON, and outlives the worker. */
@@ -26,6 +28,8 @@ export interface SessionRecord {
   inspectedAt?: number;
   /** Why it can't be read now. */
   failure?: Failure;
+  /** Since when it alone can't be read, on a server that can. */
+  failingSince?: number;
   blind: BlindSpan[];
   /** By running actor. */
   clocks: Record<string, Clock>;
@@ -60,6 +64,20 @@ export const emptyRecord = (): SessionRecord => ({ blind: [], clocks: {}, timeli
 export const isBusy = ({ clocks, restored, journal, incident }: SessionRecord) =>
   Boolean(journal || incident || restored) || Object.keys(clocks).length > 0;
 
+/** Takes a session that can't be read. It keeps its last snapshot and its clocks, for a while. */
+export function markUnreadable(record: SessionRecord, placeholder: Session, now: number) {
+  record.failure = placeholder.failure;
+  record.failingSince ??= now;
+  record.snapshot ??= placeholder;
+  if (now - record.failingSince < unreadableLifeMs) return;
+  Object.assign(record, {
+    snapshot: placeholder,
+    clocks: {},
+    restored: undefined,
+    incident: undefined,
+  });
+}
+
 /** Takes a good snapshot, and moves the clocks on to it. */
 export function advanceClocks(record: SessionRecord, session: Session, now: number) {
   const events: SessionEventKind[] = [];
@@ -84,6 +102,7 @@ export function advanceClocks(record: SessionRecord, session: Session, now: numb
     snapshot: session,
     seenAt: now,
     failure: undefined,
+    failingSince: undefined,
     restored: undefined,
   });
   return events;

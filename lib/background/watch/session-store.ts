@@ -14,6 +14,7 @@ import {
   emptyRecord,
   hasExpired,
   isBusy,
+  markUnreadable,
   recordTransitions,
   type SessionEventKind,
   type SessionRecord,
@@ -166,8 +167,7 @@ export class SessionStore {
 
     this.update(session.id, (record) => {
       if (session.failure) {
-        record.failure = session.failure;
-        record.snapshot ??= session;
+        markUnreadable(record, session, Date.now());
         return;
       }
       const events = advanceClocks(record, session, Date.now());

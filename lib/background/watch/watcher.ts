@@ -233,6 +233,10 @@ export class Watcher {
     try {
       const wanted = new Set([...this.tabs.wanted(), ...this.store.unfinished()]);
       const sessions = await (await this.connection()).poll([...wanted], this.tabs.shown());
+      for (const { id, failure } of sessions) {
+        if (failure && !this.store.view(id)?.failure)
+          logFailure('session', new ServerError(failure));
+      }
       this.store.applyPoll(sessions, startedAt);
       this.polledAt = startedAt;
       this.outage = undefined;
