@@ -3,10 +3,12 @@ import { FileError, readJsonFile } from '@/lib/platform/files';
 import { t, translate } from '@/lib/platform/i18n';
 import { fromBackup, toBackup } from '@/lib/storage/backup';
 import type { Settings } from '@/lib/storage/settings';
-import { changeSettings } from '@/lib/storage/sites';
+import { replaceSettings } from '@/lib/storage/sites';
 import { Button, Buttons } from '../common/button';
-import { Mistake, Section } from './fields';
+import { Section } from '../common/page';
+import { Mistake } from './fields';
 import { downloadJson, FileButton } from './files';
+import { discardTyped } from './typed-times';
 
 export function BackupSection({ settings }: { settings: Settings }) {
   const [result, setResult] = useState<{ done?: string; mistake?: string }>({});
@@ -14,7 +16,8 @@ export function BackupSection({ settings }: { settings: Settings }) {
   async function importFrom(file: File) {
     try {
       const imported = fromBackup(await readJsonFile(file));
-      await changeSettings(() => imported);
+      discardTyped();
+      await replaceSettings(imported);
       setResult({ done: t('backup_imported', file.name) });
     } catch (error) {
       const reason = error instanceof FileError ? translate(error.reason) : String(error);

@@ -1,41 +1,64 @@
 import { useEffect, useState } from 'preact/hooks';
+import { failureOf } from '@/lib/model/failure';
 import type { ServerId } from '@/lib/model/views';
 import { t, translate } from '@/lib/platform/i18n';
-import type { CompanionStatus } from '@/lib/platform/messages';
-import { type CompanionResponse, sendMessage } from '@/lib/platform/messages';
+import { type CompanionResponse, type CompanionStatus, sendMessage } from '@/lib/platform/messages';
 import { Button, Buttons } from '../common/button';
 import { Source } from '../common/receipt';
 import { failureText } from '../common/wording';
 import { Mistake } from './fields';
 
+type Action = 'status' | 'install' | 'remove';
+
 function describe({ installed, bundledVersion }: CompanionStatus) {
-  if (!installed) return t('add_on_absent');
-  if (installed.version === 0) return t('add_on_broken', installed.path);
+  if (!installed) return t('companion_state_absent');
+  if (installed.version === 0) return t('companion_state_broken', installed.path);
   const isOld = installed.version < bundledVersion;
   return t(
-    isOld ? 'add_on_outdated' : 'add_on_installed',
+    isOld ? 'companion_state_outdated' : 'companion_state_installed',
     installed.version,
     installed.path,
     bundledVersion,
   );
 }
 
+function mistakeOf(action: Action, { failure }: CompanionResponse, status?: CompanionStatus) {
+  const reason = failure && [failureText(failure), !failure.text && failure.detail];
+  const path = action === 'remove' && status?.installed?.path;
+  if (!reason && !path) return undefined;
+  return [
+    action !== 'status' && t(`companion_${action}_failed`),
+    ...(reason ?? []),
+    path && t('companion_remove_by_hand', path),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
 /** What a backend has installed on one server. Nothing, for a backend that installs nothing. */
 export function Companion({ origin, backend }: ServerId) {
-  const [{ status, failure }, setAnswer] = useState<CompanionResponse>({});
+  const [status, setStatus] = useState<CompanionStatus>();
+  const [mistake, setMistake] = useState<string>();
   const [isBusy, setBusy] = useState(false);
 
-  async function ask(action: 'status' | 'install' | 'remove') {
-    setBusy(true);
-    const answer = await sendMessage('companion', { server: { origin, backend }, action }).finally(
-      () => setBusy(false),
+  const send = (action: Action) =>
+    sendMessage('companion', { server: { origin, backend }, action }).catch(
+      (error): CompanionResponse => ({ failure: failureOf(error) }),
     );
-    setAnswer({ status, ...answer });
+
+  async function ask(action: Action) {
+    setBusy(true);
+    setMistake(undefined);
+    const response = await send(action);
+    // A change that failed may have been made in part.
+    const now = response.failure && action !== 'status' ? await send('status') : response;
+    setStatus(now.status ?? status);
+    setMistake(mistakeOf(action, response, now.status));
+    setBusy(false);
   }
   useEffect(() => void ask('status'), [origin, backend]);
 
-  const mistake = <Mistake>{failure && failureText(failure)}</Mistake>;
-  if (!status) return mistake;
+  if (!status) return <Mistake>{mistake}</Mistake>;
   const { installed, bundledVersion } = status;
   const about = translate(status.name);
   return (
@@ -44,7 +67,6 @@ export function Companion({ origin, backend }: ServerId) {
       <p role="status">{isBusy ? t('add_on_busy') : describe(status)}</p>
       {!installed && <p class="faint">{translate(status.explanation)}</p>}
       <Source source={status.source} />
-      {mistake}
       <Buttons>
         {(installed?.version ?? 0) < bundledVersion && (
           <Button look="primary" about={about} disabled={isBusy} onPress={() => ask('install')}>
@@ -57,6 +79,7 @@ export function Companion({ origin, backend }: ServerId) {
           </Button>
         )}
       </Buttons>
+      <Mistake>{mistake}</Mistake>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { t } from '@/lib/platform/i18n';
-import type { Settings } from '@/lib/storage/settings';
-import { changeSettings } from '@/lib/storage/sites';
-import { Check, Section } from './fields';
+import { changeSettings, type Settings } from '@/lib/storage/settings';
+import { Section } from '../common/page';
+import { Check } from './fields';
 
 const change = (notify: Partial<Settings['notify']>) =>
   changeSettings((settings) => ({ ...settings, notify: { ...settings.notify, ...notify } }));

@@ -1,12 +1,16 @@
 import { t } from '@/lib/platform/i18n';
+import { Page } from '../common/page';
 import { settings } from '../common/site-access';
 import { BackupSection } from './backup-section';
 import { HistorySection } from './history-section';
 import { NotificationsSection } from './notifications-section';
-import { Page } from './page';
 import { ProfilesSection } from './profiles/profiles-section';
 import { SitesSection } from './sites-section';
 import { ThresholdsSection } from './thresholds-section';
+import { saveLeftOver } from './typed-times';
+import './options.css';
+
+void saveLeftOver();
 
 export function Options() {
   const { value: current } = settings;

@@ -1,5 +1,6 @@
 import type { StepRecord } from '@/lib/model/action';
 import { fromStoredReceipt, type HistoryEntry } from '@/lib/storage/history';
+import type { StoredLogEntry } from '@/lib/storage/log';
 
 const longestRunOfBackticks = (value: string) =>
   Math.max(0, ...(value.match(/`+/g) ?? []).map(({ length }) => length));
@@ -26,11 +27,33 @@ function stepLine({ id, tookMs, failure }: StepRecord, index: number) {
 const section = (title: string, lines: string[]) =>
   lines.length > 0 ? ['', `### ${title}`, '', ...lines] : [];
 
+export interface ReportOptions {
+  unstickVersion: string;
+  withArguments: boolean;
+  /** Absent unless the user chose to include it. */
+  log?: StoredLogEntry[];
+}
+
+const logLine = ({ at, text, count }: StoredLogEntry) =>
+  `${time(at)} ${text}${count > 1 ? ` (${count} times)` : ''}`;
+
+function logSection(log: StoredLogEntry[] | undefined) {
+  if (!log) return [];
+  return section("Unstick's log", log.length > 0 ? block(log.map(logLine).join('\n')) : ['Empty.']);
+}
+
+/** For a problem of Unstick's own, which may have left nothing in the history. */
+export const generalReport = ({ unstickVersion, log }: ReportOptions, userAgent: string) =>
+  [
+    `## Unstick ${unstickVersion}`,
+    '',
+    `- Browser: ${code(userAgent)}`,
+    ...logSection(log),
+    '',
+  ].join('\n');
+
 /** For an app's maintainers, so in English, and with no title or address of the user's. */
-export function reportOf(
-  entry: HistoryEntry,
-  options: { unstickVersion: string; withArguments: boolean },
-) {
+export function reportOf(entry: HistoryEntry, options: ReportOptions) {
   const { app, appVersion, state, why: reason, call, timeline } = entry;
   const receipt = entry.receipt && fromStoredReceipt(entry.receipt);
   return [
@@ -48,6 +71,7 @@ export function reportOf(
       ),
     ),
     ...section('Steps tried', receipt?.steps.map(stepLine) ?? []),
+    ...logSection(options.log),
     '',
   ].join('\n');
 }

@@ -2,16 +2,17 @@ import { useState } from 'preact/hooks';
 import { metas } from '@/lib/backends/meta';
 import { isLoopback, typedOrigin } from '@/lib/model/origins';
 import { t, translate } from '@/lib/platform/i18n';
-import type { Settings, Site } from '@/lib/storage/settings';
-import { autoStopsPerHour } from '@/lib/storage/settings';
+import { autoStopsPerHour, type Settings, type Site } from '@/lib/storage/settings';
 import { changeSite, enableSite, revokeSite, seenSites } from '@/lib/storage/sites';
 import { Button } from '../common/button';
+import { Section } from '../common/page';
 import { accessTo } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
 import { follow } from '../common/stored';
 import { joined } from '../common/wording';
 import { Companion } from './companion';
-import { AddField, Check, Seconds, Section, ThresholdFields } from './fields';
+import { AddField, Check } from './fields';
+import { TimeFields } from './time-fields';
 
 const firstAutoStopS = 120;
 const seen = follow(seenSites);
@@ -24,23 +25,19 @@ async function addSite(entry: string) {
   return (await enableSite(origin)) ? undefined : t('options_not_granted');
 }
 
-function AutoStop({ autoStopS, onChange }: { autoStopS?: number; onChange(site: Site): unknown }) {
+function AutoStop({ origin, site }: { origin: string; site: Site }) {
+  const { autoStopS } = site;
   return (
     <div class="stack">
       <Check
         checked={autoStopS !== undefined}
-        onChange={(isOn) => onChange({ autoStopS: isOn ? firstAutoStopS : undefined })}
+        onChange={(isOn) => changeSite(origin, { autoStopS: isOn ? firstAutoStopS : undefined })}
       >
         {t('options_auto_stop')}
       </Check>
       {autoStopS !== undefined && (
         <div class="stack indented">
-          <Seconds
-            name="autoStopS"
-            label={t('options_auto_stop_after')}
-            value={autoStopS}
-            onChange={(seconds) => onChange({ autoStopS: seconds })}
-          />
+          <TimeFields names={['autoStopS']} owner={{ site: origin }} saved={site} />
           <p class="faint">{t('options_auto_stop_limits', autoStopsPerHour)}</p>
         </div>
       )}
@@ -54,9 +51,10 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
   const { without = [] } = site;
   const backend = seen.value?.[origin];
   const access = accessTo(origin);
-  const change = (changes: Site) => changeSite(origin, changes);
   const switchBackend = (id: string, isOn: boolean) =>
-    change({ without: isOn ? without.filter((other) => other !== id) : [...without, id] });
+    changeSite(origin, {
+      without: isOn ? without.filter((other) => other !== id) : [...without, id],
+    });
 
   return (
     <details
@@ -77,8 +75,8 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
               </Button>
             )}
           </div>
-          <ThresholdFields value={site} inherited={settings.thresholds} onChange={change} />
-          <AutoStop autoStopS={site.autoStopS} onChange={change} />
+          <TimeFields owner={{ site: origin }} saved={site} inherited={settings.thresholds} />
+          <AutoStop origin={origin} site={site} />
           {[...new Set([...(backend ? [backend] : []), ...without])].sort().map((id) => (
             <Check
               key={id}

@@ -1,20 +1,9 @@
 import { t } from '@/lib/platform/i18n';
-import type { Settings, Thresholds } from '@/lib/storage/settings';
-import { changeSettings } from '@/lib/storage/sites';
+import { changeSettings, changeTool, type Settings } from '@/lib/storage/settings';
 import { Button } from '../common/button';
-import { AddField, Section, ThresholdFields } from './fields';
-
-const changeOverall = (change: Thresholds) =>
-  changeSettings((settings) => ({
-    ...settings,
-    thresholds: { ...settings.thresholds, ...change },
-  }));
-
-const changeTool = (tool: string, change: Thresholds) =>
-  changeSettings((settings) => ({
-    ...settings,
-    tools: { ...settings.tools, [tool]: { ...settings.tools[tool], ...change } },
-  }));
+import { Section } from '../common/page';
+import { AddField } from './fields';
+import { TimeFields } from './time-fields';
 
 const removeTool = (tool: string) =>
   changeSettings(({ tools: { [tool]: _removed, ...tools }, ...settings }) => ({
@@ -29,19 +18,26 @@ async function addTool(tool: string) {
 
 export const ThresholdsSection = ({ settings: { thresholds, tools } }: { settings: Settings }) => (
   <Section title={t('options_thresholds')} intro={t('options_thresholds_intro')}>
-    <ThresholdFields value={thresholds} onChange={changeOverall} />
+    <TimeFields owner={{}} saved={thresholds} />
     <h3>{t('options_tools')}</h3>
+    <p class="faint">{t('options_tools_intro')}</p>
     {Object.entries(tools).map(([tool, own]) => (
-      <fieldset key={tool} class="fields" aria-label={tool}>
-        <code class="fill one-line">{tool}</code>
-        <ThresholdFields
-          value={own}
+      <fieldset key={tool} aria-label={tool}>
+        <TimeFields
+          owner={{ tool }}
+          saved={own}
           inherited={thresholds}
-          onChange={(change) => changeTool(tool, change)}
+          before={
+            <code class="tool one-line" title={tool}>
+              {tool}
+            </code>
+          }
+          after={
+            <Button about={tool} onPress={() => removeTool(tool)}>
+              {t('action_remove')}
+            </Button>
+          }
         />
-        <Button about={tool} onPress={() => removeTool(tool)}>
-          {t('action_remove')}
-        </Button>
       </fieldset>
     ))}
     <AddField

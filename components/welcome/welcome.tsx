@@ -2,9 +2,9 @@ import { useEffect, useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
 import { stateName, t } from '@/lib/platform/i18n';
 import { Button, Buttons } from '../common/button';
+import { Page, Section } from '../common/page';
 import { StateIcon } from '../common/state-icon';
-import { Section } from '../options/fields';
-import { Page } from '../options/page';
+import './welcome.css';
 
 const states = ['working', 'slow', 'stuck', 'needs-you'] as const;
 const meanings = {
@@ -40,6 +40,19 @@ export function Welcome() {
         <p>
           {t('welcome_stop')} {shortcut && t('welcome_shortcut', shortcut)}
         </p>
+      </Section>
+      <Section title={t('welcome_toolbar')}>
+        <p>{t('welcome_toolbar_text')}</p>
+        <ul class="legend">
+          <li>
+            <span class="count">2</span>
+            {t('welcome_count')}
+          </li>
+          <li>
+            <span class="count">!</span>
+            {t('welcome_unwatched')}
+          </li>
+        </ul>
       </Section>
       <Section title={t('welcome_remote')}>
         <p>{t('welcome_remote_text')}</p>

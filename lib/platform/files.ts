@@ -9,25 +9,21 @@ export class FileError extends Error {
   }
 }
 
-/** JSON begins with an ASCII character, so UTF-16 shows even with no byte order mark. */
-function encodingOf([first, second]: Uint8Array) {
-  if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be';
-  if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
-  return 'utf-8';
-}
+const readAsText = (file: Blob) =>
+  new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(new FileError(msg('file_unreadable', reader.error?.name ?? '')));
+    reader.readAsText(file);
+  });
 
-function decode(bytes: Uint8Array) {
-  try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch {
-    throw new FileError(msg('file_not_text'));
-  }
-}
-
-/** Reads JSON text as editors save it: UTF-8 or UTF-16, any byte order mark, any line ends. */
+/** Reads text as editors save it: UTF-8, or what a byte order mark says, with any line ends. */
 export async function readTextFile(file: Blob) {
   if (file.size > largestFileBytes) throw new FileError(msg('file_too_large'));
-  return decode(new Uint8Array(await file.arrayBuffer())).replace(/\r\n?/g, '\n');
+  const text = await readAsText(file);
+  // The reader puts U+FFFD for bytes that it can't decode, and no text holds a NUL.
+  if (text.includes('\ufffd') || text.includes('\0')) throw new FileError(msg('file_not_text'));
+  return text.replace(/\r\n?/g, '\n');
 }
 
 export function parseJsonText(source: string): unknown {

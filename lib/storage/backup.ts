@@ -14,13 +14,18 @@ const seconds = v.message(
   'advice_seconds',
 );
 const flag = v.boolean('advice_flag');
+
+// Valibot's own objects and records take a list too, with its indexes for keys.
+const braces = v.custom<Record<string, unknown>>(
+  (value) => typeof value === 'object' && value !== null && !Array.isArray(value),
+  'advice_object',
+);
 const object = <Entries extends v.ObjectEntries>(entries: Entries) =>
-  v.strictObject(entries, ({ expected, received }) =>
-    expected === 'never'
-      ? 'advice_unknown'
-      : received === 'undefined'
-        ? 'advice_missing'
-        : 'advice_object',
+  v.pipe(
+    braces,
+    v.strictObject(entries, ({ expected }) =>
+      expected === 'never' ? 'advice_unknown' : 'advice_missing',
+    ),
   );
 
 const thresholds = { slowS: v.optional(seconds), stuckS: v.optional(seconds) };
@@ -34,25 +39,26 @@ const site = object({
   enabled: v.optional(flag),
   paused: v.optional(flag),
   autoStopS: v.optional(seconds),
-  without: v.optional(v.message(v.array(v.string()), 'advice_names')),
+  without: v.optional(v.array(v.string('advice_names'), 'advice_names')),
 });
 
+/** Slow may exceed Stuck here, since the first release stored and exported such figures. */
 const settingsSchema = object({
   thresholds: object({ slowS: seconds, stuckS: seconds }),
-  tools: v.record(v.string(), object(thresholds), 'advice_object'),
-  sites: v.record(origin, site, 'advice_object'),
+  tools: v.pipe(braces, v.record(v.string(), object(thresholds))),
+  sites: v.pipe(braces, v.record(origin, site)),
   notify: object({ stuck: flag, needsYou: flag }),
 });
 
 export const toBackup = (settings: Settings) => ({ format, version, settings });
 
-/** The settings in an exported file. It throws, naming the field, unless all of them are sound. */
+/** The settings in an exported file. It throws, naming the field, unless all of them are valid. */
 export function fromBackup(file: unknown): Settings {
   const envelope = v.safeParse(
     v.object({
       format: v.literal(format),
       version: v.union([v.number(), v.string()]),
-      settings: v.unknown(),
+      settings: v.optional(v.unknown()),
     }),
     file,
   );

@@ -1,5 +1,6 @@
 import { storage } from 'wxt/utils/storage';
 import { isLoopback } from '@/lib/model/origins';
+import { updateItem } from '@/lib/platform/lock';
 
 /** In seconds of quiet. One that is absent is inherited. */
 export interface Thresholds {
@@ -38,6 +39,15 @@ export const storedSettings = storage.defineItem<Settings>('local:settings', {
   version: 1,
   fallback: defaultSettings,
 });
+
+export const changeSettings = (change: (settings: Settings) => Settings) =>
+  updateItem(storedSettings, change);
+
+export const changeTool = (tool: string, changes: Thresholds) =>
+  changeSettings((settings) => ({
+    ...settings,
+    tools: { ...settings.tools, [tool]: { ...settings.tools[tool], ...changes } },
+  }));
 
 export function isWatched({ sites }: Settings, origin: string) {
   const site = sites[origin];

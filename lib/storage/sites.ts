@@ -2,7 +2,7 @@ import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import { isLoopback, patternOf } from '@/lib/model/origins';
 import { updateItem } from '@/lib/platform/lock';
-import { type Settings, type Site, storedSettings } from './settings';
+import { changeSettings, type Settings, type Site } from './settings';
 
 /** The backend last used on each origin, so that the options can list the user's servers. */
 export const seenSites = storage.defineItem<Record<string, string>>('local:seenSites', {
@@ -17,9 +17,6 @@ export const noteSite = (origin: string, backend: string) =>
     Object.fromEntries([...Object.entries(others), [origin, backend]].slice(-sitesKept)),
   );
 
-export const changeSettings = (change: (settings: Settings) => Settings) =>
-  updateItem(storedSettings, change);
-
 export const changeSite = (origin: string, changes: Site) =>
   changeSettings((settings) => ({
     ...settings,
@@ -29,29 +26,60 @@ export const changeSite = (origin: string, changes: Site) =>
 export const isGranted = async (origin: string) =>
   isLoopback(origin) || browser.permissions.contains({ origins: [patternOf(origin)] });
 
+/** The origin that the browser's prompt is about. The prompt may close the popup that asked. */
+const requestedSite = storage.defineItem<string | null>('session:requestedSite');
+
+const switchOn = (origin: string) => changeSite(origin, { enabled: true, paused: undefined });
+
 /** Must be called straight from a click, or the browser won't ask. Resolves to the user's answer. */
 export async function enableSite(origin: string) {
-  const answer =
-    isLoopback(origin) || browser.permissions.request({ origins: [patternOf(origin)] });
-  // Saved before the answer, because the browser's prompt may close the popup.
-  await changeSite(origin, { enabled: true, paused: undefined });
-  if (await answer) return true;
-  await changeSite(origin, { enabled: undefined });
-  return false;
+  const [isAllowed] = await Promise.all([
+    isLoopback(origin) || browser.permissions.request({ origins: [patternOf(origin)] }),
+    requestedSite.setValue(origin),
+  ]);
+  if (isAllowed) await switchOn(origin);
+  await requestedSite.removeValue();
+  return isAllowed;
 }
 
-/** Forgets a site, and gives back its host's permission unless another port still needs it. */
+/** For the worker, when a permission is added: finishes an `enableSite` whose page has closed. */
+export async function enableRequestedSite() {
+  const origin = await requestedSite.getValue();
+  if (!origin || !(await isGranted(origin))) return;
+  await switchOn(origin);
+  await requestedSite.removeValue();
+}
+
+/** Unlists the sites, and gives back each host's permission unless another port still needs it. */
+async function release(origins: string[], { sites }: Settings) {
+  await updateItem(seenSites, (seen) =>
+    Object.fromEntries(Object.entries(seen).filter(([origin]) => !origins.includes(origin))),
+  );
+  const needed = Object.keys(sites)
+    .filter((origin) => sites[origin]?.enabled)
+    .map((origin) => patternOf(origin));
+  const unneeded = origins
+    .filter((origin) => !isLoopback(origin))
+    .map((origin) => patternOf(origin))
+    .filter((pattern) => !needed.includes(pattern));
+  if (unneeded.length > 0) await browser.permissions.remove({ origins: [...new Set(unneeded)] });
+}
+
 export async function revokeSite(origin: string) {
-  await changeSettings(({ sites: { [origin]: _revoked, ...sites }, ...settings }) => ({
+  const left = await changeSettings(({ sites: { [origin]: _revoked, ...sites }, ...settings }) => ({
     ...settings,
     sites,
   }));
-  await updateItem(seenSites, ({ [origin]: _seen, ...others }) => others);
+  await release([origin], left);
+}
 
-  const { sites } = await storedSettings.getValue();
-  const pattern = patternOf(origin);
-  const isShared = Object.entries(sites).some(
-    ([other, { enabled }]) => enabled && patternOf(other) === pattern,
-  );
-  if (!isShared && !isLoopback(origin)) await browser.permissions.remove({ origins: [pattern] });
+/** A remote site that the new settings don't enable is released, as if it were revoked. */
+export async function replaceSettings(settings: Settings) {
+  let before: string[] = [];
+  await changeSettings(({ sites }) => {
+    before = Object.keys(sites);
+    return settings;
+  });
+  const isDropped = (origin: string) => !isLoopback(origin) && !settings.sites[origin]?.enabled;
+  await release(before.filter(isDropped), settings);
 }

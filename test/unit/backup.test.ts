@@ -1,21 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { typedOrigin } from '@/lib/model/origins';
-import { readJsonFile } from '@/lib/platform/files';
+import { parseJsonText } from '@/lib/platform/files';
 import { fromBackup, toBackup } from '@/lib/storage/backup';
-import { savedForms } from './support/encodings.ts';
 
 // As the first release exports it. It must open in every later one.
 const released = readFileSync(new URL('support/settings-v1.json', import.meta.url), 'utf8');
 const { settings } = JSON.parse(released);
-const load = async (bytes) => fromBackup(await readJsonFile(new Blob([bytes])));
+const load = (text) => fromBackup(parseJsonText(text));
 
 test.each([
-  ...savedForms(released),
-  ['quotes around its version', released.replace('"version": 1', '"version": "1"')],
+  ['the first release', released],
+  ['an editor that quotes its version', released.replace('"version": 1', '"version": "1"')],
   ['a new export', JSON.stringify(toBackup(settings))],
-])('a file in %s opens whole', async (_, bytes) => {
-  expect(await load(bytes)).toEqual(settings);
+])('a file from %s opens whole', (_, text) => {
+  expect(load(text)).toEqual(settings);
 });
 
 const edited = (from, to) => released.replace(from, to);
@@ -23,8 +22,6 @@ const edited = (from, to) => released.replace(from, to);
 test.each([
   ['', 'file_not_json'],
   [released.slice(0, 80), 'file_not_json'],
-  [Buffer.from([0x7b, 0xe9, 0x7d]), 'file_not_text'],
-  [' '.repeat(2e6), 'file_too_large'],
   ['[]', 'backup_foreign'],
   [edited('"version": 1', '"version": 2'), 'backup_version 2'],
   [edited('"slowS": 90', '"slowS": "90"'), 'advice_seconds settings.thresholds.slowS'],
@@ -32,10 +29,36 @@ test.each([
   [edited('"slowS": 90,', ''), 'advice_missing settings.thresholds.slowS'],
   [edited('"paused"', '"pasued"'), 'advice_unknown settings.sites.http://localhost:30141.pasued'],
   [edited('30141', '30141/app'), 'advice_origin'],
+  [edited('["pi-web"]', '[5]'), 'advice_names'],
+  [edited('["pi-web"]', '{}'), 'advice_names'],
   [edited('"stuck": true', '"stuck": "yes"'), 'advice_flag settings.notify.stuck'],
-])('bad file %# is refused with its reason', async (bytes, reason) => {
-  await expect(load(bytes)).rejects.toThrow(reason);
+])('bad file %# is refused with its reason', (text, reason) => {
+  expect(() => load(text)).toThrow(reason);
 });
+
+test('an export whose Slow exceeds its Stuck opens whole', () => {
+  expect(load(edited('"slowS": 90', '"slowS": 900')).thresholds).toEqual({
+    slowS: 900,
+    stuckS: 600,
+  });
+});
+
+/** The path to every object in `value`. */
+const objectsIn = (value, path) =>
+  typeof value === 'object' && !Array.isArray(value)
+    ? [path, ...Object.entries(value).flatMap(([key, it]) => objectsIn(it, [...path, key]))]
+    : [];
+
+test.each(objectsIn(settings, ['settings']).map((path) => [path.join('.'), path]))(
+  'nothing but an object is taken for %s',
+  (name, path) => {
+    for (const wrong of [[], [{ stuckS: 5 }], null, 'text', 5]) {
+      const file = JSON.parse(released);
+      path.slice(0, -1).reduce((parent, key) => parent[key], file)[path.at(-1)] = wrong;
+      expect(() => fromBackup(file)).toThrow(`advice_object ${name} `);
+    }
+  },
+);
 
 test.each([
   ['192.168.1.20:30141', 'http://192.168.1.20:30141'],

@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { readTextFile } from '@/lib/platform/files';
 import { checkSource } from '@/lib/profiles/check';
 import { profileSchema } from '@/lib/profiles/schema';
 import { gatherMessages } from '@/modules/locales';
-import { savedForms } from '../support/encodings.ts';
 import { edited, released } from '../support/profiles.ts';
 
 const english = gatherMessages('.', 'en');
@@ -22,10 +20,8 @@ test.each(['docs/examples/opencode.profile.json', 'components/options/profiles/s
   (path) => expect(adviceOn(readFileSync(path, 'utf8'))).toBeUndefined(),
 );
 
-test.each(savedForms(released))('a file in %s loads like a clean one', async (_, bytes) => {
-  const source = await readTextFile(new Blob([bytes]));
-  expect(source).toBe(released);
-  expect(checkSource(source).profile).toMatchObject({
+test('a profile of the first release loads', () => {
+  expect(checkSource(released).profile).toMatchObject({
     name: '工单 agent',
     status: [{ method: 'GET' }],
     stop: [{ method: 'POST' }, { method: 'PUT' }],

@@ -1,0 +1,37 @@
+import { type Message, msg } from '@/lib/model/message';
+import { longestS } from '@/lib/storage/thresholds';
+
+export type TimeName = 'slowS' | 'stuckS' | 'autoStopS';
+
+/** In seconds. */
+export type Times = Partial<Record<TimeName, number>>;
+
+/** The text of the fields that the user has typed in. */
+export type Typed = Partial<Record<TimeName, string>>;
+
+export interface CheckedTimes {
+  /** What may be saved. An undefined value is a field that was emptied, to inherit. */
+  accepted: Times;
+  refused: Partial<Record<TimeName, Message>>;
+}
+
+/** Checks fields together, so that Slow and Stuck can be moved past each other in either order. */
+export function checkTimes(typed: Typed, saved: Times, inherited?: Times): CheckedTimes {
+  const accepted: Times = {};
+  const refused: CheckedTimes['refused'] = {};
+  for (const [name, text] of Object.entries(typed) as [TimeName, string][]) {
+    const entry = text.normalize('NFKC').trim();
+    const seconds = /^\d+$/.test(entry) ? Number(entry) : 0;
+    if (entry === '' && inherited) accepted[name] = undefined;
+    else if (seconds >= 1 && seconds <= longestS) accepted[name] = seconds;
+    else refused[name] = msg('options_not_seconds', longestS);
+  }
+
+  // An inherited Slow is no obstacle: it gives way to a shorter Stuck.
+  const { slowS, stuckS = inherited?.stuckS } = { ...saved, ...accepted };
+  if (slowS === undefined || stuckS === undefined || slowS <= stuckS) return { accepted, refused };
+  for (const name of Object.keys(accepted) as TimeName[]) {
+    if (accepted[name] !== saved[name]) refused[name] = msg('options_slow_too_long', slowS, stuckS);
+  }
+  return { accepted: {}, refused };
+}
