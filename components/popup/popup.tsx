@@ -1,7 +1,7 @@
-import { signal } from '@preact/signals';
-import browser from 'webextension-polyfill';
+import { effect, signal } from '@preact/signals';
+import browser, { type Tabs } from 'webextension-polyfill';
 import { webOrigin } from '@/lib/model/origins';
-import type { ServerView, SessionProps } from '@/lib/model/views';
+import type { ServerView } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { connectPort, overviewPort } from '@/lib/platform/ports';
@@ -9,31 +9,35 @@ import { Button } from '../common/button';
 import { FailureNotice } from '../common/notices';
 import { accessTo, settings } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
-import { keyOfRow, nextRows } from './rows';
+import { holdStill, isHeld } from './hold-still';
+import { isAllQuiet, keyOfRow, nextRows, type Row } from './rows';
 import { canOpen, placeName, SessionRow } from './session-row';
 import './popup.css';
 
 const servers = signal<ServerView[]>();
-const currentOrigin = signal<string>();
-const rows = signal<SessionProps[]>([]);
+const currentTab = signal<Tabs.Tab>();
+const rows = signal<Row[]>([]);
 
 connectPort<ServerView[]>({
   name: overviewPort,
   signal: new AbortController().signal,
   onUpdate(views) {
     servers.value = views;
-    rows.value = nextRows(rows.value, views);
   },
 });
 void browser.tabs.query({ active: true, currentWindow: true }).then(([tab]) => {
-  currentOrigin.value = webOrigin(tab?.url);
+  currentTab.value = tab;
 });
+effect(() => {
+  rows.value = nextRows(rows.peek(), servers.value ?? [], isHeld.value);
+});
+holdStill();
 
 function ServerNote({ server }: { server: ServerView }) {
   const { key, origin, failure, isRelayed } = server;
   if (!failure && !isRelayed) return null;
   return (
-    <section class="server stack">
+    <section class="server stack" tabIndex={-1}>
       <h2 class="one-line">{placeName(server)}</h2>
       {!failure && <p class="faint">{t('popup_relayed')}</p>}
       <FailureNotice
@@ -54,9 +58,27 @@ const Empty = () => (
   </section>
 );
 
-export function Popup() {
-  const origin = settings.value && currentOrigin.value;
+/** The site of the tab in front. */
+function CurrentSite() {
+  const { id = -1, url } = currentTab.value ?? {};
+  const origin = webOrigin(url);
+  if (!origin || !settings.value || !servers.value) return null;
+  const access = accessTo(origin);
+  const isRecognised = servers.value.some(({ tabIds }) => tabIds.includes(id));
+  return (
+    <footer class="row" tabIndex={-1}>
+      <div class="fill">
+        <div class="one-line">{new URL(origin).host}</div>
+        <div class="faint one-line" role="status">
+          {t(access === 'on' && !isRecognised ? 'popup_not_recognised' : `site_${access}`)}
+        </div>
+      </div>
+      <SiteSwitch origin={origin} />
+    </footer>
+  );
+}
 
+export function Popup() {
   return (
     <>
       <header class="row">
@@ -66,8 +88,8 @@ export function Popup() {
           {t('options_title')}
         </Button>
       </header>
-      <main>
-        {servers.value && rows.value.length === 0 && <Empty />}
+      <main tabIndex={-1}>
+        {servers.value && isAllQuiet(rows.value, servers.value) && <Empty />}
         <ul>
           {rows.value.map((row) => (
             <SessionRow key={keyOfRow(row)} {...row} />
@@ -77,15 +99,7 @@ export function Popup() {
           <ServerNote key={server.key} server={server} />
         ))}
       </main>
-      {origin && (
-        <footer class="row">
-          <div class="fill">
-            <div class="one-line">{new URL(origin).host}</div>
-            <div class="faint">{t(`site_${accessTo(origin)}`)}</div>
-          </div>
-          <SiteSwitch origin={origin} />
-        </footer>
-      )}
+      <CurrentSite />
     </>
   );
 }

@@ -1,23 +1,42 @@
 import { isAtRest, worstFirst } from '@/lib/model/states';
 import type { ServerView, SessionProps } from '@/lib/model/views';
 
-export const keyOfRow = ({ server, session }: SessionProps) => `${server.key} ${session.id}`;
+export interface Row extends SessionProps {
+  /** The server no longer reports it, so its state isn't known. It only keeps its place. */
+  isGone?: boolean;
+}
 
-const isActive = ({ session }: SessionProps) =>
-  session.journal !== undefined ||
+export const keyOfRow = ({ server, session }: Row) => `${server.key} ${session.id}`;
+
+/** An offline session counts by its last good reading, unless it alone can't be read. */
+const isActive = ({ server, session }: Row) =>
+  Boolean(session.journal || session.failedRun || (session.failure && !server.failure)) ||
   session.actors.some(({ diagnosis }) => !isAtRest(diagnosis.state));
 
-/** The active sessions, worst first. One that is stopped from here stays, to show its receipt. */
-export function nextRows(before: SessionProps[], servers: ServerView[]) {
-  const rows = new Map<string, SessionProps>();
-  const shown = new Set(before.map(keyOfRow));
-  for (const row of before) if (row.session.receipt && !isActive(row)) rows.set(keyOfRow(row), row);
-  for (const server of servers) {
-    for (const session of server.sessions) {
-      const row = { server, session };
-      const key = keyOfRow(row);
-      if (isActive(row) || (session.receipt && shown.has(key))) rows.set(key, row);
-    }
-  }
-  return [...rows.values()].sort((a, b) => worstFirst(a.session, b.session));
+/** What becomes of a row that is shown, given what the server now says of its session. */
+function follow(before: Row, now: Row | undefined, isHeld: boolean): Row | undefined {
+  if (now && (isActive(now) || now.session.receipt)) return now;
+  // One that was stopped stays, to show its receipt.
+  if (!now && before.session.receipt && !isActive(before)) return before;
+  const wasDismissed = now ? before.session.failedRun : before.session.state === 'offline';
+  if (!isHeld || wasDismissed) return undefined;
+  return now ?? { ...before, isGone: true };
 }
+
+const sorted = (rows: Row[]) => rows.toSorted((a, b) => worstFirst(a.session, b.session));
+
+/** The active sessions, worst first. While held, rows keep their places, and new ones come last. */
+export function nextRows(before: Row[], servers: ServerView[], isHeld: boolean) {
+  const current = servers.flatMap((server) =>
+    server.sessions.map((session) => ({ server, session })),
+  );
+  const byKey = new Map(current.map((row) => [keyOfRow(row), row]));
+  const shown = new Set(before.map(keyOfRow));
+  const kept = before.flatMap((row) => follow(row, byKey.get(keyOfRow(row)), isHeld) ?? []);
+  const added = current.filter((row) => isActive(row) && !shown.has(keyOfRow(row)));
+  return isHeld ? [...kept, ...sorted(added)] : sorted([...kept, ...added]);
+}
+
+/** Of a server that was busy and can't be read, nobody can say that nothing runs. */
+export const isAllQuiet = (rows: Row[], servers: ServerView[]) =>
+  rows.length === 0 && !servers.some(({ wasBusy }) => wasBusy);

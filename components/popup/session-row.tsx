@@ -1,93 +1,163 @@
-import { isAtRest } from '@/lib/model/states';
+import { useRef } from 'preact/hooks';
+import { findActor } from '@/lib/model/snapshot';
+import { isAtRest, worstFirst } from '@/lib/model/states';
 import { duration } from '@/lib/model/time';
-import type { SessionProps } from '@/lib/model/views';
 import {
   type ActorView,
-  requestFor,
   runningActors,
-  stopTargetOf,
+  type ServerView,
+  type SessionProps,
+  type SessionView,
   worstActor,
 } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { stateName, t, translate } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
-import { Button, Buttons } from '../common/button';
+import { CancelButton, StopButton } from '../common/action-buttons';
+import { Button } from '../common/button';
 import { AutoStopNotice } from '../common/notices';
 import { tickingNow } from '../common/now';
 import { ConsentRequest, remarksOf } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
-import { headlineOf, joined, summaryOf } from '../common/wording';
+import {
+  actorName,
+  failureText,
+  joined,
+  reasonOf,
+  receiptTitle,
+  statusName,
+  summaryOf,
+} from '../common/wording';
+import type { Row } from './rows';
 
 /** A new tab would open under the usual login, so a separate one is reached only by its own tabs. */
-export const canOpen = ({ cookieStore, failure }: SessionProps['server']) =>
+export const canOpen = ({ cookieStore, failure }: ServerView) =>
   cookieStore === undefined || failure?.cause !== 'needs-tab';
 
-export const placeName = ({ appName, origin, cookieStore }: SessionProps['server']) =>
+export const placeName = ({ appName, origin, cookieStore }: ServerView) =>
   joined(appName, new URL(origin).host, cookieStore && t('popup_other_login'));
 
-/** One button, or where the owner of the hang is not clear, one for each actor that runs. */
-function StopButtons({ server, session }: SessionProps) {
-  if (session.journal || server.failure || session.receipt?.consent) return null;
-  const target = stopTargetOf(session);
-  const label = ({ name }: ActorView) =>
-    joined(t('action_stop'), !target && name && translate(name));
-  return (target ? [target] : runningActors(session)).map((actor) => (
-    <Button
-      key={actor.id}
-      look={actor.diagnosis.state === 'stuck' ? 'danger' : undefined}
-      about={session.title}
-      onPress={() => commandsFor(server, session).startAction(requestFor('stop', session, actor))}
-    >
-      {label(actor)}
-    </Button>
-  ));
-}
+const since = (at: number) => duration(tickingNow() - at);
 
-function summary({ session }: SessionProps) {
-  const step = session.journal?.steps.at(-1);
-  if (session.state === 'stopping') return step && translate(step.label);
-  if (session.state === 'offline' || isAtRest(session.state)) return undefined;
+function summary(session: SessionView) {
+  const { state, journal, timeline } = session;
+  if (journal) {
+    const step = journal.steps.at(-1);
+    return joined(actorName(session, journal.request.actorId), step && translate(step.label));
+  }
+  if (state === 'offline' || isAtRest(state)) return undefined;
   const lead = worstActor(session);
+  const name = actorName(session, lead.id);
   const { question } = lead.diagnosis;
-  if (!question) return summaryOf(lead, tickingNow);
-  const since = session.timeline.at(-1)?.at;
-  return joined(since !== undefined && duration(tickingNow() - since), translate(question.text));
+  if (!question) return joined(name, summaryOf(lead, tickingNow));
+  const askedAt = question.askedAt ?? timeline.at(-1)?.at;
+  return joined(name, askedAt !== undefined && since(askedAt), translate(question.text));
 }
 
-export function SessionRow(props: SessionProps) {
-  const { server, session } = props;
-  const { id, path, state, title, receipt } = session;
-  const goTo = () =>
-    sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
+/** The actors that have run since the row was drawn. Each keeps its place, so no button changes hands. */
+function useActorPlaces(session: SessionView) {
+  const ids = useRef(new Set<string>()).current;
+  const running = runningActors(session).sort((a, b) => worstFirst(a.diagnosis, b.diagnosis));
+  for (const { id } of running) ids.add(id);
+  return [...ids].map((id) => ({ id, actor: findActor(session, id) }));
+}
+
+function Stop({ server, session, actor }: SessionProps & { actor?: ActorView }) {
+  if (actor?.phase !== 'running' || session.journal || session.receipt?.consent) return null;
+  return <StopButton server={server} session={session} actor={actor} about={session.title} />;
+}
+
+function OtherActor(props: SessionProps & { actor?: ActorView }) {
+  const { session, actor } = props;
+  const status =
+    actor &&
+    !session.failure &&
+    joined(stateName(actor.diagnosis.state), summaryOf(actor, tickingNow));
   return (
-    <li class="session stack" data-session={id} data-state={state} data-tone={state}>
-      <div>
-        <h2 class="one-line">{title}</h2>
-        <div class="row">
-          <StateIcon state={state} />
-          <span class="state-name">{stateName(state)}</span>
-          <span class="faint one-line">{summary(props)}</span>
-        </div>
-      </div>
+    <div class="row foot">
+      <span class="faint fill one-line">
+        {joined(actor?.phase !== 'running' && actorName(session, actor?.id), status)}
+      </span>
+      <Stop {...props} />
+    </div>
+  );
+}
+
+/** They come below the buttons, which they would otherwise move. */
+function Notices(props: SessionProps) {
+  const { server, session } = props;
+  const { receipt, failure, failedRun, state, title } = session;
+  const remarks = receipt ? remarksOf(receipt).join(' ') : '';
+  return (
+    <>
       <AutoStopNotice {...props} />
-      {receipt && (
+      {failure && !server.failure && <p>{failureText(failure)}</p>}
+      {receipt && (remarks || !isAtRest(state)) && (
         <p role="status">
-          <strong>{t('sentence', headlineOf(receipt))}</strong> {remarksOf(receipt).join(' ')}
+          {!isAtRest(state) && <strong>{t('sentence', receiptTitle(session, receipt))} </strong>}
+          {remarks}
         </p>
       )}
       {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
       {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
+      {failedRun && (
+        <div class="row">
+          <span class="fill one-line">
+            {joined(t('popup_failed', since(failedRun.at)), actorName(session, failedRun.actorId))}
+          </span>
+          <Button about={title} onPress={commandsFor(server, session).dismiss}>
+            {t('action_dismiss')}
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Status({ session }: { session: SessionView }) {
+  const { state, receipt } = session;
+  const text = summary(session);
+  return (
+    <div class="row">
+      <StateIcon state={state} />
+      <span class="state-name">{statusName(session)}</span>
+      <span class="one-line" role="status">
+        {receipt && isAtRest(state) && t('sentence', receiptTitle(session, receipt))}
+      </span>
+      {text && <span class="faint fill one-line">{text}</span>}
+    </div>
+  );
+}
+
+export function SessionRow({ isGone, ...props }: Row) {
+  const { server, session } = props;
+  const { id, path, state, title } = session;
+  const [first, ...others] = useActorPlaces(session);
+  const goTo = () =>
+    sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
+  const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };
+  return (
+    <li class="session stack" data-tone={state} tabIndex={-1} {...(isGone ? {} : contract)}>
+      <div>
+        <h2 class="one-line" title={title}>
+          {title}
+        </h2>
+        {isGone ? <p class="faint">{t('popup_gone')}</p> : <Status session={session} />}
+      </div>
       <div class="row foot">
+        {!isGone && <CancelButton {...props} about={title} />}
         <span class="faint fill one-line">{placeName(server)}</span>
-        <Buttons>
+        {!isGone && <Stop {...props} actor={first?.actor} />}
+        <span class="go-to">
           {canOpen(server) && (
             <Button about={title} onPress={goTo}>
               {t('action_go_to')}
             </Button>
           )}
-          <StopButtons {...props} />
-        </Buttons>
+        </span>
       </div>
+      {!isGone && others.map(({ id, actor }) => <OtherActor key={id} {...props} actor={actor} />)}
+      {!isGone && <Notices {...props} />}
     </li>
   );
 }
