@@ -1,22 +1,37 @@
-// `npm run bench -- [part…]`: prints the rows of docs/benchmark.md.
+// `npm run bench -- [part…]`: prints the rows of docs/benchmark.md, and fails if a target is missed.
 import { cpus } from 'node:os';
+import { crowd } from './crowd.ts';
 import { footprint } from './footprint.ts';
 import { heap } from './heap.ts';
 import { scale, streaming } from './main-thread.ts';
-import { stops } from './stops.ts';
+import { forcedStop, ignoredStop } from './stops.ts';
 import { bytes, requests } from './traffic.ts';
 
-const parts = { stops, streaming, scale, requests, bytes, heap, footprint };
+const parts = {
+  'forced-stop': forcedStop,
+  'ignored-stop': ignoredStop,
+  crowd,
+  streaming,
+  scale,
+  requests,
+  bytes,
+  heap,
+  footprint,
+};
+const groups = { stops: ['forced-stop', 'ignored-stop'] };
 
-const known = Object.keys(parts);
-const asked = process.argv.length > 2 ? process.argv.slice(2) : known;
+const known = Object.keys({ ...groups, ...parts });
+const named = process.argv.slice(2).flatMap((name) => groups[name] ?? name);
+const asked = named.length > 0 ? named : Object.keys(parts);
 if (asked.some((name) => !known.includes(name))) {
   console.error(`Usage: npm run bench -- [${known.join(' | ')}]…`);
   process.exit(2);
 }
 
-const row = (what, unstick, beside, target, isMet) =>
+function row(what, unstick, beside, target, isMet) {
   console.log(`| ${what} | ${unstick} | ${beside} | ${target}: ${isMet ? 'met' : '**missed**'} |`);
+  if (!isMet) process.exitCode = 1;
+}
 
 console.log(`${cpus().length} × ${cpus()[0].model}\n`);
 console.log('| What | With Unstick | Beside | Target |\n|---|---|---|---|');

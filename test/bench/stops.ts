@@ -23,19 +23,21 @@ export async function inHungTab(pi, browser, turn, measure) {
 
 export const forceStop = (tab) => timeClick(tab, () => tab.press('Force stop'), isFree);
 const nativeStop = (tab) => timeClick(tab, () => pressNativeStop(tab), isFree, nativeLimitMs);
-const ignoredStop = (tab) => timeClick(tab, () => pressNativeStop(tab), isStuck);
 
-export const stops = part(async ({ row, own, browser }) => {
+const [hung, cooperative] = [{ calls: [hungScript] }, bash('sleep 3600')];
+
+/** The samples of each kind of trial, which take turns. */
+async function repeat(...kinds) {
+  const samples = kinds.map(() => []);
+  for (let trial = 0; trial < trials; trial++) {
+    for (const [index, kind] of kinds.entries()) samples[index].push(await inHungTab(...kind));
+  }
+  return samples;
+}
+
+export const forcedStop = part(async ({ row, own, browser }) => {
   const [plain, helped] = [await own(startPiWeb()), await own(startPiWeb({ companion: true }))];
   const [bare, unstick] = [await browser({ installs: false }), await browser()];
-  const [hung, cooperative] = [{ calls: [hungScript] }, bash('sleep 3600')];
-  const repeat = async (...kinds) => {
-    const samples = kinds.map(() => []);
-    for (let trial = 0; trial < trials; trial++) {
-      for (const [index, kind] of kinds.entries()) samples[index].push(await inHungTab(...kind));
-    }
-    return samples;
-  };
 
   const [ours, native] = (
     await repeat([plain, unstick, cooperative, forceStop], [plain, bare, cooperative, nativeStop])
@@ -49,20 +51,29 @@ export const stops = part(async ({ row, own, browser }) => {
   );
 
   const forced = spread((await repeat([helped, unstick, hung, forceStop]))[0]);
-  // The ignored Stop that is flagged is also the native Stop that frees nothing.
-  let freed = 0;
-  const flag = async (tab) => {
-    const ms = await ignoredStop(tab);
-    if (!(await showsStop(tab))) freed++;
-    return ms;
-  };
-  const flagged = spread((await repeat([plain, unstick, hung, flag]))[0]);
   row(
     'The same, tool that ignores abort, companion in place',
     forced,
-    `native Stop, no companion: ${freed} of ${trials} free after ${nativeLimitMs / 1000} s, when the wait ends`,
+    '',
     'p95 ≤ 600 ms',
     forced.p95 <= 600,
   );
-  row('Ignored native Stop → `stuck`', flagged, '', 'p95 ≤ 3500 ms', flagged.p95 <= 3500);
+});
+
+export const ignoredStop = part(async ({ row, own, browser }) => {
+  const [pi, unstick] = [await own(startPiWeb()), await browser()];
+  let freed = 0;
+  const flag = async (tab) => {
+    const ms = await timeClick(tab, () => pressNativeStop(tab), isStuck);
+    if (!(await showsStop(tab))) freed++;
+    return ms;
+  };
+  const flagged = spread((await repeat([pi, unstick, hung, flag]))[0]);
+  row(
+    'Ignored native Stop → `stuck`',
+    flagged,
+    `composers that the native Stop had freed by then: ${freed} of ${trials}`,
+    'p95 ≤ 1500 ms',
+    flagged.p95 <= 1500,
+  );
 });

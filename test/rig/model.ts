@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { json } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import { serve } from './loopback.ts';
 
 const textOf = ({ content }) =>
@@ -15,7 +16,8 @@ function openStream(response) {
   return send;
 }
 
-function play(turn, response) {
+async function play(turn, response) {
+  if (turn.thinkMs) await delay(turn.thinkMs, undefined, { ref: false });
   if (turn.status) {
     response.writeHead(turn.status, { 'content-type': 'application/json', ...turn.headers });
     response.end(JSON.stringify({ error: { message: turn.message } }));
@@ -40,7 +42,8 @@ function play(turn, response) {
 /**
  * An OpenAI-compatible model that follows scripts. `script(prompt, ...turns)` sets the turns that
  * follow a prompt; after them, and for any other prompt, it answers "Answered: <prompt>". A turn is
- * `{text, calls: [[tool, args]]}`, `{stall: true}`, `{dripMs}` or `{status, message, headers}`.
+ * `{text, calls: [[tool, args]]}`, `{stall: true}`, `{dripMs}` or `{status, message, headers}`,
+ * and begins after `thinkMs` of silence.
  */
 export async function startModel() {
   const scripts = new Map();
@@ -61,7 +64,7 @@ export async function startModel() {
   }
 
   const server = await serve(async (request, response) => {
-    play(nextTurn((await json(request)).messages), response);
+    await play(nextTurn((await json(request)).messages), response);
   });
 
   return {

@@ -20,6 +20,7 @@ import { until } from '../until.ts';
 
 const fromApps = (path) => join(appsDir, 'node_modules', path);
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
+export const troublemaker = beside('troublemaker.ts');
 export const companionSource = beside('../../../companion/unstick.ts');
 
 async function installCompanion(file) {
@@ -42,10 +43,7 @@ export async function makeHome(model, { companion, settings } = {}) {
   await save('settings.json', {
     defaultProvider: 'test',
     defaultModel: 'scripted',
-    extensions: [
-      fromApps('context-mode/build/adapters/pi/extension.js'),
-      beside('troublemaker.ts'),
-    ],
+    extensions: [fromApps('context-mode/build/adapters/pi/extension.js'), troublemaker],
     ...settings,
   });
   if (companion) await installCompanion(companionFile);
@@ -140,7 +138,7 @@ export function drive(server, model, { password, companion }) {
       const body = { cwd: server.project, type: 'prompt', message: prompt };
       const { sessionId } = await api('/agent/new', body);
       await until(`the model is asked "${prompt}"`, async () =>
-        turns[0]?.calls || turns.length === 0
+        (turns[0]?.calls && !turns[0].thinkMs) || turns.length === 0
           ? (await transcript(sessionId)).some(({ role }) => role === 'assistant')
           : model.prompts.some((text) => text.includes(prompt)),
       );
@@ -153,6 +151,8 @@ export function drive(server, model, { password, companion }) {
       else await restoreCompanion();
       const scratch = (await readdir(server.home)).filter((name) => name.startsWith('pi-cwd'));
       for (const name of scratch) await rm(join(server.home, name), { recursive: true });
+      for (const name of await readdir(server.project))
+        await rm(join(server.project, name), { recursive: true });
       await until('no session is left', async () => {
         const { sessions } = await api('/sessions');
         for (const { id } of sessions) await api(`/sessions/${id}`, undefined, 'DELETE');
