@@ -15,21 +15,22 @@ async function avoidDoubleClick(element) {
 }
 
 /** Clicks, and says where it landed: a page that is settling may move a button from under the pointer. */
-async function land(element) {
+async function land(element, { count, atEnd } = {}) {
   const noteClick = await avoidDoubleClick(element);
   const record = await element.evaluateHandle((target) => {
     const seen = {};
     const note = (event) => {
-      seen.isOnTarget = event.composedPath().includes(target);
-      seen.isOnOverlay = event.target.localName === 'unstick-overlay';
+      seen.isOnTarget ??= event.composedPath().includes(target);
+      seen.isOnOverlay ||= event.target.localName === 'unstick-overlay';
     };
-    addEventListener('click', note, { capture: true, once: true });
-    return seen;
+    addEventListener('click', note, { capture: true });
+    return { seen, stop: () => removeEventListener('click', note, { capture: true }) };
   });
-  await element.click();
+  const box = atEnd && (await element.boundingBox());
+  await element.click({ count, ...(box && { offset: { x: box.width - 24, y: box.height / 2 } }) });
   noteClick();
   // A click that leads to another page takes the record with it.
-  return record.evaluate((seen) => ({ ...seen })).catch(() => ({ isOnTarget: true }));
+  return record.evaluate(({ seen, stop }) => stop() ?? seen).catch(() => ({ isOnTarget: true }));
 }
 
 const hits = async (element) => element && (await land(element)).isOnTarget;
@@ -113,13 +114,16 @@ export class Tab {
     await until(`"${name}" can be pressed`, async () => hits(await this.button(name, within)));
   }
 
-  /** The same, on one of the page's own elements. The overlay must not be in the way. */
-  async click(selector) {
-    const { isOnTarget } = await until(`${selector} can be clicked`, async () => {
-      const landing = await land(await this.page.waitForSelector(selector));
+  /**
+   * The same, on one of the page's own elements: `count` times, and at its middle or `atEnd`. The
+   * overlay must not be in the way.
+   */
+  async click(selector, how) {
+    const { isOnOverlay } = await until(`${selector} can be clicked`, async () => {
+      const landing = await land(await this.page.waitForSelector(selector), how);
       return (landing.isOnTarget || landing.isOnOverlay) && landing;
     });
-    if (!isOnTarget) throw new Error(`The overlay took a click that was meant for ${selector}`);
+    if (isOnOverlay) throw new Error(`The overlay took a click that was meant for ${selector}`);
   }
 
   /** Polls, since `waitForSelector` sleeps through changes inside a shadow root. */

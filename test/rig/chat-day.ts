@@ -1,0 +1,40 @@
+import { until } from './until.ts';
+
+// What the healthy days of the chat apps have in common.
+
+/** A model that thinks, then runs a command that prints for 2 s, never the same one twice. */
+export const healthyWork = (turns) =>
+  Array.from({ length: turns }, (_, turn) => ({
+    thinkMs: 1000,
+    calls: [['bash', { command: `for n in 1 2 3 4; do echo ${turn} $n $$; sleep 0.5; done` }]],
+  }));
+
+/** Unstick's commands, and any abort: one relayed by a tab looks like the page's own. */
+export const unaskedCommands = (proxy) =>
+  proxy.log
+    .filter(({ method }) => method !== 'GET')
+    .filter(({ isExtension, url, body }) => isExtension || /abort/.test(url + body))
+    .map(({ method, url, body }) => `${method} ${url} ${body}`);
+
+/** `menuRows` selects, by the key that opens a menu, a row at its foot, where the pill would be. */
+export function composerMoves({ type, send, draft }, menuRows) {
+  async function withMenu(tab, key, close) {
+    await type(tab, key);
+    await tab.page.waitForSelector(menuRows[key]);
+    await close();
+    await tab.page.waitForSelector(menuRows[key], { hidden: true });
+    await until('the composer is empty', async () => {
+      await tab.page.keyboard.press('Backspace');
+      return !/[^\s\u200b]/.test(await draft(tab));
+    });
+  }
+  const dismiss = (key) => (tab) => withMenu(tab, key, () => tab.page.keyboard.press('Escape'));
+
+  return {
+    'close the / menu with Escape': dismiss('/'),
+    'close the @ menu with Escape': dismiss('@'),
+    'pick from the @ menu': (tab) =>
+      withMenu(tab, '@', () => tab.click(menuRows['@'], { atEnd: true })),
+    'steer with Enter': (tab) => send(tab, 'Work on the tests too'),
+  };
+}
