@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { buildDir } from '../rig/browser.ts';
@@ -35,6 +35,15 @@ export const footprint = part(async ({ row, own, browser }) => {
     extra + changes + lasting === 0 && kb <= 20,
   );
 
-  const overlayKb = gzipSync(script('overlay')).length / 1000;
-  row('Overlay code, gzipped', `${overlayKb.toFixed(1)} kB`, '', '≤ 40 kB', overlayKb <= 40);
+  const apps = readdirSync(buildDir('chromium')).flatMap(
+    (file) => file.match(/^overlay-(.*)\.js$/)?.[1] ?? [],
+  );
+  const sizes = apps.map((app) => gzipSync(script(`overlay-${app}`)).length / 1000);
+  row(
+    `Overlay code, gzipped; ${apps.join(', ')}`,
+    sizes.map((size) => `${size.toFixed(1)} kB`).join(', '),
+    '',
+    'each ≤ 40 kB',
+    apps.length > 0 && Math.max(...sizes) <= 40,
+  );
 });

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { contentsOf, run, unpack } from '../rig/archives.ts';
@@ -27,6 +28,13 @@ test.each(['chrome', 'firefox'])(
     expect([manifest_version, host_permissions]).toEqual([3, loopback]);
     expect(content_scripts).toEqual([{ matches: loopback, js: ['detect.js'] }]);
     expect(files['detect.js'].length).toBeLessThanOrEqual(20_000);
-    expect(gzipSync(Buffer.from(files['overlay.js'], 'latin1')).length).toBeLessThanOrEqual(40_000);
+
+    // A page loads only its own app's overlay.
+    const overlays = Object.keys(files).filter((name) => /^overlay.*\.js$/.test(name));
+    const backends = readdirSync('lib/backends').filter((name) => !name.includes('.'));
+    expect(overlays.sort()).toEqual(backends.map((id) => `overlay-${id}.js`).sort());
+    for (const name of overlays) {
+      expect(gzipSync(Buffer.from(files[name], 'latin1')).length, name).toBeLessThanOrEqual(40_000);
+    }
   },
 );
