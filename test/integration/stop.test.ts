@@ -1,6 +1,23 @@
-import { expect, test } from 'vitest';
-import { hangs, hangsInHook } from './harness/agent.ts';
-import { until, useWorld } from './harness/world.ts';
+import { describe, expect, test } from 'vitest';
+import { minute, second } from '@/lib/model/time';
+import { hangs, hangsInHook, neverReturns, prints } from './harness/agent.ts';
+import { answer, loseResponse, refuse, swallow, when } from './harness/network.ts';
+import { pass, until, useWorld } from './harness/world.ts';
+
+const isRead = ({ method }) => method === 'GET';
+const isCommand =
+  (type) =>
+  ({ json }) =>
+    json?.type === type;
+const acts = (app) => app.commands().filter((command) => command !== 'get_commands');
+const remarksOf = ({ remarks }) => remarks.map(({ key }) => key);
+
+async function stop(tab) {
+  await tab.forceStop();
+  await until(() => tab.state === 'stopping');
+  await until(() => tab.view.receipt, 3 * minute);
+  return tab.view.receipt;
+}
 
 test('Force stop ends a run, and its receipt goes into the history', async () => {
   const { watch, app, history } = useWorld();
@@ -16,16 +33,262 @@ test('Force stop ends a run, and its receipt goes into the history', async () =>
   ]);
 });
 
-test('the worker can be ended mid-stop, and no step is repeated', async () => {
-  const { watch, app, browser } = useWorld();
-  app.hasCompanion = true;
-  const { session, tab } = await watch('Cut short', hangsInHook);
-  await tab.forceStop();
-  await until(() => app.commands().includes('abort'));
-  browser.endWorker();
+test('the shortcut stops what its tab shows, and nothing else', async () => {
+  const { watch, browser } = useWorld();
+  const { session: other } = await watch('Other', hangs);
+  const { session, tab } = await watch('Shown', hangs);
+  browser.emit('commands.onCommand', 'force-stop', { id: tab.id });
+  await pass(minute);
+  expect([session.isRunning, other.isRunning]).toEqual([false, true]);
+});
 
-  await until(() => tab.view?.receipt);
-  expect([tab.view.receipt.outcome, session.isRunning]).toEqual(['settled', false]);
-  const acts = app.commands().filter((command) => command !== 'get_commands');
-  expect(acts).toEqual(['abort', `/unstick settle ${session.id}`]);
+test('two tabs that press Force stop send one stop', async () => {
+  const { watch, open, app } = useWorld();
+  const { session, tab } = await watch('Two tabs', hangs);
+  const twin = open(session);
+  await until(() => twin.view);
+  await Promise.all([tab.forceStop(), twin.forceStop()]);
+  await pass(minute);
+  expect([twin.view.receipt.outcome, app.commands()]).toEqual(['settled', ['abort']]);
+});
+
+describe('a newer run is left alone', () => {
+  test('by a stop from a view that is out of date', async () => {
+    const { watch, app } = useWorld();
+    const { session, tab } = await watch('Older', hangs);
+    session.run.end('itself');
+    session.prompt('Newer', prints);
+    expect((await stop(tab)).outcome).toBe('superseded');
+    expect([session.isRunning, app.commands()]).toEqual([true, []]);
+  });
+
+  test('by the later steps of a stop', async () => {
+    const { watch, app } = useWorld();
+    app.hasCompanion = true;
+    const { session, tab } = await watch('Older', hangsInHook);
+    await tab.forceStop();
+    await until(() => session.run.stops.length > 0);
+    session.run.end('itself');
+    session.prompt('Newer', prints);
+    await pass(minute);
+    expect([session.isRunning, acts(app)]).toEqual([true, ['abort']]);
+  });
+
+  test('by a consent that comes late', async () => {
+    const { watch, app } = useWorld();
+    const { session, tab } = await watch('Older', neverReturns);
+    const { consent } = await stop(tab);
+    session.run.end('itself');
+    session.prompt('Newer', prints);
+    await tab.command('consent', { stepId: consent.stepId });
+    await pass(minute);
+    expect([session.isRunning, app.hasCompanion]).toEqual([true, false]);
+  });
+});
+
+describe('on a bad link', () => {
+  test('one 502 at the click does not stop the stop', async () => {
+    const { watch, network } = useWorld();
+    const { session, tab } = await watch('Hung', hangs);
+    network.fault = when(isRead, answer(502), 1);
+    expect([(await stop(tab)).outcome, session.isRunning]).toEqual(['settled', false]);
+  });
+
+  test('with no status it goes out all the same, says so, and learns the result later', async () => {
+    const { watch, network } = useWorld();
+    const { session, tab } = await watch('Hung', hangs);
+    network.fault = when(isRead, answer(502));
+    await until(() => tab.state === 'offline');
+    const receipt = await stop(tab);
+    expect([receipt.outcome, session.isRunning]).toEqual(['unconfirmed', false]);
+    expect(remarksOf(receipt)).toContain('remark_sent_unread');
+    network.fault = undefined;
+    await until(() => tab.view.receipt.outcome === 'settled');
+  });
+
+  test('one that cannot be checked is not called a success', async () => {
+    const { watch, network, app, history } = useWorld();
+    const { session, tab } = await watch('Unchecked', hangs);
+    network.fault = when(
+      () => app.commands().length > 0,
+      answer(200, { success: true, data: null }),
+    );
+    expect((await stop(tab)).outcome).toBe('unconfirmed');
+    network.fault = undefined;
+    await pass(minute);
+    expect([session.isRunning, tab.state]).toEqual([true, 'working']);
+    expect(await history()).toMatchObject([{ receipt: { outcome: 'unconfirmed' } }]);
+  });
+
+  test('one whose response is lost is still seen to have worked', async () => {
+    const { watch, network } = useWorld();
+    const { tab } = await watch('Hung', hangs);
+    network.fault = when(isCommand('abort'), loseResponse);
+    expect((await stop(tab)).outcome).toBe('settled');
+  });
+
+  test('it ends in bounded time though nothing is ever answered', async () => {
+    const { watch, network } = useWorld();
+    const { tab } = await watch('Hung', hangs);
+    network.fault = swallow;
+    const { outcome, startedAt, endedAt } = await stop(tab);
+    expect([outcome, endedAt - startedAt < minute]).toEqual(['unconfirmed', true]);
+  });
+
+  test('a server that restarts during it shows the call that it left open', async () => {
+    const { watch, network, app } = useWorld();
+    const { tab } = await watch('Restarts', hangsInHook);
+    network.fault = when(isCommand('abort'), (_request, reply) => reply.destroy(app.kill()));
+    await tab.forceStop();
+    await until(() => tab.state === 'offline');
+    app.start();
+    await until(() => tab.state === 'interrupted');
+  });
+
+  test.each([
+    ['a command', hangs],
+    ['a tool that ignores it', neverReturns],
+    ['a hook', hangsInHook],
+  ])('at 5 s of latency it ends %s, and hands the queue back', async (_, hang) => {
+    const { watch, network, app } = useWorld();
+    app.hasCompanion = true;
+    const { session, tab } = await watch('Hung', hang);
+    session.prompt('First');
+    session.prompt('Second');
+    network.latencyMs = 5 * second;
+    expect((await stop(tab)).outcome).toBe('settled');
+    await pass(minute);
+    expect([tab.composer, session.runs.length]).toEqual([['First', 'Second'], 1]);
+  });
+});
+
+describe('queued prompts', () => {
+  async function useQueue(hang = hangs) {
+    const world = useWorld();
+    const { session, tab } = await world.watch('Hung', hang);
+    for (const prompt of ['Again', 'Again', 'Then this']) session.prompt(prompt);
+    return { ...world, session, tab, queued: [...session.queue] };
+  }
+
+  test('are kept before they are cleared, so a lost response loses none', async () => {
+    const { tab, network, queued } = await useQueue();
+    network.fault = when(isCommand('clear_queue'), loseResponse);
+    await stop(tab);
+    await pass(minute);
+    expect(tab.composer).toEqual(queued);
+  });
+
+  test('wait for a composer, through a restart of the browser, and go to one tab', async () => {
+    const { session, tab, browser, open, queued } = await useQueue();
+    tab.hasComposer = false;
+    await stop(tab);
+    await browser.restart();
+    const tabs = [open(session), open(session)];
+    await pass(minute);
+    expect(tabs.flatMap(({ composer }) => composer)).toEqual(queued);
+    expect(await browser.stored('handedBack')).toEqual({});
+  });
+});
+
+describe('a stop under way sends no further step', () => {
+  test.each([
+    ['Cancel', ({ tab }) => tab.command('cancelAction')],
+    ['Pause', ({ setSite }) => setSite({ paused: true })],
+    ['switching the backend off', ({ setSite }) => setSite({ without: ['pi-web'] })],
+  ])('after %s, and what it had sent is recorded', async (_, interrupt) => {
+    const world = useWorld();
+    world.app.hasCompanion = true;
+    const { session, tab } = await world.watch('Hung', hangsInHook);
+    await tab.forceStop();
+    await until(() => acts(world.app).length > 0);
+    await interrupt({ ...world, tab });
+    await pass(minute);
+    expect([acts(world.app), session.isRunning]).toEqual([['abort'], true]);
+    expect(await world.history()).toMatchObject([
+      { receipt: { outcome: 'cancelled', steps: [{ id: 'abort' }] } },
+    ]);
+  });
+
+  test('once paused, nor after Resume', async () => {
+    const { watch, app, setSite, browser } = useWorld();
+    app.hasCompanion = true;
+    const { tab } = await watch('Hung', hangsInHook);
+    await tab.forceStop();
+    await until(() => acts(app).length > 0);
+    await setSite({ paused: true });
+    browser.endWorker();
+    await setSite({});
+    await pass(minute);
+    expect([acts(app), tab.state]).toEqual([['abort'], 'working']);
+  });
+
+  test('and a cancel frees the session at once, though the server is silent', async () => {
+    const { watch, network } = useWorld();
+    const { session, tab } = await watch('Hung', hangs);
+    network.fault = swallow;
+    await tab.forceStop();
+    await pass(second);
+    await tab.command('cancelAction');
+    await until(() => tab.view.receipt?.outcome === 'cancelled', 200);
+    expect(remarksOf(tab.view.receipt)).toContain('remark_nothing_sent');
+    network.fault = undefined;
+    expect([(await stop(tab)).outcome, session.isRunning]).toEqual(['settled', false]);
+  });
+});
+
+test('a consent counts only for the step that asked for it', async () => {
+  const { watch, app } = useWorld();
+  const { session, tab } = await watch('Hung', neverReturns);
+  await tab.command('consent', { stepId: 'install' });
+  const { consent } = await stop(tab);
+  await tab.command('consent', { stepId: `not ${consent.stepId}` });
+  await pass(minute);
+  expect([app.hasCompanion, session.isRunning]).toEqual([false, true]);
+  await tab.command('consent', { stepId: consent.stepId });
+  await until(() => !session.isRunning);
+});
+
+describe.each([
+  ['by its own route', undefined],
+  ['through a tab', when(({ from }) => from === 'worker', refuse)],
+])('a worker that reaches the server %s', (_, fault) => {
+  test.each([0, 10, 20, 40, 80, 160, 320, 640, 680, 720])(
+    'can be ended %i ms into a stop, which goes on, and repeats no step',
+    async (ms) => {
+      const { watch, app, browser, network } = useWorld();
+      app.hasCompanion = true;
+      network.fault = fault;
+      network.latencyMs = 20;
+      const { session, tab } = await watch('Cut short', hangsInHook);
+      session.prompt('Queued');
+      await tab.forceStop();
+      await pass(ms);
+      browser.endWorker();
+      await pass(minute);
+
+      expect([tab.view.receipt.outcome, session.isRunning]).toEqual(['settled', false]);
+      const stops = acts(app).filter((command) => command !== 'clear_queue');
+      expect([stops, tab.composer]).toEqual([
+        ['abort', `/unstick settle ${session.id}`],
+        ['Queued'],
+      ]);
+    },
+  );
+
+  test('goes on with the stop that was cut short, and does not repeat a newer one', async () => {
+    const { watch, app, browser, network } = useWorld();
+    app.hasCompanion = true;
+    network.fault = fault;
+    const first = await watch('Cut short', hangsInHook);
+    const second = await watch('Stopped later', hangsInHook);
+    await first.tab.forceStop();
+    await until(() => acts(app).length > 0);
+    browser.endWorker();
+    await pass(300);
+    await second.tab.forceStop();
+    await pass(minute);
+    for (const { session, tab } of [first, second]) {
+      expect([tab.view.receipt.outcome, session.runs[0].stops.length]).toEqual(['settled', 2]);
+    }
+  });
 });

@@ -22,17 +22,19 @@ export const say = (ms) => async (run) => {
 };
 
 /**
- * A tool call that takes `ms`, and prints each `printsEveryMs` after `silentMs`. One that `resists`
- * an abort does so as a `tool`, which the companion abandons, or in a `hook`, which takes a settle.
+ * A tool call that takes `ms`. It prints each `printsEveryMs`, from `silentMs` to `fallsSilentMs`.
+ * One that `resists` an abort does so as a `tool`, which the companion abandons, or in a `hook`,
+ * which takes a settle.
  */
 export const call =
-  (toolName, args, { ms = forever, silentMs = 0, printsEveryMs = forever, resists } = {}) =>
+  (toolName, args, options = {}) =>
   async (run) => {
-    const ids = run.beginCall(toolName, args, resists);
-    const endsAt = Date.now() + ms;
+    const { ms = forever, silentMs = 0, printsEveryMs = forever, fallsSilentMs = ms } = options;
+    const ids = run.beginCall(toolName, args, options.resists);
+    const startedAt = Date.now();
     let output = '';
     if (silentMs > 0) await run.wait(silentMs);
-    while (Date.now() + printsEveryMs < endsAt) {
+    while (Date.now() + printsEveryMs < startedAt + fallsSilentMs) {
       await run.wait(printsEveryMs);
       output = `${output.slice(-200)}${Date.now()}\n`;
       run.progress({
@@ -41,7 +43,7 @@ export const call =
         partialResult: { content: text(output) },
       });
     }
-    await run.wait(endsAt - Date.now());
+    await run.wait(startedAt + ms - Date.now());
     run.endCall(`${output}done ${ids.toolCallId}`);
   };
 

@@ -4,6 +4,9 @@ import { Browser } from './browser.ts';
 import { Popup, Tab } from './pages.ts';
 import { PiWeb } from './pi-web.ts';
 
+// Nothing here waits in real time, so a limit would only measure the machine.
+vi.setConfig({ testTimeout: 120_000 });
+
 export const origin = 'http://127.0.0.1:30141';
 
 /** Lets `ms` of fake time go by. */

@@ -1,0 +1,131 @@
+import { describe, expect, test } from 'vitest';
+import { minute, second } from '@/lib/model/time';
+import { bash, call, hangs, neverReturns, prints, repeat, say, think } from './harness/agent.ts';
+import { when } from './harness/network.ts';
+import { pass, until, useWorld } from './harness/world.ts';
+
+describe("the app's own Stop", () => {
+  test('is flagged within 1.5 s when it is ignored', async () => {
+    const { watch } = useWorld();
+    const { tab } = await watch('Ignores it', neverReturns);
+    tab.pressStop();
+    await until(() => tab.state === 'stuck', 1.5 * second);
+    expect(tab.view.actors[0].diagnosis.reason).toBe('stop-ignored');
+  });
+
+  test('is flagged at its grace, however long a poll of the whole server takes', async () => {
+    const { watch, network, app } = useWorld();
+    const { tab } = await watch('Ignores it', neverReturns);
+    const other = app.run('Slow to read', hangs);
+    const isOfOther = ({ path }) => path.includes(other.id);
+    network.fault = when(isOfOther, () => {});
+    await until(() => network.requests.some(isOfOther));
+    tab.pressStop();
+    await until(() => tab.state === 'stuck', 1.5 * second);
+  });
+
+  test.each([0, 800, 5000])('is no alarm when it works, at %i ms of latency', async (ms) => {
+    const { watch, network, browser } = useWorld();
+    network.latencyMs = ms;
+    const { tab } = await watch('Obeys', hangs);
+    tab.pressStop();
+    await pass(minute);
+    expect([tab.states, browser.notifications]).toEqual([['working', 'idle'], []]);
+  });
+
+  test.each([100, 500, 900])('is not held against a run begun %i ms later', async (ms) => {
+    const { watch } = useWorld();
+    const { session, tab } = await watch('Obeys', hangs);
+    tab.pressStop();
+    await pass(ms);
+    session.prompt('Next', prints);
+    await pass(minute);
+    expect([session.runs.length, tab.state, tab.states.includes('stuck')]).toEqual([
+      2,
+      'working',
+      false,
+    ]);
+  });
+
+  test('is not held against the follow-up that pi then takes up', async () => {
+    const { watch } = useWorld();
+    const { session, tab } = await watch('Obeys', hangs);
+    session.prompt('Follow-up', prints);
+    tab.pressStop();
+    await pass(minute);
+    expect([session.run.prompt, tab.states]).toEqual(['Follow-up', ['working']]);
+  });
+
+  test('no other request of the page counts as one', async () => {
+    const { watch } = useWorld();
+    const { tab } = await watch('Healthy', call('index', {}, { resists: 'tool' }));
+    tab.post({ type: 'prompt', message: 'abort' });
+    tab.post({ type: 'get_state' });
+    await pass(minute);
+    expect(tab.states).toEqual(['working']);
+  });
+
+  test('Keep waiting takes the alarm back', async () => {
+    const { watch, browser } = useWorld();
+    const { tab } = await watch('Ignores it', neverReturns);
+    tab.pressStop();
+    await until(() => tab.state === 'stuck');
+    await tab.command('keepWaiting');
+    await pass(4 * minute);
+    expect(tab.states.filter((state) => state === 'stuck')).toHaveLength(1);
+    expect([tab.state, await browser.shownNotifications()]).toEqual(['waiting', []]);
+  });
+});
+
+describe('with 30 sessions running, and no companion', () => {
+  const healthy = [
+    [prints],
+    [say(30 * minute)],
+    repeat(300, think(6 * second), bash('ls', { ms: 20 })),
+    repeat(40, bash('sleep 45', { ms: 45 * second })),
+  ];
+
+  async function crowd() {
+    const world = useWorld();
+    await world.setSite({ stuckS: 60, autoStopS: 5 });
+    for (let count = 0; count < 29; count++)
+      world.app.run(`Healthy ${count}`, ...healthy[count % 4]);
+    world.open();
+    return { ...world, popup: world.openPopup() };
+  }
+
+  test('no healthy one is flagged or stopped', async () => {
+    const { popup, app, browser, history } = await crowd();
+    await pass(10 * minute);
+    expect(popup.sessions).toHaveLength(29);
+    expect([browser.notifications, await history(), app.commands()]).toEqual([[], [], []]);
+  });
+});
+
+describe('a call with a declared timeout', () => {
+  const limited = (options?) => call('bash', { command: 'make', timeout: 600 }, options);
+
+  test('is at most slow inside it, and stuck once it is overdue', async () => {
+    const { watch } = useWorld();
+    const { tab } = await watch('Limited', limited());
+    await pass(620 * second);
+    expect(tab.states).toEqual(['working', 'slow']);
+    await until(() => tab.state === 'stuck', 15 * second);
+    expect(tab.view.actors[0].diagnosis.reason).toBe('overdue');
+  });
+
+  test("alerts at its tool's own threshold", async () => {
+    const { watch, setSettings } = useWorld();
+    await setSettings({ tools: { bash: { stuckS: 40 } } });
+    const { tab } = await watch('Limited', limited());
+    expect(await until(() => tab.state === 'stuck', 45 * second)).toBeGreaterThan(38 * second);
+  });
+
+  test("does not alert at its tool's threshold while it prints, nor at another tool's", async () => {
+    const { watch, setSettings } = useWorld();
+    await setSettings({ tools: { bash: { stuckS: 40 }, read: { stuckS: 5 } } });
+    const { tab } = await watch('Prints', limited({ printsEveryMs: 30 * second }));
+    await pass(9 * minute);
+    expect(tab.states).toEqual(['working']);
+  });
+});

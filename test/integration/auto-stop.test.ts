@@ -1,0 +1,151 @@
+import { describe, expect, test } from 'vitest';
+import { hour, minute, second } from '@/lib/model/time';
+import { ask, bash, hangs, neverReturns, repeat, think } from './harness/agent.ts';
+import { english } from './harness/browser.ts';
+import { answer } from './harness/network.ts';
+import { pass, until, useWorld } from './harness/world.ts';
+
+const site = { stuckS: 30, autoStopS: 20 };
+
+async function useAutoStop() {
+  const world = useWorld();
+  await world.setSite(site);
+  return { ...world, titles: () => world.browser.notifications.map(({ title }) => title) };
+}
+
+test('it is off until the user switches it on', async () => {
+  const { watch, app } = useWorld();
+  const { tab } = await watch('Hung', hangs);
+  await pass(hour);
+  expect([tab.state, tab.view.autoStopAt, app.commands()]).toEqual(['stuck', undefined, []]);
+});
+
+test('it warns, stops what stays stuck when the countdown ends, and says so', async () => {
+  const { watch, browser, history, titles } = await useAutoStop();
+  const { session, tab } = await watch('Doomed', hangs);
+  await until(() => tab.view.autoStopAt);
+  const { autoStopAt } = tab.view;
+  expect(autoStopAt - Date.now()).toBeCloseTo(20 * second, -3);
+  await pass(minute);
+
+  expect(session.runs[0].endedAt - autoStopAt).toSatisfy((ms) => ms >= 0 && ms < second);
+  expect(titles()).toEqual([english('notify_stuck_in', ['bash']), english('notify_auto_stopped')]);
+  expect(browser.notifications[0].message).toContain(english('notify_auto_stop'));
+  expect((await history())[0].receipt).toMatchObject({ outcome: 'settled', automatic: true });
+});
+
+test('it leaves alone what needs the user, and what is healthy', async () => {
+  const { app, open, openPopup } = await useAutoStop();
+  app.run('Asks', ask('Deploy?'));
+  app.run('Prints seldom', bash('make', { printsEveryMs: 28 * second }));
+  for (let count = 0; count < 6; count++) {
+    app.run(`Quick calls ${count}`, repeat(200, think(6 * second), bash('ls', { ms: 20 })));
+  }
+  open();
+  const popup = openPopup();
+  await pass(15 * minute);
+  expect([popup.sessions.length, app.commands()]).toEqual([8, []]);
+});
+
+test('it never acts on a session that it cannot read, and goes on counting afterwards', async () => {
+  const { watch, network, app } = await useAutoStop();
+  const { session, tab } = await watch('Hung', hangs);
+  await until(() => tab.view.autoStopAt);
+  await pass(19 * second);
+  network.fault = (request, reply, forward) =>
+    request.method === 'GET' ? answer(502)(request, reply) : forward();
+  await pass(5 * minute);
+  expect(app.commands()).toEqual([]);
+  network.fault = undefined;
+  await until(() => !session.isRunning);
+});
+
+test('switching it on gives a session that is already stuck the whole countdown', async () => {
+  const { watch, setSite, app } = useWorld();
+  await setSite({ stuckS: 30 });
+  const { session } = await watch('Long stuck', hangs);
+  await pass(10 * minute);
+  await setSite(site);
+  await pass(19 * second);
+  expect(app.commands()).toEqual([]);
+  await until(() => !session.isRunning, 2 * second);
+});
+
+test('it installs nothing, tries only once, and says that it needs the user', async () => {
+  const { watch, app, titles } = await useAutoStop();
+  const { session, tab } = await watch('Ignores abort', neverReturns);
+  await pass(10 * minute);
+  expect([tab.view.receipt.outcome, tab.view.autoStopAt]).toEqual(['needs-consent', undefined]);
+  expect([app.hasCompanion, session.run.stops.length]).toEqual([false, 1]);
+  expect(titles().at(-1)).toBe(
+    english('notify_auto_stop_failed', [english('outcome_needs_consent')]),
+  );
+
+  await tab.command('consent', { stepId: tab.view.receipt.consent.stepId });
+  await until(() => tab.view.receipt?.outcome === 'settled');
+  expect([app.hasCompanion, session.isRunning]).toEqual([true, false]);
+});
+
+const interruptions = [
+  ['the end of the worker', ({ browser }) => browser.endWorker()],
+  ['a restart of the browser', ({ browser }) => browser.restart()],
+  [
+    'Pause and Resume',
+    async ({ setSite }) => {
+      await setSite({ ...site, paused: true });
+      await pass(minute);
+      await setSite(site);
+    },
+  ],
+];
+
+describe.each(interruptions)('after %s', (_, interrupt) => {
+  test('a cancelled auto-stop stays cancelled, for that run alone', async () => {
+    const world = await useAutoStop();
+    const { session, tab } = await world.watch('Spared', hangs);
+    const { session: doomed } = await world.watch('Doomed', hangs);
+    await until(() => tab.view.autoStopAt);
+    await tab.command('cancelAutoStop');
+    await interrupt(world);
+    await pass(10 * minute);
+    expect([world.app.commands(session), doomed.isRunning]).toEqual([[], false]);
+
+    const reopened = world.open(session);
+    await until(() => reopened.state === 'stuck');
+    expect(reopened.view.autoStopAt).toBeUndefined();
+    await Promise.all([session.abort(), pass(100)]);
+    session.prompt('Hangs again', hangs);
+    await until(() => !session.isRunning, 2 * minute);
+  });
+
+  test('the hourly cap holds, and is said in place of a promise', async () => {
+    const world = await useAutoStop();
+    world.open();
+    for (const title of ['One', 'Two', 'Three']) world.app.run(title, hangs);
+    await pass(2 * minute);
+    expect(world.app.commands()).toEqual(['abort', 'abort', 'abort']);
+    await interrupt(world);
+
+    const { session, tab } = await world.watch('Four', hangs);
+    await pass(50 * minute);
+    expect(tab.view).toMatchObject({ state: 'stuck', isAutoStopCapped: true });
+    const { message } = world.browser.notifications.at(-1);
+    expect(message).toContain(english('auto_stop_capped', ['3']));
+    expect(message).not.toContain(english('notify_auto_stop'));
+    await until(() => !session.isRunning, 10 * minute);
+  });
+});
+
+test('a promise that the cap then breaks is taken back in so many words', async () => {
+  const { app, open, browser } = await useAutoStop();
+  const sessions = ['One', 'Two', 'Three', 'Four'].map((title) => app.run(title, hangs));
+  open();
+  await pass(3 * minute);
+  const left = sessions.filter(({ isRunning }) => isRunning);
+  expect(left).toHaveLength(1);
+  const told = browser.notifications.filter(({ id }) => id.includes(left[0].id));
+  expect(told.map(({ message }) => message.split('\n').at(-1))).toEqual([
+    english('notify_auto_stop'),
+    english('auto_stop_capped', ['3']),
+  ]);
+});
