@@ -32,8 +32,8 @@ describe.each(TARGETS)('reading $name', (target) => {
 
   test('no login is a JSON 403, never a 401', async () => {
     for (const path of [byGet('{flows{id}}'), listOf('msglogs', 1)]) {
-      const answer = await server.guest(`/api/v1${path}`);
-      expect(answer).toMatchObject({ status: 403, json: { code: 'AuthRequired' } });
+      const response = await server.guest(`/api/v1${path}`);
+      expect(response).toMatchObject({ status: 403, json: { code: 'AuthRequired' } });
     }
   });
 
@@ -46,8 +46,8 @@ describe.each(TARGETS)('reading $name', (target) => {
   });
 
   test('an unknown route redirects to the page', async () => {
-    const answer = await server.api('/no-such-list/');
-    expect(answer).toMatchObject({ status: 301, headers: { location: '/' } });
+    const response = await server.api('/no-such-list/');
+    expect(response).toMatchObject({ status: 301, headers: { location: '/' } });
   });
 
   test('flows come by GET, newest first, with numbers for ids', async (context) => {
@@ -106,18 +106,19 @@ describe.each(TARGETS)('reading $name', (target) => {
     }
   });
 
-  test("Unstick's own reading understands the newest flows and their waits", async (context) => {
+  test("Unstick's own poll understands the newest flows and their waits", async (context) => {
     async function relay({ url, method, body }) {
       const path = url.replace(`${server.origin}/api/v1`, '');
       const { raw, status } = await server.api(path, { method, body: body && JSON.parse(body) });
       return new Response(raw, { status });
     }
-    const connection = api.connect({ server: new HttpClient(server.origin, { relay }) });
+    const connection = api.connect({ http: new HttpClient(server.origin, { relay }) });
     const { flows } = (await server.graphql('{flows{id}}')).data;
     context.skip(flows.length === 0, 'the account has no flows');
     const ids = flows.slice(0, 20).map(({ id }) => String(id));
-    const sessions = await connection.read(ids, ids);
+    const sessions = await connection.poll(ids, ids);
     expect(sessions.map(({ id }) => id)).toEqual(expect.arrayContaining(ids));
+    expect(sessions.filter(({ failure }) => failure)).toEqual([]);
     expect(sessions.map(({ details }) => details.contents?.wait?.outcome)).not.toContain('other');
   });
 });

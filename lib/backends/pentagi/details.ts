@@ -42,6 +42,7 @@ export interface FlowDetails {
   status: Status | 'deleted';
   provider: string;
   hasContainer: boolean;
+  /** Its open calls were read: it runs, on v2.1.0 or later. */
   listsCalls: boolean;
   /** The flow that a remedy made in place of this one. */
   successorId?: number;
@@ -54,4 +55,6 @@ export interface FlowDetails {
   };
 }
 
-export const detailsOf = (session: Pick<Session, 'details'>) => session.details as FlowDetails;
+/** Empty for a flow that has never been read whole. */
+export const detailsOf = ({ details = {} }: Pick<Session, 'details'>) =>
+  details as Partial<FlowDetails>;

@@ -5,6 +5,6 @@ export default {
   name: 'PentAGI',
   detect: () =>
     /(^| — )PentAGI$/.test(document.title) && document.querySelector('div#root') !== null,
-  // A proxy's. PentAGI itself answers 403 to one who is signed out.
+  // A proxy's. PentAGI itself responds with 403 to one who is signed out.
   auth: {},
 } satisfies BackendMeta;

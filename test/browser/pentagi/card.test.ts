@@ -78,7 +78,7 @@ describe('a wait', () => {
     await tab.reaches('waiting');
     await pressNativeStop(tab);
     await says(tab, "That didn't fail or stop the flow. “Map the lab host” is running.");
-    await tab.press('Keep watching');
+    await tab.press('Tell me when it ends');
     await says(tab, 'costs no tokens');
     flow.endTask('finished', 'Port 443 is open.');
     await says(tab, /you were watching has ended.*finished. Port 443 is open./s);

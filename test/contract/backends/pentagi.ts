@@ -8,8 +8,11 @@ import { startPentagi } from '../../rig/pentagi/server.ts';
 /** Like `fetch`, which can't be made to accept the stand-in's self-signed certificate. */
 async function fetchUnverified({ url, method, headers, body }, signal) {
   const request = send(url, { method, headers, signal, rejectUnauthorized: false });
-  const [answer] = await once(request.end(body), 'response');
-  return new Response(await text(answer), { status: answer.statusCode, headers: answer.headers });
+  const [response] = await once(request.end(body), 'response');
+  return new Response(await text(response), {
+    status: response.statusCode,
+    headers: response.headers,
+  });
 }
 
 export default async function start() {

@@ -1,6 +1,7 @@
 import { Run } from './run.ts';
 
 const STOP_TIMEOUT_MS = 5_000;
+const STREAM_IDLE_MS = 30_000;
 
 function goDuration(seconds) {
   const [h, m, s] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
@@ -9,6 +10,8 @@ function goDuration(seconds) {
 
 /** An assistant of a flow. Its tool calls carry neither a task id nor its own. */
 export class Assistant {
+  #stream;
+
   constructor(flow, title, { ago } = {}) {
     this.flow = flow;
     this.tables = flow.tables;
@@ -55,6 +58,18 @@ export class Assistant {
     return row;
   }
 
+  /** One chunk of an answer. Its row stays empty until 30 s have passed without another. */
+  stream(chunk, { ago } = {}) {
+    this.#stream ??= { row: this.log('answer', '', { ago }), text: '' };
+    this.#stream.text += chunk;
+    clearTimeout(this.#stream.timer);
+    this.#stream.timer = setTimeout(() => {
+      this.#stream.row.message = this.#stream.text;
+      this.#stream = undefined;
+    }, STREAM_IDLE_MS).unref();
+    return this;
+  }
+
   answer(text, { ago } = {}) {
     this.log('answer', text, { ago });
     this.run.finish();
@@ -64,7 +79,11 @@ export class Assistant {
 
   log(type, message, { ago } = {}) {
     const keys = { flow_id: this.flow.id, assistant_id: this.id };
-    this.tables.insert('assistantlogs', { type, message, result: '', ...keys }, ago);
+    return this.tables.insert(
+      'assistantlogs',
+      { type, message, thinking: '', result: '', ...keys },
+      ago,
+    );
   }
 
   restart({ ago }) {

@@ -29,6 +29,14 @@ export class Flow {
     return this.resume(input, { ago });
   }
 
+  /** The flow runs before its new task has a row. */
+  beginPlanning() {
+    const setStatus = (status) => this.tables.update(this.row, { status });
+    setStatus('running');
+    this.run = new Run(this.world, { flow_id: this.id }, () => setStatus('waiting'));
+    return this;
+  }
+
   resume(input, { ago } = {}) {
     this.log('input', input, { ago });
     this.#setStatus('running', ago);

@@ -1,13 +1,13 @@
-import * as api from '@/lib/backends/pentagi/background';
+import * as backend from '@/lib/backends/pentagi/background';
 import { HttpClient } from '@/lib/background/http/http-client';
 import { createApi } from './api.ts';
 import { NEWEST, VERSIONS } from './versions.ts';
 import { createWorld } from './world.ts';
 
-/** The backend's API half, wired to the stand-in with no socket, so that time can be faked. */
+/** The backend's background half, wired to the stand-in with no socket, so that time can be faked. */
 export function connectInProcess(version = NEWEST) {
   const world = createWorld(VERSIONS[version]);
-  const answer = createApi(world);
+  const api = createApi(world);
   const requests = [];
   world.logins.add('token');
 
@@ -15,9 +15,10 @@ export function connectInProcess(version = NEWEST) {
     const { pathname, searchParams: query } = new URL(url);
     const request = { method, query, path: pathname.replace('/api/v1', '') };
     requests.push(request);
-    const sent = await answer({ ...request, body: body && JSON.parse(body), cookie: 'auth=token' });
+    const sent = await api({ ...request, body: body && JSON.parse(body), cookie: 'auth=token' });
     return new Response(JSON.stringify(sent.body), sent);
   }
-  const connection = api.connect({ http: new HttpClient('https://localhost:8443', { relay }) });
+  const http = new HttpClient('https://localhost:8443', { relay });
+  const connection = backend.connect({ http, async saveState() {} });
   return { world, requests, connection, read: (flow) => connection.read(String(flow.id)) };
 }

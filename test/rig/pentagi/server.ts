@@ -46,9 +46,9 @@ export async function startPentagi({ version = NEWEST } = {}) {
     if (!path) return sendPage(pathname, { name: version, ...world.version }, response);
     const sent = await text(request);
     const body = sent ? JSON.parse(sent) : undefined;
-    const answer = await api({ method, path, query, body, cookie: headers.cookie });
-    response.writeHead(answer.status, { 'content-type': 'application/json', ...answer.headers });
-    response.end(JSON.stringify(answer.body));
+    const reply = await api({ method, path, query, body, cookie: headers.cookie });
+    response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
+    response.end(JSON.stringify(reply.body));
   }
 
   const server = createServer(certificate, (request, response) => {

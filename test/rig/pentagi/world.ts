@@ -25,6 +25,13 @@ export function createWorld(version) {
       flows.set(flow.id, flow);
       return flow;
     },
+    /** Begins a flow's set-up, which holds the lock. Returns a way to finish it. */
+    setUpFlow(title) {
+      const flow = world.addFlow(title, { status: 'created', container: false });
+      const { promise, resolve } = Promise.withResolvers();
+      world.locked(() => promise.then(() => flow.startTask(title)));
+      return resolve;
+    },
     flow: (id) => flows.get(Number(id)),
     flows: () => [...flows.values()],
     /** A soft delete: the flow's tool calls and logs are still listed. */

@@ -7,20 +7,20 @@ import { runnerDeps } from '../support/runner.ts';
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
-/** Gives an order about the run that is there now, after `meanwhile` has had its way. */
-async function give({ connection, read }, flow, { actorId = 'automation', meanwhile, ...rest }) {
+/** Asks for an action on the run that is there now, after `meanwhile` has had its way. */
+async function act({ connection, read }, flow, { actorId = 'automation', meanwhile, ...rest }) {
   const session = await read(flow);
   const { runId } = session.actors.find(({ id }) => id === actorId);
   const request = { sessionId: session.id, actorId, runId, ...rest };
   await meanwhile?.();
-  const climbing = runPlan(
+  const running = runPlan(
     { request, startedAt: Date.now(), steps: [] },
     runnerDeps(connection, request),
   );
   await vi.advanceTimersByTimeAsync(80_000);
-  const { outcome, remarks, steps } = await climbing;
-  const troubles = steps.flatMap(({ failure }) => failure?.text ?? []);
-  return [outcome, ...[...troubles, ...remarks].map(({ key }) => key.replace('pentagi_', ''))];
+  const { outcome, remarks, steps } = await running;
+  const failures = steps.flatMap(({ failure }) => failure?.text ?? []);
+  return [outcome, ...[...failures, ...remarks].map(({ key }) => key.replace('pentagi_', ''))];
 }
 
 const action = 'stop';
@@ -30,7 +30,7 @@ describe.each(['v2.0.0', 'v2.1.0', 'ea665308'])('a stop on %s', (version) => {
     const pentagi = connectInProcess(version);
     const flow = hung(pentagi.world, 'Flow');
     flow.addAssistant('Helper').begin('Think');
-    const receipt = await give(pentagi, flow, { action });
+    const receipt = await act(pentagi, flow, { action });
     expect(receipt).toEqual(['settled', 'assistants_go_on', 'command_goes_on']);
     expect(pentagi.world.commands).toEqual(['stop flow 1']);
   });
@@ -39,13 +39,13 @@ describe.each(['v2.0.0', 'v2.1.0', 'ea665308'])('a stop on %s', (version) => {
     const pentagi = connectInProcess(version);
     const flow = hung(pentagi.world, 'Flow', { deaf: true });
     setTimeout(() => flow.run.release(), 66_000);
-    expect(await give(pentagi, flow, { action })).toContain('settled');
+    expect(await act(pentagi, flow, { action })).toContain('settled');
   });
 
   test('that is ignored is sent once, and ends with the restart as the last resort', async () => {
     const pentagi = connectInProcess(version);
     const flow = hung(pentagi.world, 'Flow', { deaf: true });
-    expect(await give(pentagi, flow, { action })).toEqual(['still-running', 'only_restart']);
+    expect(await act(pentagi, flow, { action })).toEqual(['still-running', 'only_restart']);
     expect(pentagi.world.commands).toEqual(['stop flow 1']);
   });
 
@@ -53,7 +53,7 @@ describe.each(['v2.0.0', 'v2.1.0', 'ea665308'])('a stop on %s', (version) => {
     const pentagi = connectInProcess(version);
     const flow = hung(pentagi.world, 'Flow');
     const meanwhile = () => flow.stop().then(() => flow.resume('Go on'));
-    expect(await give(pentagi, flow, { action, meanwhile })).toEqual(['superseded']);
+    expect(await act(pentagi, flow, { action, meanwhile })).toEqual(['superseded']);
     expect(pentagi.world.commands).toEqual([]);
   });
 });
@@ -62,7 +62,7 @@ test("stopping an assistant's wait leaves the automation running", async () => {
   const pentagi = connectInProcess();
   const flow = hung(pentagi.world, 'Flow');
   waitOn(flow);
-  const receipt = await give(pentagi, flow, { action, actorId: 'assistant-1' });
+  const receipt = await act(pentagi, flow, { action, actorId: 'assistant-1' });
   expect(receipt).toEqual(['settled', 'automation_goes_on']);
   expect(flow.row.status).toBe('running');
 });
@@ -71,14 +71,14 @@ test('a stop that the server accepts without effect is not called a success', as
   const pentagi = connectInProcess();
   const flow = pentagi.world.addFlow('Flow');
   flow.addAssistant('Helper').begin('Think').run.abandon();
-  const receipt = await give(pentagi, flow, { action, actorId: 'assistant-1' });
+  const receipt = await act(pentagi, flow, { action, actorId: 'assistant-1' });
   expect(receipt).toEqual(['still-running', 'status_dropped']);
 });
 
 test('a stop without the privilege says so', async () => {
   const pentagi = connectInProcess();
   pentagi.world.privileges.delete('flows.edit');
-  const receipt = await give(pentagi, hung(pentagi.world, 'Flow'), { action });
+  const receipt = await act(pentagi, hung(pentagi.world, 'Flow'), { action });
   expect(receipt).toEqual(['still-running', 'lacks_privilege']);
 });
 
@@ -86,7 +86,7 @@ test.each(['fresh', 'start', 'discard'])('%s spares a flow that has started', as
   const pentagi = connectInProcess();
   const flow = neverStarted(pentagi.world, 'Flow');
   const meanwhile = () => flow.startTask('Task');
-  const receipt = await give(pentagi, flow, { action: remedy, input: 'Scan', meanwhile });
+  const receipt = await act(pentagi, flow, { action: remedy, input: 'Scan', meanwhile });
   expect(receipt).toEqual(['still-running', 'has_started']);
   expect(pentagi.world.commands).toEqual([]);
 });
@@ -94,6 +94,6 @@ test.each(['fresh', 'start', 'discard'])('%s spares a flow that has started', as
 test('starting a flow that the server has not loaded says why it failed', async () => {
   const pentagi = connectInProcess();
   const flow = neverStarted(pentagi.world, 'Flow', { loaded: false });
-  const receipt = await give(pentagi, flow, { action: 'start', input: 'Scan' });
+  const receipt = await act(pentagi, flow, { action: 'start', input: 'Scan' });
   expect(receipt).toEqual(['still-running', 'unloaded']);
 });

@@ -1,20 +1,20 @@
-import { msg } from '@/lib/model/message';
+import { clip, msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
-import type { Actor, Call, Phase } from '@/lib/model/snapshot';
+import { type Actor, type Call, idleActor } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import { assistantActorId, automationId } from '../details';
 import { isDelegation, limitsOf, modelThresholds, waitMs, waitTool } from './limits';
 import { automationCall, callsByAssistant } from './ownership';
-import { argsOf, type CallRow, type FlowRecord, isBusy } from './rows';
+import { argsOf, type CallRow, type FlowRecord, type LocalTime } from './rows';
 import { hasNeverStarted, longestSetUpMs } from './set-up';
 
-/** Turns a time by the server's clock into one by the browser's. */
-export type LocalTime = (serverTime: number) => number;
+/** A row can also be left empty for good, so its emptiness is believed only for so long. */
+const longestStreamMs = 30 * minute;
+/** A name has to fit on a button. */
+const longestTitle = 24;
 
-const idle = (phase: Phase) => ({ phase, calls: [], progress: {} });
-
-const settingUp = (since: number) => ({
-  ...idle('running'),
+const settingUp = (id: string, since: number): Actor => ({
+  ...idleActor(id, 'running'),
   work: msg('pentagi_setting_up'),
   progress: { at: since },
   thresholds: { slowMs: 5 * minute, stuckMs: longestSetUpMs + minute },
@@ -51,41 +51,59 @@ function running({ startedAt, call, lastActiveAt }: Run, record: FlowRecord, loc
   } satisfies Partial<Actor>;
 }
 
-export function automationOf(record: FlowRecord, local: LocalTime, now: number): Actor {
+export function automationOf(record: FlowRecord, local: LocalTime): Actor {
   const { flow, tasks, prompts, activity } = record;
-  const who = { id: automationId, name: msg('pentagi_automation') };
+  const [id, name] = [automationId, msg('pentagi_automation')];
   const task = tasks.at(-1);
 
-  if (hasNeverStarted(record, now - local(flow.updatedAt))) {
-    return { ...who, ...idle('never-started') };
-  }
-  if (flow.status === 'created') return { ...who, ...settingUp(local(flow.updatedAt)) };
+  if (hasNeverStarted(record, local)) return { ...idleActor(id, 'never-started'), name };
+  if (flow.status === 'created') return { ...settingUp(id, local(flow.updatedAt)), name };
   if (flow.status === 'running') {
     const call = automationCall(record);
-    const run = { startedAt: flow.updatedAt, call, lastActiveAt: activity?.automation };
+    const run = { startedAt: flow.updatedAt, call, lastActiveAt: activity?.automationAt };
     // A task is resumed under its own id, but each run of it begins with an input.
-    const input = task && isBusy(task) ? prompts.find(({ type }) => type === 'input') : undefined;
-    return { ...who, ...running(run, record, local), runId: input && String(input.id) };
+    const input = prompts.find(({ type }) => type === 'input');
+    return { id, name, ...running(run, record, local), runId: input && String(input.id) };
   }
-  if (flow.status !== 'waiting') return { ...who, ...idle(flow.status) };
+  if (flow.status !== 'waiting') return { ...idleActor(id, flow.status), name };
 
   // `waiting` is also what a flow becomes when it asks, and when its task has failed.
-  const ask = task?.status === 'waiting' && prompts[0]?.type === 'ask' ? prompts[0] : undefined;
+  const ask = prompts[0]?.type === 'ask' ? prompts[0] : undefined;
   const phase = task?.status === 'failed' ? 'failed' : 'idle';
-  return { ...who, ...idle(phase), question: ask && { text: ask.message } };
+  const question = ask && { text: ask.message, askedAt: local(ask.created_at) };
+  return { ...idleActor(id, phase), name, question };
+}
+
+/**
+ * A streamed answer gets an empty row with its first chunk. The text is written only when the stream
+ * ends, or after 30 s without a chunk. So for as long as the row is empty, the answer grows.
+ */
+function assistantActiveAt(assistantId: number, { activity }: FlowRecord, local: LocalTime) {
+  const log = activity?.lastLogs.find((row) => row.assistant_id === assistantId);
+  if (!log) return activity?.assistantCallAt;
+  const isStreaming = log.type === 'answer' && !log.message && !log.thinking;
+  const streamedMs = isStreaming ? Date.now() - local(log.created_at) : 0;
+  const loggedAt = log.created_at + Math.min(streamedMs, longestStreamMs);
+  return Math.max(loggedAt, activity?.assistantCallAt ?? 0);
 }
 
 export function assistantsOf(record: FlowRecord, local: LocalTime): Actor[] {
   const owned = callsByAssistant(record);
-  return record.assistants.map(({ id, title, status, updatedAt }, index) => {
+  return record.assistants.map(({ id: rowId, title, status, updatedAt }, index) => {
+    const id = assistantActorId(rowId);
     // Numbered as in the app's own list, as titles are often alike.
-    const who = { id: assistantActorId(id), name: msg('pentagi_assistant', index + 1, title) };
-    if (status === 'created') return { ...who, ...settingUp(local(updatedAt)) };
-    if (status !== 'running') return { ...who, ...idle(status === 'waiting' ? 'idle' : status) };
+    const name = msg('pentagi_assistant', index + 1, clip(title, longestTitle));
+    if (status === 'created') return { ...settingUp(id, local(updatedAt)), name };
+    if (status !== 'running')
+      return { ...idleActor(id, status === 'waiting' ? 'idle' : status), name };
 
-    const { call, isSure = true } = owned.get(id) ?? {};
-    const run = { startedAt: updatedAt, call, lastActiveAt: record.activity?.assistants };
-    const actor: Actor = { ...who, ...running(run, record, local), runId: String(updatedAt) };
+    const { call, isSure = true } = owned.get(rowId) ?? {};
+    const run = {
+      startedAt: updatedAt,
+      call,
+      lastActiveAt: assistantActiveAt(rowId, record, local),
+    };
+    const actor: Actor = { id, name, ...running(run, record, local), runId: String(updatedAt) };
     if (!isSure) actor.notes = [msg('pentagi_owner_unknown')];
     else if (call?.name === waitTool) {
       const until = local(call.created_at) + waitMs(call);

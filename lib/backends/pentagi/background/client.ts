@@ -1,16 +1,16 @@
 import * as v from 'valibot';
 import type { HttpClient, RequestOptions } from '@/lib/background/http/http-client';
 import { parseResponse } from '@/lib/background/http/response';
-import { explainRefusal, graphqlError, isAboutMissingFlow } from './refusals';
+import { explainRefusal, graphqlError } from './errors';
 import { callRow, listOf, logRow } from './rows';
 
 /** Proxies commonly refuse request lines above 8 KB. */
 const longestUrl = 7000;
 const largestPage = 1000;
 
-const graphqlAnswer = v.object({
-  data: v.nullable(v.record(v.string(), v.unknown())),
-  errors: listOf(v.object({ message: v.string() })),
+const graphqlResponse = v.object({
+  data: v.nullish(v.record(v.string(), v.unknown())),
+  errors: listOf(v.object({ message: v.string(), path: listOf(v.unknown()) })),
 });
 
 /** Each field must equal one of its values. */
@@ -20,21 +20,24 @@ type Filters = Record<string, (string | number)[]>;
 export class Client {
   constructor(private readonly http: HttpClient) {}
 
-  /** A field about a flow that is gone comes back null. */
+  /** Gives a function that reads one top-level field, and throws if that field failed. */
   async query(query: string) {
     const path = `/graphql?${new URLSearchParams({ query })}`;
-    // A GET where it fits, as only a GET may be tried again through a tab.
+    // A GET where it fits: it carries no Origin header, which a default install would refuse.
     const { data, errors } = await (path.length < longestUrl
-      ? this.request(path, graphqlAnswer, 'flows.view')
-      : this.request('/graphql', graphqlAnswer, 'flows.view', { json: { query } }));
-    const error = errors.find(({ message }) => !isAboutMissingFlow(message));
-    if (error) throw graphqlError(error.message);
-    return parseResponse(v.nonNullable(graphqlAnswer.entries.data), data);
+      ? this.request(path, graphqlResponse, 'flows.view')
+      : this.request('/graphql', graphqlResponse, 'flows.view', { json: { query }, isSafe: true }));
+    if (!data) throw graphqlError(errors[0]?.message ?? 'no data');
+    return (name: string) => {
+      const error = errors.find(({ path }) => path[0] === name);
+      if (error) throw graphqlError(error.message);
+      return data[name];
+    };
   }
 
   async mutate(query: string, variables: object, signal: AbortSignal) {
     const options = { json: { query, variables }, signal };
-    const { data, errors } = await this.request('/graphql', graphqlAnswer, 'flows.edit', options);
+    const { data, errors } = await this.request('/graphql', graphqlResponse, 'flows.edit', options);
     if (errors[0]) throw graphqlError(errors[0].message);
     return data;
   }
@@ -42,8 +45,8 @@ export class Client {
   /** Through REST, because GraphQL's `stopFlow` blocks every user's changes while it waits. */
   stopFlow(flowId: string, signal: AbortSignal) {
     const options = { method: 'PUT', json: { action: 'stop' }, signal };
-    const answer = v.object({ status: v.literal('success') });
-    return this.request(`/flows/${encodeURIComponent(flowId)}`, answer, 'flows.edit', options);
+    const schema = v.object({ status: v.literal('success') });
+    return this.request(`/flows/${encodeURIComponent(flowId)}`, schema, 'flows.edit', options);
   }
 
   calls(filters: Filters, size = largestPage) {
@@ -70,8 +73,8 @@ export class Client {
     for (const [field, value] of Object.entries(filters)) {
       query.append('filters[]', JSON.stringify({ field, operator: 'in', value }));
     }
-    const answer = v.object({ data: v.looseObject({ total: v.number() }) });
-    const { data } = await this.request(`/${name}/?${query}`, answer, `${name}.view`);
+    const schema = v.object({ data: v.looseObject({ total: v.number() }) });
+    const { data } = await this.request(`/${name}/?${query}`, schema, `${name}.view`);
     const rows = parseResponse(v.array(row), data[name]);
     return { rows, isWhole: rows.length >= data.total };
   }

@@ -1,79 +1,106 @@
-import type { PlanContext } from '@/lib/background/actions/plan';
-import type { Connection } from '@/lib/background/backend';
-import type { HttpClient } from '@/lib/background/http/http-client';
-import type { Remedy } from '../details';
+import type { Connection, Host } from '@/lib/background/backend';
+import type { Session } from '@/lib/model/snapshot';
 import { Client } from './client';
-import { FlowLister } from './flow-lister';
+import { FlowLister, type Listing } from './flow-lister';
 import { Reader } from './reader';
 import { remedyPlan } from './remedies';
-import type { FlowRecord } from './rows';
-import { deletedSession, toSession } from './session';
+import { type FlowRecord, isBusy, type LocalTime } from './rows';
+import { SavedState } from './saved-state';
+import { deletedSession, toSession, unreadableFlow } from './session';
+import { isSettingUp } from './set-up';
 import { stopPlan } from './stop';
 import { stopRequests } from './stop-requests';
 
 /** Ids come from the page, and are written into queries. */
 const toIds = (ids: string[]) => ids.filter((id) => /^\d{1,15}$/.test(id)).map(Number);
 
+const isActive = ({ flow, assistants }: FlowRecord) => [flow, ...assistants].some(isBusy);
+
 export class PentagiConnection implements Connection {
   private readonly client: Client;
-  private readonly flows: FlowLister;
+  private readonly lister: FlowLister;
   private readonly reader: Reader;
-  /** For each never-started flow, the one that was made in its place. */
-  private readonly successors = new Map<number, number>();
-
-  /** A flow that asks is `waiting`, like any idle one, so a census alone would lose it. */
-  private asking: string[] = [];
-  /** The app stays on a deleted flow's page, where the receipt must still be seen. */
-  private readonly deleted = new Set<string>();
+  private readonly saved: SavedState;
+  private readonly local: LocalTime;
+  /** The flow that was being set up at the last listing. Every change waits for it. */
+  private settingUpId?: number;
 
   readonly plans: Connection['plans'] = {
-    stop: ({ request, session }) => stopPlan(this.client, request, session),
-    fresh: (context) => this.remedyPlan('fresh', context),
-    start: (context) => this.remedyPlan('start', context),
-    discard: (context) => this.remedyPlan('discard', context),
+    stop: (context) => stopPlan(context, this.client, () => this.settingUpId),
+    fresh: (context) => remedyPlan('fresh', context, this.client, this.saved),
+    start: (context) => remedyPlan('start', context, this.client, this.saved),
+    discard: (context) => remedyPlan('discard', context, this.client, this.saved),
   };
 
   readonly stopRequests = stopRequests;
 
-  constructor(private readonly http: HttpClient) {
-    this.client = new Client(http);
-    this.flows = new FlowLister(this.client);
+  constructor(host: Host) {
+    this.client = new Client(host.http);
+    this.lister = new FlowLister(this.client);
     this.reader = new Reader(this.client);
+    this.saved = new SavedState(host);
+    this.local = (time) => host.http.localTime(time);
   }
 
   async poll(wanted: string[], shown: string[] = []) {
-    const records = await this.flows.take(this.withSuccessors(toIds([...wanted, ...this.asking])));
-    const sessions = await this.describe(records, toIds(shown));
-    this.asking = sessions.filter(({ actors }) => actors[0].question).map(({ id }) => id);
-    return [...sessions, ...shown.filter((id) => this.deleted.has(id)).map(deletedSession)];
-  }
+    const [wantedIds, shownIds] = [toIds(wanted), toIds(shown)];
+    const listing = await this.lister.sweep(wantedIds, shownIds);
+    const { records, errors } = listing;
+    const isNeeded = (record: FlowRecord) => wantedIds.includes(record.flow.id) || isActive(record);
+    const askers = await this.reader.findAskers(records.filter((record) => !isNeeded(record)));
+    const chosen = records.filter((record) => isNeeded(record) || askers.has(record));
+    for (const record of chosen) record.isShown = shownIds.includes(record.flow.id);
 
-  async read(id: string) {
-    const records = await this.flows.takeOnly(this.withSuccessors(toIds([id])));
-    const sessions = await this.describe(records, toIds([id]));
-    const session = sessions.find((candidate) => candidate.id === id);
-    if (session) this.deleted.delete(id);
-    else this.deleted.add(id);
-    return session ?? deletedSession(id);
-  }
-
-  private remedyPlan(remedy: Remedy, { request, session }: PlanContext) {
-    const noteSuccessor = (id: number) => this.successors.set(Number(session.id), id);
-    return remedyPlan(this.client, remedy, request, session, noteSuccessor);
-  }
-
-  private withSuccessors(ids: number[]) {
-    return [...ids, ...ids.flatMap((id) => this.successors.get(id) ?? [])];
-  }
-
-  private async describe(records: FlowRecord[], shownIds: number[]) {
-    await this.reader.fill(records, shownIds);
-    return records.map((record) => {
-      const successorId = this.successors.get(record.flow.id);
-      return toSession(record, (time) => this.http.localTime(time), {
-        isShown: shownIds.includes(record.flow.id),
-        successorId: records.some(({ flow }) => flow.id === successorId) ? successorId : undefined,
-      });
+    await this.fill(chosen, listing);
+    const sessions = chosen.flatMap((record) => {
+      const session = this.describe(record, listing);
+      return isNeeded(record) || session.actors[0].question ? session : [];
     });
+    const unreadable = wantedIds.filter((id) => errors.has(id));
+    const deleted = shownIds.filter((id) => this.saved.isDeleted(id));
+    return [
+      ...sessions,
+      ...unreadable.map((id) => unreadableFlow(id, errors.get(id))),
+      ...deleted.map((id) => deletedSession(id, this.successorOf(id, listing))),
+    ];
+  }
+
+  read(id: string) {
+    return this.readFlow(id, { isInspected: false });
+  }
+
+  inspect(id: string) {
+    return this.readFlow(id, { isInspected: true });
+  }
+
+  private async readFlow(sessionId: string, options: Pick<FlowRecord, 'isInspected'>) {
+    const [id] = toIds([sessionId]);
+    if (id === undefined) throw new Error(`"${sessionId}" is not a flow's id`);
+    const listing = await this.lister.list([id]);
+    if (listing.errors.has(id)) return unreadableFlow(id, listing.errors.get(id));
+    const record = listing.records.find(({ flow }) => flow.id === id);
+    if (record) {
+      await this.fill([Object.assign(record, options, { isShown: true })], listing);
+      return this.describe(record, listing);
+    }
+    // The app stays on a deleted flow's page, where the receipt must still be seen.
+    await this.saved.noteDeleted(id);
+    return deletedSession(id, this.successorOf(id, listing));
+  }
+
+  private fill(records: FlowRecord[], listing: Listing) {
+    this.settingUpId = listing.records.find((record) => isSettingUp(record, this.local))?.flow.id;
+    return this.reader.fill(records);
+  }
+
+  private describe(record: FlowRecord, listing: Listing): Session {
+    const { id, title } = record.flow;
+    if (record.error) return unreadableFlow(id, record.error, title);
+    return toSession(record, this.local, this.successorOf(id, listing));
+  }
+
+  private successorOf(id: number, { records }: Listing) {
+    const successorId = this.saved.successorOf(id);
+    return successorId && records.find(({ flow }) => flow.id === successorId)?.flow.id;
   }
 }

@@ -1,53 +1,64 @@
+import * as v from 'valibot';
 import { parseResponse } from '@/lib/background/http/response';
 import type { Client } from './client';
-import { assistantRow, type FlowRecord, flowRow, isBusy, listOf } from './rows';
+import { assistantRow, type FlowRecord, flowRow, listOf } from './rows';
 
 const sweepSize = 20;
-const fields = 'id status title createdAt updatedAt';
+const fields = 'id status title updatedAt';
 
-/** The one request of every reading: all flows, and the assistants of those that matter. */
+export interface Listing {
+  /** Every flow that was understood. Only those that were asked about have their assistants. */
+  records: FlowRecord[];
+  /** By id, why each of the others was not. */
+  errors: Map<number, unknown>;
+}
+
+/** The one request of every poll: all flows, and the assistants of those that matter. */
 export class FlowLister {
   private unswept: number[] = [];
+  private finished = new Set<number>();
 
   constructor(private readonly client: Client) {}
 
   /**
-   * The flows in `wanted`, and those that run. A flow's status says nothing of its assistants, and
-   * no query lists them across flows, so each reading also looks into a few more open flows.
+   * A flow's status says nothing of its assistants, and no query lists them across flows, so each
+   * poll also looks into a few more open flows. A finished flow has none that runs.
    */
-  async take(wanted: number[]) {
-    const { flows, records } = await this.read([...wanted, ...this.unswept.splice(0, sweepSize)]);
-    if (this.unswept.length === 0) {
-      this.unswept = flows.filter(({ status }) => status === 'waiting').map(({ id }) => id);
+  async sweep(wanted: number[], shown: number[]) {
+    const open = wanted.filter((id) => !this.finished.has(id));
+    const listing = await this.list([...open, ...shown, ...this.unswept.splice(0, sweepSize)]);
+    const idsIn = (status: string) =>
+      listing.records.filter(({ flow }) => flow.status === status).map(({ flow }) => flow.id);
+    if (this.unswept.length === 0) this.unswept = idsIn('waiting');
+    this.finished = new Set(idsIn('finished'));
+    return listing;
+  }
+
+  async list(ids: number[]): Promise<Listing> {
+    const aliases = [...new Set(ids)].map((id) => `a${id}:assistants(flowId:${id}){...A}`);
+    const fragment = aliases.length > 0 ? `fragment A on Assistant{${fields}}` : '';
+    const field = await this.client.query(
+      `{flows{${fields} provider{name} terminals{connected}}${aliases.join('')}}${fragment}`,
+    );
+    const rows = parseResponse(listOf(v.looseObject({ id: v.number() })), field('flows'));
+    const newestId = Math.max(...rows.map(({ id }) => id));
+
+    const listing: Listing = { records: [], errors: new Map() };
+    for (const row of rows) {
+      try {
+        listing.records.push({
+          flow: parseResponse(flowRow, row),
+          assistants: parseResponse(listOf(assistantRow), field(`a${row.id}`)),
+          isOvertaken: row.id < newestId,
+          tasks: [],
+          prompts: [],
+          assistantLogs: [],
+          messages: [],
+        });
+      } catch (error) {
+        listing.errors.set(row.id, error);
+      }
     }
-    return records.filter(
-      ({ flow, assistants }) => wanted.includes(flow.id) || [flow, ...assistants].some(isBusy),
-    );
-  }
-
-  async takeOnly(ids: number[]) {
-    return (await this.read(ids)).records.filter(({ flow }) => ids.includes(flow.id));
-  }
-
-  private async read(ids: number[]) {
-    const asked = [...new Set(ids)].map((id) => `a${id}:assistants(flowId:${id}){...A}`);
-    const fragment = asked.length > 0 ? `fragment A on Assistant{${fields}}` : '';
-    const data = await this.client.query(
-      `{flows{${fields} provider{name} terminals{connected}}${asked.join('')}}${fragment}`,
-    );
-    const flows = parseResponse(listOf(flowRow), data.flows);
-    const newestId = Math.max(...flows.map(({ id }) => id));
-    const records = flows.map(
-      (flow): FlowRecord => ({
-        flow,
-        isOvertaken: flow.id < newestId,
-        assistants: parseResponse(listOf(assistantRow), data[`a${flow.id}`]),
-        tasks: [],
-        prompts: [],
-        assistantLogs: [],
-        messages: [],
-      }),
-    );
-    return { flows, records };
+    return listing;
   }
 }

@@ -1,4 +1,4 @@
 import type { Connect } from '@/lib/background/backend';
 import { PentagiConnection } from './connection';
 
-export const connect: Connect = (host) => new PentagiConnection(host.http);
+export const connect: Connect = (host) => new PentagiConnection(host);

@@ -2,119 +2,111 @@ import { parseResponse } from '@/lib/background/http/response';
 import { hasCause } from '@/lib/model/failure';
 import { minute } from '@/lib/model/time';
 import { readActivity } from './activity';
+import { type BatchRead, readInBatch, readOptional } from './batch';
 import type { Client } from './client';
+import { FlowCache } from './flow-cache';
 import { waitTool } from './limits';
-import { Memo } from './memo';
-import { isBetweenCalls, news, runs } from './observations';
-import {
-  type CallRow,
-  type FlowRecord,
-  isBusy,
-  type LogRow,
-  listOf,
-  type TaskRow,
-  taskRow,
-} from './rows';
+import { type FlowRecord, idsOf, listOf, taskRow } from './rows';
+import { runs, signatures } from './signatures';
 
 /** How long to believe that the server lists no tool calls. It may be upgraded. */
-const lackMs = 10 * minute;
+const lacksCallsMs = 10 * minute;
+/** As many ids as fit in a URL. */
+const mostFlowsSearched = 500;
 
-const idsOf = (records: FlowRecord[]) => records.map(({ flow }) => flow.id);
-const shareOf =
+type Name = keyof typeof signatures;
+
+const required = <Value>(name: Name, read: BatchRead<Value | undefined>) =>
+  new FlowCache(signatures[name], (records) => readInBatch(records, read));
+
+const optional = <Value>(name: Name, read: BatchRead<Value>) =>
+  new FlowCache(signatures[name], (records) => readOptional(records, read));
+
+const rowsByFlow =
   <Row extends { flow_id: number }>({ rows }: { rows: Row[] }) =>
   ({ flow }: FlowRecord) =>
     rows.filter((row) => row.flow_id === flow.id);
 
-/** Fills in a census. Each kind of row takes one request for all flows, and only on a change. */
+/** Fills in listed flows. Each kind of row takes one request for all flows, and only on a change. */
 export class Reader {
   private lacksCallsUntil = 0;
-  private readonly tasks = new Memo<TaskRow[]>();
-  private readonly prompts = new Memo<LogRow[]>();
-  private readonly assistantLogs = new Memo<LogRow[]>();
-  private readonly activity = new Memo<FlowRecord['activity']>();
-  private readonly messages = new Memo<LogRow[]>();
-  private readonly waits = new Memo<CallRow[]>();
+  private readonly tasks = required('tasks', (records) => this.readTasks(records));
+  private readonly question = required('question', (records) => this.readPrompts(records));
+  private readonly input = optional('input', (records) => this.readPrompts(records));
+  private readonly activity = required('activity', (records) => readActivity(this.client, records));
+  private readonly assistantLogs = required('assistantLogs', (records) =>
+    this.readLogs('assistantlogs', records, 30),
+  );
+  private readonly messages = optional('messages', (records) =>
+    this.readLogs('msglogs', records, 10),
+  );
+  private readonly lastWait = optional('lastWait', async (records) => {
+    const waits = await this.calls({ flow_id: idsOf(records), name: [waitTool] }, 1);
+    return rowsByFlow(waits ?? { rows: [] });
+  });
+  private readonly asks = optional('asks', async (records) => {
+    const { rows } = await this.client.logs('msglogs', { flow_id: idsOf(records), type: ['ask'] });
+    return ({ flow }) => rows.some((row) => row.flow_id === flow.id);
+  });
 
   constructor(private readonly client: Client) {}
 
-  async fill(records: FlowRecord[], shownIds: number[]) {
-    const { client } = this;
-    const isShown = ({ flow }: FlowRecord) => shownIds.includes(flow.id);
-    const open = await this.calls({ status: ['running'], flow_id: idsOf(records.filter(runs)) });
-    for (const record of records) record.openCalls = open && shareOf(open)(record);
-
-    const tasks = await this.tasks.update(
-      records,
-      (record) => [record.flow.updatedAt, isShown(record), record.openCalls?.[0]?.subtask_id],
-      (changed) => this.readTasks(changed, isShown),
-    );
-    for (const record of records) record.tasks = tasks.get(record.flow.id) ?? [];
-
-    const prompts = await this.prompts.update(
-      records,
-      ({ tasks }) => {
-        const task = tasks.at(-1);
-        return task && (isBusy(task) || task.status === 'waiting') && [task.id, task.updatedAt];
-      },
-      async (changed) => {
-        const task_id = changed.flatMap(({ tasks }) => tasks.at(-1)?.id ?? []);
-        return shareOf(await client.logs('msglogs', { task_id, type: ['ask', 'input'] }));
-      },
-    );
-    const assistantLogs = await this.assistantLogs.update(
-      records,
-      (record) =>
-        record.assistants.length > 1 &&
-        record.openCalls?.some((call) => call.task_id === undefined) &&
-        news(record),
-      async (changed) =>
-        shareOf(
-          await client.logs('assistantlogs', { flow_id: idsOf(changed) }, 30 * changed.length),
-        ),
-    );
-    for (const record of records) {
-      record.prompts = prompts.get(record.flow.id) ?? [];
-      record.assistantLogs = assistantLogs.get(record.flow.id) ?? [];
+  /** A flow that asks is `waiting`, like any idle one. These are the ones that have ever asked. */
+  async findAskers(records: FlowRecord[]) {
+    const askers = new Set<FlowRecord>();
+    for (let from = 0; from < records.length; from += mostFlowsSearched) {
+      const asks = await this.asks.get(records.slice(from, from + mostFlowsSearched));
+      for (const [record, hasAsked] of asks) if (hasAsked) askers.add(record);
     }
-
-    const activity = await this.activity.update(
-      records,
-      (record) => isBetweenCalls(record) && news(record),
-      (changed) => readActivity(client, idsOf(changed), open !== undefined),
-    );
-    for (const record of records) record.activity = activity.get(record.flow.id);
-    for (const record of records.filter(isShown)) await this.fillShown(record);
+    return askers;
   }
 
-  private async fillShown(record: FlowRecord) {
-    const flow_id = [record.flow.id];
-    const messages = await this.messages.update(
-      [record],
-      ({ tasks }) => tasks.length > 0 && news(record),
-      async () => shareOf(await this.client.logs('msglogs', { flow_id }, 10)),
-    );
-    const waits = await this.waits.update(
-      [record],
-      ({ assistants, openCalls = [] }) =>
-        assistants.length > 0 && [
-          assistants.map(({ updatedAt }) => updatedAt),
-          openCalls.filter((call) => call.task_id === undefined).map(({ id }) => id),
-        ],
-      async () => shareOf((await this.calls({ flow_id, name: [waitTool] }, 1)) ?? { rows: [] }),
-    );
-    record.messages = messages.get(record.flow.id) ?? [];
-    record.lastWait = waits.get(record.flow.id)?.[0];
+  async fill(records: FlowRecord[]) {
+    for (const { flow } of records.filter(({ isInspected }) => isInspected)) {
+      for (const cache of [this.tasks, this.assistantLogs, this.activity]) cache.forget(flow.id);
+    }
+    await this.fillOpenCalls(records);
+    for (const [record, tasks] of await this.tasks.get(records)) record.tasks = tasks;
+    for (const cache of [this.question, this.input]) {
+      for (const [record, prompts] of await cache.get(records)) record.prompts = prompts;
+    }
+    for (const [record, logs] of await this.assistantLogs.get(records)) record.assistantLogs = logs;
+    for (const [record, activity] of await this.activity.get(records)) record.activity = activity;
+    // One at a time, as each wants its own newest rows.
+    for (const record of records.filter(({ isShown }) => isShown)) {
+      record.messages = (await this.messages.get([record])).get(record) ?? [];
+      record.lastWait = (await this.lastWait.get([record])).get(record)?.[0];
+    }
+  }
+
+  private async fillOpenCalls(records: FlowRecord[]) {
+    const running = records.filter((record) => !record.error && runs(record));
+    const open = await readInBatch(running, async (batch) => {
+      const calls = await this.calls({ status: ['running'], flow_id: idsOf(batch) });
+      return (record) => calls && rowsByFlow(calls)(record);
+    });
+    for (const [record, calls] of open) record.openCalls = calls;
   }
 
   /** Reports can be long, so only a flow that a tab shows gets its texts. */
-  private async readTasks(records: FlowRecord[], isShown: (record: FlowRecord) => boolean) {
-    const fields = records.map((record) => {
-      const own = `id status createdAt updatedAt${isShown(record) ? ' title result' : ''}`;
-      const subtasks = `subtasks{${own}${isShown(record) ? ' description' : ''}}`;
-      return `t${record.flow.id}:tasks(flowId:${record.flow.id}){${own} ${subtasks}}`;
+  private async readTasks(records: FlowRecord[]) {
+    const fields = records.map(({ flow, isShown }) => {
+      const own = `id status updatedAt${isShown ? ' title result' : ''}`;
+      const subtasks = `subtasks{${own}${isShown ? ' description' : ''}}`;
+      return `t${flow.id}:tasks(flowId:${flow.id}){${own} createdAt ${subtasks}}`;
     });
-    const data = await this.client.query(`{${fields.join('')}}`);
-    return ({ flow }: FlowRecord) => parseResponse(listOf(taskRow), data[`t${flow.id}`]);
+    const field = await this.client.query(`{${fields.join('')}}`);
+    return ({ flow }: FlowRecord) => parseResponse(listOf(taskRow), field(`t${flow.id}`));
+  }
+
+  private async readPrompts(records: FlowRecord[]) {
+    const task_id = records.flatMap(({ tasks }) => tasks.at(-1)?.id ?? []);
+    return rowsByFlow(await this.client.logs('msglogs', { task_id, type: ['ask', 'input'] }));
+  }
+
+  private async readLogs(name: 'msglogs' | 'assistantlogs', records: FlowRecord[], each: number) {
+    const filters = { flow_id: idsOf(records) };
+    return rowsByFlow(await this.client.logs(name, filters, each * records.length));
   }
 
   /** Undefined before v2.1.0, where the route is unknown and redirects to the page. */
@@ -124,7 +116,7 @@ export class Reader {
       return await this.client.calls(...args);
     } catch (error) {
       if (!hasCause(error, 'redirected')) throw error;
-      this.lacksCallsUntil = Date.now() + lackMs;
+      this.lacksCallsUntil = Date.now() + lacksCallsMs;
       return undefined;
     }
   }

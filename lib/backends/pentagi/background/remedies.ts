@@ -1,13 +1,13 @@
 import * as v from 'valibot';
-import type { Plan } from '@/lib/background/actions/plan';
+import type { Plan, PlanContext } from '@/lib/background/actions/plan';
 import { parseResponse } from '@/lib/background/http/response';
-import type { ActionRequest } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
-import type { Session } from '@/lib/model/snapshot';
+import type { Json } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { detailsOf, type FlowDetails, type Remedy } from '../details';
 import type { Client } from './client';
-import { explainUnloaded } from './refusals';
+import { explainUnloaded } from './errors';
+import type { SavedState } from './saved-state';
 import { longestSetUpMs } from './set-up';
 
 const createFresh = `mutation($provider: String!, $input: String!) {
@@ -22,38 +22,40 @@ const discard = 'mutation($flowId: ID!) { deleteFlow(flowId: $flowId) }';
 const created = v.object({ createAssistant: v.object({ flow: v.object({ id: v.number() }) }) });
 
 interface Recipe {
-  run(signal: AbortSignal): Promise<unknown>;
-  isDone(details: FlowDetails): boolean;
+  run(signal: AbortSignal): Promise<Json>;
+  isDone(details: Partial<FlowDetails>): boolean;
 }
 
 /** What can be done about a flow that never started. The view has had each one confirmed. */
 export function remedyPlan(
-  client: Client,
   remedy: Remedy,
-  { input = '' }: ActionRequest,
-  session: Session,
-  noteSuccessor: (flowId: number) => void,
+  { request: { input = '' }, session, stepRecord }: PlanContext,
+  client: Client,
+  saved: SavedState,
 ): Plan {
   const flowId = session.id;
-  const { status, provider, successorId } = detailsOf(session);
-  if (status !== 'created') {
+  const { status, provider } = detailsOf(session);
+  // After a restart of the worker, the change may be this very plan's.
+  if (status !== 'created' && !stepRecord(remedy)) {
     return { steps: [], reached: () => false, remarks: () => [msg('pentagi_has_started')] };
   }
 
   const recipes: Record<Remedy, Recipe> = {
     fresh: {
       async run(signal) {
-        const answer = await client.mutate(createFresh, { provider, input }, signal);
-        noteSuccessor(parseResponse(created, answer).createAssistant.flow.id);
+        const response = await client.mutate(createFresh, { provider, input }, signal);
+        const { id } = parseResponse(created, response).createAssistant.flow;
+        await saved.noteSuccessor(Number(flowId), id);
+        return id;
       },
-      isDone: (details) => details.successorId !== successorId,
+      isDone: (details) => details.successorId !== undefined,
     },
     start: {
-      run: (signal) => client.mutate(start, { flowId, input }, signal),
+      run: (signal) => client.mutate(start, { flowId, input }, signal).then(() => 'accepted'),
       isDone: (details) => details.status !== 'created',
     },
     discard: {
-      run: (signal) => client.mutate(discard, { flowId }, signal),
+      run: (signal) => client.mutate(discard, { flowId }, signal).then(() => 'accepted'),
       isDone: (details) => details.status === 'deleted',
     },
   };
@@ -66,12 +68,16 @@ export function remedyPlan(
         // Each waits behind any set-up, and hanging up on one is what leaves a flow never started.
         deadlineMs: longestSetUpMs,
         verifyMs: 3 * second,
-        async run(signal) {
-          await run(signal).catch((error) => Promise.reject(explainUnloaded(error)));
-        },
+        run: (signal) =>
+          run(signal).catch((error) => Promise.reject<never>(explainUnloaded(error))),
       },
     ],
     reached: (now) => isDone(detailsOf(now)),
+    remarks(outcome) {
+      const record = stepRecord('fresh');
+      const isResponseLost = record && !record.result && !record.failure?.text;
+      return outcome !== 'settled' && isResponseLost ? [msg('pentagi_fresh_unknown')] : [];
+    },
     done: msg(`pentagi_done_${remedy}`),
   };
 }

@@ -7,14 +7,14 @@ import type { Status } from '../details';
 const id = v.pipe(v.number(), v.integer());
 const time = v.pipe(v.string(), v.transform(Date.parse), v.number('Invalid time'));
 const status = v.picklist(['created', 'running', 'waiting', 'finished', 'failed']);
-const words = v.optional(v.string(), '');
-const common = { id, status, title: words, createdAt: time, updatedAt: time };
+const words = v.nullish(v.string(), '');
+const common = { id, status, title: words, updatedAt: time };
 
 export const listOf = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.array(item), []);
 
 export const flowRow = v.object({
   ...common,
-  provider: v.object({ name: v.string() }),
+  provider: v.nullish(v.object({ name: words }), {}),
   terminals: listOf(v.object({ connected: v.boolean() })),
 });
 
@@ -22,13 +22,18 @@ export const assistantRow = v.object(common);
 
 const subtaskRow = v.object({ ...common, description: words, result: words });
 
-export const taskRow = v.object({ ...common, result: words, subtasks: listOf(subtaskRow) });
+export const taskRow = v.object({
+  ...common,
+  createdAt: time,
+  result: words,
+  subtasks: listOf(subtaskRow),
+});
 
 export const callRow = v.object({
   id,
-  status: v.picklist(['received', 'running', 'finished', 'failed']),
+  status: v.string(),
   name: v.string(),
-  args: v.string(),
+  args: words,
   result: words,
   flow_id: id,
   task_id: v.optional(id),
@@ -41,6 +46,7 @@ export const logRow = v.object({
   id,
   type: v.string(),
   message: words,
+  thinking: words,
   flow_id: id,
   assistant_id: v.optional(id),
   subtask_id: v.optional(id),
@@ -52,6 +58,11 @@ export type AssistantRow = v.InferOutput<typeof assistantRow>;
 export type TaskRow = v.InferOutput<typeof taskRow>;
 export type CallRow = v.InferOutput<typeof callRow>;
 export type LogRow = v.InferOutput<typeof logRow>;
+
+/** Turns a time by the server's clock into one by the browser's. */
+export type LocalTime = (serverTime: number) => number;
+
+export const isRunning = (row: { status: Status }) => row.status === 'running';
 
 /** `created` is a set-up in progress. */
 export const isBusy = (row: { status: Status }) =>
@@ -65,21 +76,37 @@ export function argsOf(call: CallRow) {
   return result.success ? result.output : undefined;
 }
 
+/** When a flow's actors last did something. A time is absent if it is not known. */
+export interface Activity {
+  automationAt?: number;
+  /** Calls name no assistant, so this is of any. */
+  assistantCallAt?: number;
+  /** The newest log row of each assistant that is between calls. */
+  lastLogs: LogRow[];
+}
+
 /** All that was read of one flow. Lists of calls and logs are newest first. */
 export interface FlowRecord {
   flow: FlowRow;
+  /** A tab shows it, so it needs all its details. */
+  isShown?: boolean;
+  /** An alarm may rest on it, so nothing about its progress comes from a cache. */
+  isInspected?: boolean;
+  /** Why a read that its state depends on failed. */
+  error?: unknown;
   /** Whether a later flow exists. */
   isOvertaken: boolean;
   assistants: AssistantRow[];
   tasks: TaskRow[];
-  /** Every row that says `running`, live or not. Absent where the server lists no calls. */
+  /** Every row that says `running`, live or not. Absent if it is at rest, or none are listed. */
   openCalls?: CallRow[];
   /** The last task's questions and inputs. */
   prompts: LogRow[];
   assistantLogs: LogRow[];
-  /** When the automation, and any assistant, last did something. Absent if not known. */
-  activity?: { automation?: number; assistants?: number };
+  activity?: Activity;
   /** These two only for a flow that a tab shows. */
   messages: LogRow[];
   lastWait?: CallRow;
 }
+
+export const idsOf = (records: FlowRecord[]) => records.map(({ flow }) => flow.id);

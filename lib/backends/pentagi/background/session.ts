@@ -1,8 +1,8 @@
 import { clip } from '@/lib/model/message';
-import type { Session } from '@/lib/model/snapshot';
+import { idleActor, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { automationId, type FlowDetails, type Step } from '../details';
-import { assistantsOf, automationOf, type LocalTime } from './actors';
-import type { FlowRecord } from './rows';
+import { assistantsOf, automationOf } from './actors';
+import type { FlowRecord, LocalTime } from './rows';
 import { hasContainer } from './set-up';
 import { reportWait } from './waits';
 
@@ -26,33 +26,36 @@ const contentsOf = (record: FlowRecord, local: LocalTime): FlowDetails['contents
   wait: reportWait(record, local),
 });
 
-interface Extras {
-  isShown: boolean;
-  successorId?: number;
-}
+/** Titles are often alike, and the app's lists go by number. */
+const titleOf = (id: number, title = '') => `#${id} ${title}`.trim();
 
-export function toSession(record: FlowRecord, local: LocalTime, extras: Extras) {
+export function toSession(record: FlowRecord, local: LocalTime, successorId?: number) {
   const { id, title, status, provider } = record.flow;
   return {
     id: String(id),
-    title: `#${id} ${title}`,
+    title: titleOf(id, title),
     path: `/flows/${id}`,
-    actors: [automationOf(record, local, Date.now()), ...assistantsOf(record, local)],
+    actors: [automationOf(record, local), ...assistantsOf(record, local)],
     details: {
       status,
       provider: provider.name,
       hasContainer: hasContainer(record),
       listsCalls: record.openCalls !== undefined,
-      successorId: extras.successorId,
-      contents: extras.isShown ? contentsOf(record, local) : undefined,
+      successorId,
+      contents: record.isShown ? contentsOf(record, local) : undefined,
     },
   } satisfies Session<FlowDetails>;
 }
 
-export const deletedSession = (id: string): Session<FlowDetails> => ({
-  id,
-  title: `#${id}`,
+export const deletedSession = (id: number, successorId?: number): Session<FlowDetails> => ({
+  id: String(id),
+  title: titleOf(id),
   path: '/flows',
-  actors: [{ id: automationId, phase: 'finished', calls: [], progress: {} }],
-  details: { status: 'deleted', provider: '', hasContainer: false, listsCalls: false },
+  actors: [idleActor(automationId, 'finished')],
+  details: { status: 'deleted', provider: '', hasContainer: false, listsCalls: false, successorId },
+});
+
+export const unreadableFlow = (id: number, error: unknown, title?: string): Session => ({
+  ...unreadableSession(String(id), `/flows/${id}`, error),
+  title: titleOf(id, title),
 });

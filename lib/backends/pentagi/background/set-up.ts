@@ -1,5 +1,5 @@
 import { minute, second } from '@/lib/model/time';
-import type { FlowRecord } from './rows';
+import type { FlowRecord, LocalTime } from './rows';
 
 /** Once its container runs, a flow leaves `created` at once. */
 const lastStepMs = 15 * second;
@@ -9,9 +9,13 @@ export const longestSetUpMs = 30 * minute;
 export const hasContainer = ({ flow }: FlowRecord) => flow.terminals.some((t) => t.connected);
 
 /** Tells a flow that will stay `created` from one that is being set up. */
-export function hasNeverStarted(record: FlowRecord, unchangedMs: number) {
+export function hasNeverStarted(record: FlowRecord, local: LocalTime) {
   if (record.flow.status !== 'created') return false;
+  const unchangedMs = Date.now() - local(record.flow.updatedAt);
   if (hasContainer(record)) return unchangedMs > lastStepMs;
   // The server sets up one flow at a time, so a later flow means that this set-up is over.
   return record.isOvertaken || unchangedMs > longestSetUpMs;
 }
+
+export const isSettingUp = (record: FlowRecord, local: LocalTime) =>
+  record.flow.status === 'created' && !hasNeverStarted(record, local);

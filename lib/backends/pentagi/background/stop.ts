@@ -1,32 +1,39 @@
-import { hasStopped, type Plan } from '@/lib/background/actions/plan';
-import type { ActionRequest, Outcome } from '@/lib/model/action';
-import { hasCause, hasStatus, ServerError } from '@/lib/model/failure';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
+import type { Outcome } from '@/lib/model/action';
+import { hasStatus, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
-import { findActor, type Session } from '@/lib/model/snapshot';
 import { delay, second } from '@/lib/model/time';
 import { assistantIdOf, automationId, detailsOf } from '../details';
 import type { Client } from './client';
-import { explainUnloaded } from './refusals';
+import { explainUnloaded } from './errors';
 
 /** The server itself waits up to 60 s for a run to end. */
 const requestMs = 65 * second;
+/** No version gives up on a run sooner than after 5 s. */
+const shortestTimeoutMs = 4 * second;
 /** `browser` ignores a cancel for up to 65 s. */
 const lettingGoMs = 75 * second;
+/** The server sent the cancel, and gave up waiting for the run. The cancel stands. */
+const stopTimeout = 'stop timeout';
 
 const stopAssistant = `mutation($flowId: ID!, $assistantId: ID!) {
   stopAssistant(flowId: $flowId, assistantId: $assistantId) { id }
 }`;
 
-/** REST hides the reason behind a bare 500. A timeout doesn't undo the cancel. */
-const isTimeout = (error: unknown) =>
-  hasCause(error, 'no-answer') ||
-  hasStatus(error, 500, 504) ||
-  (error instanceof ServerError && error.body.includes('stop timeout'));
+function explain(error: unknown, tookMs: number) {
+  if (hasStatus(error, 504)) return new ServerError({ cause: 'no-answer' });
+  // REST hides the reason behind a bare 500.
+  const isTimeout =
+    (hasStatus(error, 500) && tookMs > shortestTimeoutMs) ||
+    (error instanceof ServerError && error.body.includes(stopTimeout));
+  return isTimeout
+    ? new ServerError({ cause: 'no-answer', detail: stopTimeout })
+    : explainUnloaded(error);
+}
 
-function whatRemains({ actorId }: ActionRequest, session: Session) {
-  const tool = findActor(session, actorId)?.calls[0]?.tool;
-  const others = session.actors.filter(({ id, phase }) => id !== actorId && phase === 'running');
-  const mayBeCommand = tool === 'terminal' || !detailsOf(session).listsCalls;
+function whatRemains({ actor, session }: PlanContext) {
+  const others = session.actors.filter(({ id, phase }) => id !== actor.id && phase === 'running');
+  const mayBeCommand = actor.calls[0]?.tool === 'terminal' || !detailsOf(session).listsCalls;
   return [
     others.some(({ id }) => id === automationId) && msg('pentagi_automation_goes_on'),
     others.some(({ id }) => id !== automationId) && msg('pentagi_assistants_go_on'),
@@ -34,40 +41,53 @@ function whatRemains({ actorId }: ActionRequest, session: Session) {
   ].filter((remark) => remark !== false);
 }
 
-/** Cancels the owner's run, which is all that PentAGI allows. Finishing a flow can do no more. */
-export function stopPlan(client: Client, request: ActionRequest, session: Session): Plan {
-  const flowId = session.id;
+/** Cancels the actor's run, which is all that PentAGI allows. Finishing a flow can do no more. */
+export function stopPlan(
+  context: PlanContext,
+  client: Client,
+  settingUpId: () => number | undefined,
+): Plan {
+  const { request, stepRecord } = context;
+  const flowId = request.sessionId;
   const assistantId = assistantIdOf(request.actorId);
-  const giveUpAt = Date.now() + lettingGoMs;
-  // Also what a ladder that an ended worker left behind must assume.
-  let answer: 'accepted' | 'refused' | 'timed-out' = 'timed-out';
+  const hasTimedOut = () => stepRecord('stop')?.failure?.detail === stopTimeout;
 
   async function send(signal: AbortSignal) {
+    const sentAt = Date.now();
     try {
       await (assistantId
         ? client.mutate(stopAssistant, { flowId, assistantId }, signal)
         : client.stopFlow(flowId, signal));
-      answer = 'accepted';
+      return 'accepted';
     } catch (error) {
-      if (isTimeout(error)) throw new ServerError({ cause: 'no-answer' });
-      answer = 'refused';
-      throw explainUnloaded(error);
+      throw explain(error, Date.now() - sentAt);
     }
   }
 
-  function remarks(outcome: Outcome) {
-    if (outcome === 'settled') return whatRemains(request, session);
-    if (outcome !== 'still-running' || answer === 'refused') return [];
-    if (detailsOf(session).status === 'created') return [msg('pentagi_set_up_goes_on')];
-    if (answer === 'timed-out') return [msg('pentagi_only_restart')];
-    return [msg(assistantId ? 'pentagi_status_dropped' : 'pentagi_planning_goes_on')];
+  function whyItRuns() {
+    const { result, failure } = stepRecord('stop') ?? {};
+    if (failure && failure.cause !== 'no-answer') return undefined;
+    const blockerId = settingUpId();
+    if (blockerId === Number(flowId)) return msg('pentagi_set_up_goes_on');
+    if (result) return msg(assistantId ? 'pentagi_status_dropped' : 'pentagi_planning_goes_on');
+    if (hasTimedOut()) return msg('pentagi_only_restart');
+    // With no response at all, it is still waiting for the server's one lock.
+    return blockerId ? msg('pentagi_behind_set_up', blockerId) : msg('pentagi_behind_lock');
   }
 
+  function remarks(outcome: Outcome) {
+    if (outcome === 'settled') return whatRemains(context);
+    const cause = outcome === 'still-running' && whyItRuns();
+    return cause ? [cause] : [];
+  }
+
+  const blockerId = settingUpId();
+  const label = msg(assistantId ? 'pentagi_step_stop_assistant' : 'pentagi_step_stop_flow');
   return {
     steps: [
       {
         id: 'stop',
-        label: msg(assistantId ? 'pentagi_step_stop_assistant' : 'pentagi_step_stop_flow'),
+        label: blockerId ? msg('pentagi_step_stop_queued', blockerId) : label,
         deadlineMs: requestMs,
         verifyMs: 2 * second,
         run: send,
@@ -77,8 +97,10 @@ export function stopPlan(client: Client, request: ActionRequest, session: Sessio
         label: msg('pentagi_step_outwait', lettingGoMs / second),
         deadlineMs: lettingGoMs + second,
         verifyMs: 0,
-        applies: () => answer === 'timed-out',
-        run: (signal) => delay(giveUpAt - Date.now(), signal),
+        repeatable: true,
+        applies: hasTimedOut,
+        run: (signal) =>
+          delay((stepRecord('stop')?.startedAt ?? 0) + lettingGoMs - Date.now(), signal),
       },
     ],
     reached: hasStopped(request),

@@ -1,9 +1,8 @@
 import { clip } from '@/lib/model/message';
 import type { WaitOutcome, WaitReport } from '../details';
-import type { LocalTime } from './actors';
 import { waitMs } from './limits';
 import { possibleOwners } from './ownership';
-import type { CallRow, FlowRecord } from './rows';
+import type { CallRow, FlowRecord, LocalTime } from './rows';
 
 const failurePrefix = 'failed to execute handler: ';
 const outcomes: [start: string, WaitOutcome][] = [

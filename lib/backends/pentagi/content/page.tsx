@@ -2,10 +2,10 @@ import type { CreatePage } from '@/lib/content/backend';
 import { watchAttempt } from './attempt';
 import { badges } from './badges';
 import { composer, flowPlaces, openFlowId, positionInView, stopButton } from './dom';
-import { CancelledWait } from './views/cancelled-wait';
 import styles from './views/flow.css?inline';
 import { FlowCard } from './views/flow-card';
 import { NeverStarted } from './views/never-started';
+import { CancelledWait } from './views/wait';
 
 export const createPage: CreatePage = (signal) => {
   const attempt = watchAttempt(signal);

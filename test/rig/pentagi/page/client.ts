@@ -12,15 +12,15 @@ export async function request(path, body) {
   return response.json();
 }
 
-export async function mutate(query, variables) {
-  const { errors } = await request('/graphql', { query, variables });
+export async function mutate(operation) {
+  const { errors } = await request('/graphql', operation);
   if (errors) throw new Error(errors[0].message);
 }
 
 export const query = async (text) =>
   (await request(`/graphql?${new URLSearchParams({ query: text })}`)).data;
 
-/** Polls where the real page has subscriptions, and keeps the last good answer as it does. */
+/** Polls where the real page has subscriptions, and keeps the last good response as it does. */
 export function usePolled(read, key) {
   const [latest, setLatest] = useState();
   useEffect(() => {

@@ -2,6 +2,7 @@ import { h } from 'preact';
 import { useState } from 'preact/hooks';
 import { mutate, query, request, usePolled } from './client.ts';
 import { Composer } from './composer.ts';
+import { createAssistant, putUserInput, stopAssistant, stopFlow } from './operations.ts';
 
 const isBusy = (actor) => ['created', 'running'].includes(actor?.status);
 
@@ -30,28 +31,21 @@ export function FlowPage({ flow }) {
 
   const tab = chosenTab ?? (data.automation.length > 0 ? 'automation' : 'assistant');
   const assistant = data.assistants[position];
-  const send = (title, field, input) =>
-    mutate(`mutation${input ? '($input: String!)' : ''} { ${field} }`, { input }).catch((error) =>
-      setFailure({ title, description: error.message }),
-    );
-  const ids = `flowId: ${flow.id}`;
-  const newAssistant = `createAssistant(${ids}, input: $input, modelProvider: "scripted",
-    useAgents: false) { assistant { id } }`;
+  const send = (title, operation) =>
+    mutate(operation).catch((error) => setFailure({ title, description: error.message }));
+  const settings = { modelProvider: 'scripted', useAgents: false };
   const composers = {
     automation: {
       busy: isBusy(flow),
-      submit: (text) =>
-        send('Failed to submit message', `putUserInput(${ids}, input: $input)`, text),
-      stop: () => send('Failed to stop flow', `stopFlow(${ids})`),
+      submit: (input) => send('Failed to submit message', putUserInput(flow.id, { input })),
+      stop: () => send('Failed to stop flow', stopFlow(flow.id)),
     },
     assistant: {
       busy: isBusy(assistant),
-      submit: (text) => send('Failed to create assistant', newAssistant, text),
+      submit: (input) =>
+        send('Failed to create assistant', createAssistant(flow.id, { input, ...settings })),
       stop: () =>
-        send(
-          'Failed to stop assistant',
-          `stopAssistant(${ids}, assistantId: ${assistant.id}) {id}`,
-        ),
+        send('Failed to stop assistant', stopAssistant(flow.id, { assistantId: assistant.id })),
     },
   };
 

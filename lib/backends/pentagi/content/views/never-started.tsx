@@ -15,16 +15,16 @@ function RemedyButton({
 }: SessionProps & { remedy: Remedy; input?: string }) {
   const label = t(`pentagi_action_${remedy}`);
   const request = { action: remedy, sessionId: session.id, actorId: automationId, input };
-  const give = () => commandsFor(server, session).startAction(request);
+  const start = () => commandsFor(server, session).startAction(request);
   if (input?.trim() === '') {
     return (
-      <Button disabled onPress={give}>
+      <Button disabled onPress={start}>
         {label}
       </Button>
     );
   }
-  const confirm = msg(`pentagi_confirm_${remedy}`, session.id, detailsOf(session).provider);
-  return <ConfirmedButton label={label} confirm={confirm} onConfirmed={give} />;
+  const confirm = msg(`pentagi_confirm_${remedy}`, session.id, detailsOf(session).provider ?? '');
+  return <ConfirmedButton label={label} confirm={confirm} onConfirmed={start} />;
 }
 
 /** Warns before an assistant is attached, explains the app's toast after, and offers remedies. */
@@ -33,15 +33,19 @@ export function NeverStarted({ attempt, ...props }: SessionProps & { attempt: At
   const { status, hasContainer, successorId } = detailsOf(session);
   const { value: wasRefused } = attempt.wasRefused;
   const hasNeverStarted = wasRefused || session.actors[0]?.phase === 'never-started';
+  const link = successorId !== undefined && (
+    <p>
+      <a href={`/flows/${successorId}?tab=assistant`}>{t('pentagi_open_fresh', successorId)}</a>
+    </p>
+  );
+  if (status === 'deleted') return link || null;
   if (status !== 'created' || !hasNeverStarted) return null;
   if (session.journal) return <p>{t('pentagi_stay')}</p>;
 
-  if (successorId !== undefined) {
+  if (link) {
     return (
       <div class="stack">
-        <p>
-          <a href={`/flows/${successorId}?tab=assistant`}>{t('pentagi_open_fresh', successorId)}</a>
-        </p>
+        {link}
         <Buttons>
           <RemedyButton {...props} remedy="discard" />
         </Buttons>

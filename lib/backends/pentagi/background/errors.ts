@@ -4,7 +4,7 @@ import { clip, msg } from '@/lib/model/message';
 const lacking = (privilege: string) =>
   new ServerError({ cause: 'refused', text: msg('pentagi_lacks_privilege', privilege) });
 
-/** PentAGI answers 403 to three different things, and only the body tells them apart. */
+/** PentAGI responds with 403 to three different things, and only the body tells them apart. */
 export function explainRefusal(error: unknown, privilege: string) {
   if (!(error instanceof ServerError) || !hasStatus(error, 403)) return error;
   if (error.body === '') {
@@ -24,11 +24,7 @@ export function graphqlError(message: string) {
   return new ServerError({ cause: 'server-error', text: msg('pentagi_error'), detail }, message);
 }
 
-/** What a query says of a flow that was deleted, or is somebody else's. */
-export const isAboutMissingFlow = (message: string) =>
-  message === 'sql: no rows in result set' || message === 'not permitted';
-
-/** A flow that the server has not loaded can be read, but takes no command. */
+/** A flow that the server has not loaded can be read, but not stopped or started. */
 export function explainUnloaded(error: unknown) {
   const isUnloaded = error instanceof ServerError && error.body.includes('flow not found');
   return isUnloaded ? new ServerError({ cause: 'refused', text: msg('pentagi_unloaded') }) : error;

@@ -1,0 +1,105 @@
+import { signal } from '@preact/signals';
+import { useLayoutEffect } from 'preact/hooks';
+import browser from 'webextension-polyfill';
+import { storage } from 'wxt/utils/storage';
+import { Button } from '@/components/common/button';
+import { follow } from '@/components/common/stored';
+import { duration, minute } from '@/lib/model/time';
+import type { SessionProps, SessionView } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { snake, t } from '@/lib/platform/i18n';
+import { automationId, detailsOf, type Task, type WaitReport } from '../../details';
+
+/** The notice lies over the page, so it leaves by itself. The card keeps its news. */
+const noticeMs = 2 * minute;
+const dismissalsKept = 20;
+
+const dismissals = storage.defineItem<number[]>(`local:dismissedWaits ${location.origin}`, {
+  version: 1,
+  fallback: [],
+});
+const storedIds = follow(dismissals);
+const dismissedId = signal<number>();
+const isCardOpen = signal(false);
+
+async function dismiss({ id }: WaitReport) {
+  dismissedId.value = id;
+  // A private window leaves nothing behind.
+  if (browser.extension.inIncognitoContext) return;
+  await dismissals.setValue([...(storedIds.value ?? []), id].slice(-dismissalsKept));
+}
+
+/** PentAGI says "completed" however the run ended, so this goes by the task itself. */
+function describeTask(task: Task | undefined, { actors }: SessionView) {
+  if (!task) return '';
+  const fate = task.status === 'waiting' && actors[0]?.question ? 'asking' : task.status;
+  return t(`pentagi_task_${fate}`, task.title, task.result).trim();
+}
+
+function describeWait({ outcome, limitMs, result }: WaitReport) {
+  if (outcome === 'other') return result;
+  return t(`pentagi_wait_${snake(outcome)}`, outcome === 'failed' ? result : duration(limitMs));
+}
+
+/** Takes over a cancelled wait from the browser, which costs no tokens. */
+function FollowButton({ server, session, wait }: SessionProps & { wait: WaitReport }) {
+  const ask = commandsFor(server, session);
+  if (session.following) {
+    return <Button onPress={() => ask.follow()}>{t('pentagi_action_stop_watching')}</Button>;
+  }
+  if (wait.outcome !== 'cancelled' || session.actors[0]?.phase !== 'running') return null;
+  const follow = async () => void (await Promise.all([dismiss(wait), ask.follow(automationId)]));
+  return <Button onPress={follow}>{t('pentagi_action_watch')}</Button>;
+}
+
+/** The card's account of the latest wait. */
+export function LastWait(props: SessionProps) {
+  useLayoutEffect(() => {
+    isCardOpen.value = true;
+    return () => {
+      isCardOpen.value = false;
+    };
+  }, []);
+  const { server, session } = props;
+  const { wait, tasks = [] } = detailsOf(session).contents ?? {};
+  if (!wait) return null;
+  const isAboutTask = ['run-ended', 'timed-out', 'cancelled'].includes(wait.outcome);
+  const task = tasks.find(({ id }) => id === wait.taskId);
+  return (
+    <section class="stack" data-wait={wait.outcome}>
+      <h3>{t('pentagi_wait_last')}</h3>
+      <p>
+        {describeWait(wait)} {isAboutTask && describeTask(task, session)}
+      </p>
+      {session.following && <p>{watchingText(server)}</p>}
+      <div class="buttons">
+        <FollowButton {...props} wait={wait} />
+      </div>
+    </section>
+  );
+}
+
+const watchingText = ({ isRelayed }: SessionProps['server']) =>
+  t(isRelayed ? 'pentagi_watching_here' : 'pentagi_watching');
+
+/** A cancelled wait reads like a failure. One line says that it isn't, while the card is closed. */
+export function CancelledWait(props: SessionProps) {
+  const { server, session } = props;
+  const { wait, tasks = [] } = detailsOf(session).contents ?? {};
+  const task = tasks.at(-1);
+  if (session.followedEnd) return task ? <p>{describeTask(task, session)}</p> : null;
+  if (wait?.outcome !== 'cancelled' || task?.id !== wait.taskId || isCardOpen.value) return null;
+  if (Date.now() - wait.endedAt > noticeMs) return null;
+
+  const isDismissed = dismissedId.value === wait.id || (storedIds.value?.includes(wait.id) ?? true);
+  if (isDismissed && !session.following) return null;
+  return (
+    <div class="row">
+      <p class="fill" role="status">
+        {session.following ? watchingText(server) : t('pentagi_wait_cancelled_short')}
+      </p>
+      <FollowButton {...props} wait={wait} />
+      {!session.following && <Button onPress={() => dismiss(wait)}>{t('action_dismiss')}</Button>}
+    </div>
+  );
+}
