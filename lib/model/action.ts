@@ -39,6 +39,10 @@ export type Outcome =
   | 'unconfirmed'
   | 'cancelled';
 
+/** What was sent may yet take effect. */
+export const isOpen = (outcome: Outcome) =>
+  outcome === 'still-running' || outcome === 'unconfirmed' || outcome === 'cancelled';
+
 export interface StepRecord {
   id: string;
   label: Message;
@@ -67,6 +71,8 @@ export interface Receipt extends Journal {
   endedAt: number;
   headline?: Message;
   remarks: Message[];
+  /** Of a stop that has not worked yet: what may remain if it works later. */
+  remarksOnceEnded?: Message[];
   consent?: Consent & { stepId: string };
   failure?: Failure;
 }

@@ -52,6 +52,8 @@ export interface Call {
   timeoutMs?: number;
   /** How long past its limit the call may normally take. */
   graceMs?: number;
+  /** How long a healthy stop may take during this call, where that is longer than the app's usual. */
+  stopGraceMs?: number;
   thresholds?: ThresholdOverrides;
   /** The subagent that the call waits on. */
   child?: Actor;

@@ -26,7 +26,7 @@ export interface HistoryEntry {
 /** Format 1 has `order` for a receipt's request, and `trouble` for a failure. */
 type StoredReceipt = Omit<
   Receipt,
-  'request' | 'failure' | 'steps' | 'consent' | 'consentedSteps'
+  'request' | 'failure' | 'steps' | 'consent' | 'consentedSteps' | 'remarksOnceEnded'
 > & {
   order: ActionRequest;
   trouble?: Failure;
@@ -35,7 +35,15 @@ type StoredReceipt = Omit<
 };
 
 export function toStoredReceipt(receipt: Receipt): StoredReceipt {
-  const { request, failure, steps, consent: _consent, consentedSteps, ...same } = receipt;
+  const {
+    request,
+    failure,
+    steps,
+    consent: _consent,
+    remarksOnceEnded: _later,
+    consentedSteps,
+    ...same
+  } = receipt;
   return {
     ...same,
     order: request,

@@ -159,19 +159,31 @@ test('a run that fails is announced, unless it was told to stop or was never see
   expect(
     eventsAfter(({ watch, store }) => watch(0) && store.noteStopRequest('s', 's', 3000)),
   ).toEqual([]);
+  const stopOf =
+    (actorId) =>
+    ({ watch, store }) =>
+      watch(0) && store.saveJournal({ request: { ...request, actorId } });
+  expect([eventsAfter(stopOf('s')), eventsAfter(stopOf('other'))]).toEqual([[], ['failed']]);
   expect(eventsAfter(() => {})).toEqual([]);
 });
 
 test('a stop that works only later gets a true receipt then', () => {
   const { store, watch, view, events } = watching();
   watch(0);
-  store.finishAction({ request, outcome: 'still-running', steps: [{ id: 'abort' }], endedAt: 0 });
+  store.finishAction({
+    request,
+    outcome: 'still-running',
+    steps: [{ id: 'abort' }],
+    remarksOnceEnded: ['It may linger'],
+    endedAt: 0,
+  });
   expect(view()).toMatchObject({ state: 'stuck', receipt: { outcome: 'still-running' } });
   events();
   watch(30 * second, minute, session({ phase: 'idle' }));
   expect(view().receipt).toMatchObject({
     outcome: 'settled',
     headline: { key: 'outcome_ended_later' },
+    remarks: ['It may linger'],
   });
   expect(events()).toEqual(['receipt']);
 });

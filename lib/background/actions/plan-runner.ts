@@ -1,4 +1,10 @@
-import type { Journal, Outcome, Receipt, StepRecord } from '@/lib/model/action';
+import {
+  isOpen,
+  type Journal,
+  type Outcome,
+  type Receipt,
+  type StepRecord,
+} from '@/lib/model/action';
 import { isSameRun } from '@/lib/model/clock';
 import type { Failure } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
@@ -239,6 +245,7 @@ class PlanRunner {
       endedAt: Date.now(),
       headline: outcome === 'settled' ? this.plan?.done : undefined,
       remarks: [...this.whatWasSent(outcome), ...(this.plan?.remarks?.(outcome, this.steps) ?? [])],
+      remarksOnceEnded: isOpen(outcome) ? this.plan?.remarks?.('settled', this.steps) : undefined,
     };
   }
 

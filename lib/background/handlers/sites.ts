@@ -5,7 +5,7 @@ import type { ServerId } from '@/lib/model/views';
 import { withLock } from '@/lib/platform/lock';
 import { storedProfiles } from '@/lib/storage/profiles';
 import { allows, isWatched, type Settings, storedSettings } from '@/lib/storage/settings';
-import { isGranted } from '@/lib/storage/sites';
+import { enableRequestedSite, isGranted } from '@/lib/storage/sites';
 import type { WatcherRegistry } from '../watch/registry';
 
 const detector = '/detect.js';
@@ -85,6 +85,8 @@ export function followSites(ready: Promise<WatcherRegistry>) {
   });
   browser.runtime.onInstalled.addListener(apply);
   browser.runtime.onStartup.addListener(apply);
+  // The browser's prompt may have closed the popup that asked.
+  browser.permissions.onAdded.addListener(enableRequestedSite);
   browser.permissions.onAdded.addListener(apply);
   browser.permissions.onRemoved.addListener(apply);
 }

@@ -1,4 +1,4 @@
-import type { Journal, Receipt } from '@/lib/model/action';
+import { isOpen, type Journal, type Receipt } from '@/lib/model/action';
 import { advance, type BlindSpan, type Clock, type Decisions, isSameRun } from '@/lib/model/clock';
 import type { Failure } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
@@ -92,7 +92,9 @@ export function advanceClocks(record: SessionRecord, session: Session, now: numb
       record.clocks[actor.id] = advance(clock ?? restored?.[actor.id], actor, now);
     }
     // Some apps record a run that the user stopped as failed.
-    const wasStopped = record.journal || record.receipt || clock?.stopDueAt !== undefined;
+    const wasStopped =
+      (record.journal ?? record.receipt)?.request.actorId === actor.id ||
+      clock?.stopDueAt !== undefined;
     if (actor.phase === 'failed' && (clock || restored?.[actor.id]) && !wasStopped) {
       record.failedRun = { actorId: actor.id, at: now };
       events.push('failed');
@@ -159,8 +161,7 @@ function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Rece
   }
   // Drop a consent request once the run has ended.
   if (outcome === 'needs-consent') return undefined;
-  const wasOpen = ['still-running', 'unconfirmed', 'cancelled'].includes(outcome);
-  if (!wasOpen || (request.action !== 'stop' && request.action !== 'skip')) return receipt;
+  if (!isOpen(outcome) || (request.action !== 'stop' && request.action !== 'skip')) return receipt;
   if (request.action === 'skip' || steps.length === 0 || !isSameRun(actor?.runId, request.runId)) {
     return undefined;
   }
@@ -170,7 +171,7 @@ function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Rece
     outcome: 'settled',
     headline,
     failure: undefined,
-    remarks: [],
+    remarks: receipt.remarksOnceEnded ?? [],
     endedAt: now,
   };
 }

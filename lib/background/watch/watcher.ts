@@ -136,11 +136,13 @@ export class Watcher {
 
   /** The app's page asked for a stop at `at`. */
   async noteStopRequest(sessionId: string, actorId: string, at: number) {
-    const { graceMs } = (await this.connection()).stopRequests;
-    const known = this.store.snapshot(sessionId);
-    this.store.noteStopRequest(sessionId, actorId, at + graceMs + this.http.roundTripMs);
+    const { stopRequests } = await this.connection();
+    const actor = findActor(this.store.snapshot(sessionId) ?? { actors: [] }, actorId);
+    const longer = actor?.calls.flatMap(({ stopGraceMs }) => stopGraceMs ?? []) ?? [];
+    const graceMs = Math.max(stopRequests.graceMs, ...longer) + this.http.roundTripMs;
+    this.store.noteStopRequest(sessionId, actorId, at + graceMs);
     // A reading now learns which run was meant, so that the next is not taken for it.
-    if (known && findActor(known, actorId)?.runId !== undefined) return;
+    if (actor?.phase === 'running' && actor.runId !== undefined) return;
     await this.read(sessionId).catch((error) => logFailure('read', error));
   }
 
