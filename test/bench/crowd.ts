@@ -24,7 +24,7 @@ const healthy = turns((at) => ({ thinkMs: 6000, ...bash(`echo step ${at}`) }));
 /** Makes a session's next turn `turn`, and gives the time at which the model was asked for it. */
 async function goWrong(pi, { id, title }, turn) {
   pi.model.script(title, ...turns(() => turn));
-  const isIt = ({ content }) => content.some?.(({ name }) => name === turn.calls[0][0]);
+  const isIt = ({ content }) => content.some?.(({ toolName }) => toolName === turn.calls[0][0]);
   const find = async () => (await pi.transcript(id)).find(isIt);
   return (await until(`"${title}" goes wrong`, find, { everyMs: 1000 })).timestamp;
 }
