@@ -9,41 +9,43 @@ const status = (type) => frame('session.status', { sessionID: 'ses_1', status: {
 
 function setUp() {
   const cache = new Cache();
-  const loads = new RequestDeduper((event) => cache.apply(event));
+  const deduper = new RequestDeduper((event) => cache.apply(event));
   function ask(since) {
-    let answer;
+    let respond;
     const request = () =>
       new Promise((resolve) => {
-        answer = resolve;
+        respond = resolve;
       });
-    const done = loads.load('statuses', since, request, (all) => cache.setStatuses(directory, all));
-    return { done, answer };
+    const done = deduper.load('statuses', since, request, (all) =>
+      cache.setStatuses(directory, all),
+    );
+    return { done, respond };
   }
-  return { cache, loads, ask };
+  return { cache, deduper, ask };
 }
 
 const readEvents = (frames) => frames.flatMap((frame) => parseEvent(frame) ?? []);
 
 test('events of other kinds are passed over, and a malformed one is refused by field', () => {
   expect(readEvents([frame('todo.updated', 7), status('busy')])).toHaveLength(1);
-  expect(() => readEvents([status('dozing')])).toThrow('properties.status.type');
+  expect(() => readEvents([frame('session.status', {})])).toThrow('properties.sessionID');
 });
 
-test('an answer does not undo the event that overtook it', async () => {
-  const { cache, loads, ask } = setUp();
-  const { done, answer } = ask(0);
-  loads.hear(readEvents([status('idle')])[0]);
-  answer({ ses_1: { type: 'busy' }, ses_2: { type: 'busy' } });
+test('a response does not undo the event that overtook it', async () => {
+  const { cache, deduper, ask } = setUp();
+  const { done, respond } = ask(0);
+  deduper.onEvent(readEvents([status('idle')])[0]);
+  respond({ ses_1: { type: 'busy' }, ses_2: { type: 'busy' } });
   await done;
   expect([...cache.statuses.keys()]).toEqual(['ses_2']);
 });
 
-test('a late answer does not undo a newer one', async () => {
+test('a late response does not undo a newer one', async () => {
   const { cache, ask } = setUp();
   const [older, newer] = [ask(0), ask(Number.POSITIVE_INFINITY)];
-  newer.answer({ ses_2: { type: 'busy' } });
+  newer.respond({ ses_2: { type: 'busy' } });
   await newer.done;
-  older.answer({ ses_1: { type: 'busy' } });
+  older.respond({ ses_1: { type: 'busy' } });
   await older.done;
   expect([...cache.statuses.keys()]).toEqual(['ses_2']);
 });

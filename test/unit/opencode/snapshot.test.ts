@@ -31,7 +31,8 @@ function actorWith({
   requests = [],
   mcp,
   observations,
-  now,
+  now = Date.now(),
+  coverage = { observedAt() {} },
 }) {
   const cache = new Cache();
   const info = { id: 'ses_1', title: 'Shop', directory };
@@ -42,7 +43,7 @@ function actorWith({
   cache.setRequests(directory, requests);
   cache.mcpTools.set(directory, mcp);
   cache.note(info.id, observations);
-  return sessionOf({ runs: new Runs(cache, now), http }, info).actors[0];
+  return sessionOf({ runs: new Runs(cache, () => now), http, coverage }, info).actors[0];
 }
 
 test("the server's times are put on the browser's clock", () => {
@@ -73,6 +74,43 @@ test("a call whose arguments are being written is the model's work, and is given
   const actor = actorWith({ parts: [call('write', { status: 'pending', time: undefined })] });
   expect(actor).toMatchObject({ calls: [], work: { args: ['write'] } });
   expect(actor.thresholds.stuckMs).toBeGreaterThan(5 * 60_000);
+});
+
+describe('with no stream', () => {
+  const coverage = { isBlind: true, observedAt: () => 0 };
+  const progressOf = (tool, metadata) =>
+    actorWith({ parts: [call(tool, { metadata })], observations: { progressAt: 100 }, coverage })
+      .progress;
+
+  test.each([
+    ['bash', (step) => ({ output: `${step}\n${'ok\n'.repeat(100)}` })],
+    ['sync', (step) => ({ rows: step })],
+  ])(
+    "%s shows progress by a change, and isn't dated by what the stream last told",
+    (tool, metadata) => {
+      const [before, after] = [progressOf(tool, metadata(1)), progressOf(tool, metadata(2))];
+      expect(after.mark).not.toBe(before.mark);
+      expect([after.at, after.observedAt]).toEqual([undefined, undefined]);
+    },
+  );
+
+  test('a call that has told nothing is quiet since it began', () => {
+    expect(progressOf('bash', { output: '' })).toMatchObject({ at: 1500, observedAt: undefined });
+  });
+});
+
+test('a prompt sent while an abort winds down begins a run', () => {
+  const tail = [
+    {
+      id: 'msg_2',
+      role: 'assistant',
+      parentID: 'msg_1',
+      error: {},
+      time: { created: 1000, completed: 2000 },
+    },
+    { id: 'msg_3', role: 'user', time: { created: 1900 } },
+  ].map((info) => ({ info, parts: [] }));
+  expect(firstPromptId(tail, 'msg_3')).toBe('msg_3');
 });
 
 test('a subagent that names its own parent ends the tree', () => {

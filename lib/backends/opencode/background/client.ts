@@ -1,13 +1,13 @@
 import * as v from 'valibot';
 import type { HttpClient } from '@/lib/background/http/http-client';
-import { hasCause, hasStatus } from '@/lib/model/failure';
+import { hasCause, ignoreNotFound } from '@/lib/model/failure';
 import {
   type McpTools,
   Message,
   Permission,
   Question,
   SessionInfo,
-  Status,
+  Statuses,
   type ToolPart,
   type UserRequest,
   WholeMessage,
@@ -25,23 +25,21 @@ const within = (directory: string, path: string) => `${path}?directory=${encode(
 export class Client {
   constructor(readonly http: HttpClient) {}
 
+  /** It also shows whether the server is up. */
   async version() {
-    return (await this.http.request('/global/health', v.object({ version: v.string() }))).version;
+    const Health = v.object({ version: v.optional(v.string()) });
+    return (await this.http.request('/global/health', Health).catch(ignoreNotFound))?.version;
   }
 
-  recentSessions(since: number) {
-    const path = `/experimental/session?roots=true&limit=50&start=${since}`;
-    return this.http.request(path, v.array(SessionInfo));
+  /** Those that were worked in, newest first. */
+  async recentDirectories(withinMs: number) {
+    const path = `/experimental/session?roots=true&limit=50&start=${this.serverNow() - withinMs}`;
+    const sessions = await this.http.request(path, v.array(v.object({ directory: v.string() })));
+    return [...new Set(sessions.map(({ directory }) => directory))];
   }
 
-  /** Undefined if it was deleted. */
-  async session(id: string) {
-    try {
-      return await this.http.request(sessionPath(id), SessionInfo);
-    } catch (error) {
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    }
+  session(id: string) {
+    return this.http.request(sessionPath(id), SessionInfo);
   }
 
   async tail(id: string, limit = tailLength): Promise<Message[]> {
@@ -51,13 +49,12 @@ export class Client {
     } catch (error) {
       // Messages hold their attachments.
       if (hasCause(error, 'too-large') && limit > 1) return this.tail(id, Math.floor(limit / 3));
-      if (hasStatus(error, 404)) return [];
       throw error;
     }
   }
 
   statuses(directory: string) {
-    return this.http.request(within(directory, '/session/status'), v.record(v.string(), Status));
+    return this.http.request(within(directory, '/session/status'), Statuses);
   }
 
   async requests(directory: string): Promise<UserRequest[]> {
@@ -73,17 +70,11 @@ export class Client {
     return this.http.request(within(directory, '/mcp'), schema, { signal });
   }
 
-  /** Empty on a server that can't tell, where no call is then taken for an MCP server's. */
   async mcpTools(directory: string): Promise<McpTools> {
-    try {
-      const servers = Object.keys(await this.mcpServers(directory));
-      if (servers.length === 0) return { servers, others: [] };
-      const path = within(directory, '/experimental/tool/ids');
-      return { servers, others: await this.http.request(path, v.array(v.string())) };
-    } catch (error) {
-      if (hasCause(error, 'not-understood')) return { servers: [], others: [] };
-      throw error;
-    }
+    const servers = Object.keys(await this.mcpServers(directory));
+    if (servers.length === 0) return { servers, others: [] };
+    const path = within(directory, '/experimental/tool/ids');
+    return { servers, others: await this.http.request(path, v.array(v.string())) };
   }
 
   abort(id: string, signal: AbortSignal) {
@@ -96,14 +87,12 @@ export class Client {
 
   async reject(directory: string, request: UserRequest, signal: AbortSignal) {
     const id = encode(request.id);
-    try {
-      await ('permission' in request
+    const rejection =
+      'permission' in request
         ? this.command(within(directory, `/permission/${id}/reply`), signal, { reply: 'reject' })
-        : this.command(within(directory, `/question/${id}/reject`), signal));
-    } catch (error) {
-      // Rejecting one permission has rejected the session's others.
-      if (!hasStatus(error, 404)) throw error;
-    }
+        : this.command(within(directory, `/question/${id}/reject`), signal);
+    // Rejecting one permission has rejected the session's others.
+    await rejection.catch(ignoreNotFound);
   }
 
   /** Records a call as failed. The route replaces the whole part, so every field is sent back. */
@@ -117,15 +106,15 @@ export class Client {
     const end = this.serverNow();
     const state = { status: 'error', input, metadata, error, time: { start: end, ...time, end } };
     const options = { method: 'PATCH', json: { ...part, state }, signal };
-    await this.http.request(`${path}/part/${encode(id)}`, v.object({ id: v.string() }), options);
+    await this.http.request(`${path}/part/${encode(id)}`, v.unknown(), options);
   }
 
-  serverNow() {
+  private serverNow() {
     const now = Date.now();
     return Math.round(2 * now - this.http.localTime(now));
   }
 
   private command(path: string, signal: AbortSignal, json?: unknown) {
-    return this.http.request(path, v.boolean(), { method: 'POST', json, signal });
+    return this.http.request(path, v.unknown(), { method: 'POST', json, signal });
   }
 }

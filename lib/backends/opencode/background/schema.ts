@@ -2,24 +2,35 @@ import * as v from 'valibot';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
 
+/** A detail: without it, or in another shape, the rest still stands. */
+const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.fallback(v.optional(schema), undefined);
+
 export const SessionInfo = v.object({
   id: v.string(),
-  title: v.string(),
+  title: detail(v.string()),
   directory: v.string(),
   parentID: v.optional(v.string()),
 });
 
-export const Status = v.variant('type', [
-  v.object({ type: v.picklist(['idle', 'busy']) }),
-  v.object({ type: v.literal('retry'), message: v.string(), next: v.number() }),
-]);
+export const knownStatuses = ['idle', 'busy', 'retry'];
+
+/** Any type passes, so that one which isn't known takes only its own session offline. */
+export const Status = v.fallback(
+  v.object({ type: v.string(), message: detail(v.string()), next: detail(v.number()) }),
+  { type: '?' },
+);
+
+/** Keys are checked, or an error's body would read as a list without the session, and so as idle. */
+export const Statuses = v.record(v.pipe(v.string(), v.startsWith('ses')), Status);
 
 export const MessageInfo = v.object({
   id: v.string(),
   sessionID: v.string(),
-  role: v.picklist(['user', 'assistant']),
+  role: v.string(),
   /** The prompt that an assistant's message answers. */
   parentID: v.optional(v.string()),
+  error: detail(v.object({})),
   time: v.object({ created: v.number(), completed: v.optional(v.number()) }),
 });
 
@@ -27,11 +38,11 @@ const partIds = { id: v.string(), sessionID: v.string(), messageID: v.string() }
 
 const ToolState = v.object({
   status: v.picklist(['pending', 'running', 'completed', 'error']),
-  input: v.record(v.string(), v.unknown()),
-  output: v.optional(v.string()),
-  error: v.optional(v.string()),
+  input: v.fallback(v.record(v.string(), v.unknown()), {}),
+  output: detail(v.string()),
+  error: detail(v.string()),
   /** A tool may put anything here. */
-  metadata: v.optional(v.record(v.string(), v.unknown())),
+  metadata: detail(v.record(v.string(), v.unknown())),
   time: v.optional(v.object({ start: v.number(), end: v.optional(v.number()) })),
 });
 
@@ -64,12 +75,12 @@ const requestFields = {
 export const Permission = v.object({
   ...requestFields,
   permission: v.string(),
-  patterns: v.array(v.string()),
+  patterns: v.fallback(v.array(v.string()), []),
 });
 
 export const Question = v.object({
   ...requestFields,
-  questions: v.array(v.object({ question: v.string() })),
+  questions: v.fallback(v.array(v.object({ question: v.string() })), []),
 });
 
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;

@@ -1,7 +1,6 @@
 import type { BadgedSessions, BadgeSpot } from '@/lib/content/backend';
 import { withSubagents } from '@/lib/model/snapshot';
-import type { SessionView } from '@/lib/model/views';
-import { worstActor } from '@/lib/model/views';
+import { type SessionView, worstActor } from '@/lib/model/views';
 import { sessionIdIn } from '../paths';
 
 const tabLinks = () => [

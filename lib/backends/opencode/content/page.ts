@@ -7,7 +7,7 @@ import { reconnect } from './reconnect';
 // All of these hooks are the same in every language.
 const stopButton = 'button[data-action="prompt-submit"][data-icon="stop"]';
 const requestDock = '[data-component="dock-prompt"]';
-const busySigns = `${stopButton}, [data-timeline-row="Thinking"], [data-timeline-row="Retry"]`;
+const busyElements = `${stopButton}, [data-timeline-row="Thinking"], [data-timeline-row="Retry"]`;
 const runningCard =
   '[data-component="tool-part-wrapper"] :is([data-component="text-shimmer"][data-active="true"], [data-component="task-tool-spinner"])';
 
@@ -21,7 +21,7 @@ function lastTurnRuns() {
   return turn !== undefined && has(`[data-message-id="${CSS.escape(turn)}"] ${runningCard}`);
 }
 
-const isBusy = () => has(busySigns) || has(requestDock) || lastTurnRuns();
+const isBusy = () => has(busyElements) || has(requestDock) || lastTurnRuns();
 
 export const createPage: CreatePage = () => ({
   sessionId,

@@ -1,8 +1,7 @@
-import type { Plan, Step } from '@/lib/background/actions/plan';
+import type { Plan, PlanContext, Step } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
-import type { Scene } from './scene';
-import { clearStep, deadlineMs } from './steps';
+import { clearStep, deadlineMs, type PlanDeps } from './steps';
 
 declare module '@/lib/model/action' {
   interface Actions {
@@ -14,31 +13,33 @@ declare module '@/lib/model/action' {
 /** Stored in the transcript, where the model reads it. */
 const interruption = 'Tool execution was interrupted: the server stopped before the call returned.';
 
-export function clearPlan(scene: Scene): Plan {
-  const id = scene.request.sessionId;
+export function clearPlan(context: PlanContext, deps: PlanDeps): Plan {
+  const id = context.request.sessionId;
   return {
-    steps: [{ ...clearStep(scene, id), verifyMs: second }],
-    reached: () => scene.runs.leftRequests(id).length === 0,
+    steps: [{ ...clearStep(context, deps, id), verifyMs: second }],
+    reached: () => deps.runs.leftRequests(id).length === 0,
     done: msg('outcome_repaired'),
   };
 }
 
-export function repairPlan(scene: Scene): Plan {
-  const id = scene.request.sessionId;
-  const clear = clearPlan(scene);
+export function repairPlan(context: PlanContext, deps: PlanDeps): Plan {
+  const id = context.request.sessionId;
+  const clear = clearPlan(context, deps);
   const close: Step = {
     id: 'close',
     label: msg('opencode_step_close'),
     deadlineMs: 2 * deadlineMs,
+    roundTrips: 2 * deps.runs.orphans(id).length + 1,
     verifyMs: second,
     async run(signal) {
-      for (const part of scene.runs.orphans(id))
-        await scene.client.failPart(part, interruption, signal);
+      for (const part of deps.runs.orphans(id)) {
+        await deps.client.failPart(part, interruption, signal);
+      }
     },
   };
   return {
     ...clear,
-    steps: [clearStep(scene, id), close],
-    reached: (session) => clear.reached(session) && scene.runs.orphans(id).length === 0,
+    steps: [clearStep(context, deps, id), close],
+    reached: (session) => clear.reached(session) && deps.runs.orphans(id).length === 0,
   };
 }

@@ -1,10 +1,9 @@
-import { hasSkipped, type Plan } from '@/lib/background/actions/plan';
+import { hasSkipped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
-import { type Actor, type Session, withSubagents } from '@/lib/model/snapshot';
+import { type Actor, withSubagents } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { mcpServerOf } from '../snapshot/mcp';
-import type { Scene } from './scene';
-import { abortStep, clearStep, leftRequestRemarks } from './steps';
+import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';
 import { mayLinger } from './stop';
 
 /** OpenCode gives an MCP server 30 s to start. */
@@ -14,7 +13,12 @@ const connectDeadlineMs = 35 * second;
  * Connecting again replaces the old connection, which fails its calls. Disconnecting first would
  * fail them too, but the turn would go on without the server's tools until it was back.
  */
-function reconnectPlan({ request, client }: Scene, directory: string, server: string): Plan {
+function reconnectPlan(
+  { request }: PlanContext,
+  { client }: PlanDeps,
+  directory: string,
+  server: string,
+): Plan {
   let isConnected = false;
   async function connect(signal: AbortSignal) {
     await client.connectMcp(directory, server, signal);
@@ -55,36 +59,38 @@ function reconnectPlan({ request, client }: Scene, directory: string, server: st
   };
 }
 
-function subagentPlan(scene: Scene, subagent: Actor): Plan {
+function subagentPlan(context: PlanContext, deps: PlanDeps, subagent: Actor): Plan {
   const name = String(subagent.name);
   const calls = withSubagents(subagent).flatMap((member) => member.calls);
   return {
     steps: [
-      abortStep(scene, subagent.id, msg('opencode_step_abort_subagent')),
-      { ...clearStep(scene, subagent.id), always: true },
+      abortStep(deps, subagent.id, msg('opencode_step_abort_subagent')),
+      { ...clearStep(context, deps, subagent.id), always: true },
     ],
-    reached: hasSkipped(scene.request),
+    reached: hasSkipped(context.request),
     remarks: (outcome) =>
       outcome === 'settled'
         ? [
             msg('opencode_subagent_stopped', name),
             ...(mayLinger(calls) ? [msg('remark_process')] : []),
-            ...leftRequestRemarks(scene, subagent.id),
+            ...leftRequestRemarks(deps.runs, subagent.id),
           ]
         : [],
   };
 }
 
 /** No route fails a single call. The narrowest levers are its MCP server and its subagent. */
-export function skipPlan(scene: Scene, { actors: [actor] }: Session): Plan {
-  const { request, runs, session } = scene;
+export function skipPlan(context: PlanContext, deps: PlanDeps): Plan {
+  const { request, actor } = context;
+  const { runs } = deps;
+  const session = runs.cache.sessions.get(request.sessionId);
   for (const owner of withSubagents(actor)) {
     const call = owner.calls.find(({ id }) => id === request.callId);
     const part = runs.liveParts(owner.id).find(({ id }) => id === call?.id);
     if (!call?.skip || !part || !session) continue;
     const server = mcpServerOf(runs, part);
-    if (server) return reconnectPlan(scene, session.directory, server);
-    return subagentPlan(scene, call.child ?? owner);
+    if (server) return reconnectPlan(context, deps, session.directory, server);
+    return subagentPlan(context, deps, call.child ?? owner);
   }
   return { steps: [], reached: hasSkipped(request) };
 }

@@ -1,35 +1,48 @@
-import type { Step } from '@/lib/background/actions/plan';
+import type { PlanContext, Step } from '@/lib/background/actions/plan';
 import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
-import { windDownMs } from '../snapshot/runs';
-import type { Scene } from './scene';
+import type { Client } from '../client';
+import { type Runs, windDownMs } from '../snapshot/runs';
 
 export const deadlineMs = 5 * second;
 
-/** Its answer is `true` whatever happened, so only the readings after it count. */
-export const abortStep = ({ client }: Scene, id: string, label: Message): Step => ({
+/** A plan's reads keep `runs` fresh for its session. It may be empty until one has succeeded. */
+export interface PlanDeps {
+  client: Client;
+  runs: Runs;
+}
+
+/** Its response is `true` whatever happened, so only the reads after it count. */
+export const abortStep = ({ client, runs }: PlanDeps, id: string, label: Message): Step => ({
   id: 'abort',
   label,
   deadlineMs,
   verifyMs: windDownMs + second,
   async run(signal) {
+    // A cache that never saw the run would take the calls that are being closed for orphans.
+    if (!runs.isRunning(id)) runs.cache.note(id, { endedAt: Date.now() });
     await client.abort(id, signal);
   },
 });
 
 /** An abort leaves permissions and questions listed, and their prompts cover the composer. */
-export const clearStep = (scene: Scene, id: string): Step => ({
+export const clearStep = (
+  { reread }: PlanContext,
+  { client, runs }: PlanDeps,
+  id: string,
+): Step => ({
   id: 'clear',
   label: msg('opencode_step_clear'),
   deadlineMs,
-  applies: () => scene.runs.leftRequests(id).length > 0,
+  roundTrips: 6,
+  applies: () => runs.leftRequests(id).length > 0,
   async run(signal) {
-    for (const request of scene.runs.leftRequests(id)) {
-      await scene.client.reject(request.directory, request, signal);
+    for (const request of runs.leftRequests(id)) {
+      await client.reject(request.directory, request, signal);
     }
-    await scene.reread();
+    await reread();
   },
 });
 
-export const leftRequestRemarks = ({ runs }: Scene, id: string) =>
+export const leftRequestRemarks = (runs: Runs, id: string) =>
   runs.leftRequests(id).length > 0 ? [msg('opencode_request_left')] : [];

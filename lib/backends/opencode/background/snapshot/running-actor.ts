@@ -1,10 +1,12 @@
 import type { HttpClient } from '@/lib/background/http/http-client';
+import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
 import type { Actor, Call, Progress, Question } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import { pathOf } from '../../paths';
 import type { SessionInfo, ToolPart } from '../schema';
+import type { StreamCoverage } from '../watch/stream-coverage';
 import { mcpServerOf, reconnectWarning } from './mcp';
 import type { Runs } from './runs';
 import { childIdOf, firstPromptId, isRepeating, toolParts } from './transcript';
@@ -12,11 +14,13 @@ import { childIdOf, firstPromptId, isRepeating, toolParts } from './transcript';
 /** No event tells of a call's arguments being written, and a large file takes minutes. */
 const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
 
+/** OpenCode keeps only this much of the end of a command's output, so more of the same won't show. */
+const keptOutputLength = 30_000;
+
 export interface SnapshotContext {
   runs: Runs;
   http: Pick<HttpClient, 'origin' | 'localTime'>;
-  /** Set while there is no event stream: since when a streaming model would have gone unseen. */
-  deafSince?: number;
+  coverage: Pick<StreamCoverage, 'isBlind' | 'resumedAt' | 'observedAt'>;
 }
 
 function questionOf(
@@ -34,24 +38,42 @@ function questionOf(
   return { text: words, path: isChild ? pathOf(http.origin, id) : undefined };
 }
 
-function progressOf({ runs, http, deafSince }: SnapshotContext, id: string): Progress {
-  const seenAt = runs.cache.observations.get(id)?.progressAt;
-  const message = runs.liveMessage(id);
-  const parts = toolParts(message ? [message] : []);
-  const running = parts.filter(({ state }) => state.status === 'running');
-  const outputs = running.flatMap(({ state }) => String(state.metadata?.output ?? '') || []);
-  const times = parts.flatMap(({ state: { time } }) => (time ? (time.end ?? time.start) : []));
-  // Neither a model's text nor a command's output is dated, so both count from when they're seen.
-  const isDated = running.length > 0 && outputs.length === 0;
-  return {
-    at: isDated ? Math.max(seenAt ?? 0, ...times.map((time) => http.localTime(time))) : seenAt,
-    mark: [message?.info.id, message?.parts.length, ...outputs.map(fingerprint)].join(),
-    observedAt: running.length === 0 ? deafSince : undefined,
-  };
+/** What a running call has told of its progress. A subagent's is told by its own session. */
+function reportOf({ tool, state: { metadata = {} } }: ToolPart) {
+  if (tool === 'bash') return String(metadata.output ?? '');
+  return tool === 'task' || Object.keys(metadata).length === 0 ? '' : JSON.stringify(metadata);
 }
 
-/** OpenCode keeps only the end of a long output, so its length alone would stop changing. */
-const fingerprint = (output: string) => `${output.length} ${output.slice(-80)}`;
+/** Neither a model's text nor a command's output is dated, so both count from when they're seen. */
+function progressOf({ runs, http, coverage }: SnapshotContext, info: SessionInfo): Progress {
+  const message = runs.liveMessage(info.id);
+  const parts = toolParts(message ? [message] : []);
+  const running = parts.filter(({ state }) => state.status === 'running');
+  const reports = running.flatMap((part) => reportOf(part) || []);
+  const seenAt = runs.cache.observations.get(info.id)?.progressAt;
+  const progress = {
+    mark: [message?.info.id, message?.parts.length, ...reports.map(digest)].join(),
+    // A call that waits for the user looks just like a hung one, but for the list of requests.
+    observedAt: runs.cache.unreadRequests.get(info.directory),
+  };
+
+  if (running.length === 0 || reports.some(({ length }) => length >= keptOutputLength)) {
+    const at = pick(Math.max, seenAt, coverage.resumedAt);
+    return {
+      ...progress,
+      at,
+      observedAt: pick(Math.min, progress.observedAt, coverage.observedAt(at)),
+    };
+  }
+  if (reports.length > 0) return { ...progress, at: coverage.isBlind ? undefined : seenAt };
+  const times = parts.map(({ state: { time } }) => time && http.localTime(time.end ?? time.start));
+  return { ...progress, at: pick(Math.max, seenAt, ...times) };
+}
+
+function pick(choose: typeof Math.max, ...times: (number | undefined)[]) {
+  const known = times.filter((time) => time !== undefined);
+  return known.length > 0 ? choose(...known) : undefined;
+}
 
 export function callOf({ http }: SnapshotContext, { id, tool, state }: ToolPart): Call {
   const { timeout, description } = state.input;
@@ -79,12 +101,9 @@ function liveCallOf(context: SnapshotContext, part: ToolPart, above: string[]): 
   return above.length > 0 ? { ...call, skip: {} } : call;
 }
 
-export function runningActor(
-  context: SnapshotContext,
-  { id, title }: SessionInfo,
-  above: string[],
-): Actor {
+export function runningActor(context: SnapshotContext, info: SessionInfo, above: string[]): Actor {
   const { runs, http } = context;
+  const { id, title } = info;
   const tail = runs.tail(id);
   const status = runs.cache.statuses.get(id);
   const parts = runs.liveParts(id);
@@ -102,11 +121,14 @@ export function runningActor(
     work: unwritten && msg('opencode_writing_call', unwritten.tool),
     thresholds: unwritten && writingThresholds,
     wait:
-      status?.type === 'retry'
-        ? { reason: msg('opencode_retry', status.message), until: http.localTime(status.next) }
+      status?.type === 'retry' && status.next !== undefined
+        ? {
+            reason: msg('opencode_retry', status.message ?? ''),
+            until: http.localTime(status.next),
+          }
         : undefined,
     question: questionOf(context, id, above.length > 0),
-    progress: progressOf(context, id),
+    progress: progressOf(context, info),
     repeating: isRepeating(tail, promptId),
   };
 }

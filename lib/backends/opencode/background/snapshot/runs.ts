@@ -12,7 +12,7 @@ export const autoAcceptMs = 2 * second;
 export class Runs {
   constructor(
     readonly cache: Cache,
-    private readonly now = Date.now(),
+    private readonly now = () => Date.now(),
   ) {}
 
   tail(id: string) {
@@ -26,7 +26,7 @@ export class Runs {
     if (!reply || reply.info.id === previousMessageId) return undefined;
     const isLive = this.cache.statuses.has(id)
       ? reply.info.time.completed === undefined
-      : this.now - endedAt < windDownMs && openParts([reply]).length > 0;
+      : this.now() - endedAt < windDownMs && openParts([reply]).length > 0;
     return isLive ? reply : undefined;
   }
 
@@ -60,7 +60,7 @@ export class Runs {
   /** The request that the user has to answer. */
   requestForUser(id: string) {
     const askedAt = this.cache.observations.get(id)?.askedAt ?? 0;
-    return this.now - askedAt < autoAcceptMs ? undefined : this.pendingRequests(id)[0];
+    return this.now() - askedAt < autoAcceptMs ? undefined : this.pendingRequests(id)[0];
   }
 
   /** Requests of the session and its subagents that nothing waits on, and that can be rejected. */

@@ -1,5 +1,11 @@
 import { msg } from '@/lib/model/message';
-import { type Actor, type Offer, type Session, withSubagents } from '@/lib/model/snapshot';
+import {
+  type Actor,
+  idleActor,
+  type Offer,
+  type Session,
+  withSubagents,
+} from '@/lib/model/snapshot';
 import { pathOf } from '../../paths';
 import type { SessionInfo } from '../schema';
 import { callOf, runningActor, type SnapshotContext } from './running-actor';
@@ -18,11 +24,12 @@ const repairs = {
   },
 } satisfies Record<string, Offer>;
 
-function notesOn(actor: Actor) {
+function notesOn({ runs, coverage }: SnapshotContext, actor: Actor, directory: string) {
   const members = withSubagents(actor);
-  const isUnheard = members.some(({ progress }) => progress.observedAt !== undefined);
+  const isUnseen = members.some(({ progress }) => progress.observedAt !== undefined);
   return [
-    ...(isUnheard ? [msg('opencode_no_stream')] : []),
+    ...(isUnseen && coverage.isBlind ? [msg('opencode_no_stream')] : []),
+    ...(runs.cache.unreadRequests.has(directory) ? [msg('opencode_no_requests')] : []),
     ...(members.length > 1 ? [msg('opencode_skip_subagent')] : []),
   ];
 }
@@ -33,29 +40,20 @@ function actorOf(context: SnapshotContext, info: SessionInfo): Actor {
   const offers = runs.leftRequests(id).length > 0 ? [repairs.requests] : [];
   if (runs.isRunning(id)) {
     const actor = runningActor(context, info, []);
-    return { ...actor, offers, notes: notesOn(actor) };
+    return { ...actor, offers, notes: notesOn(context, actor, info.directory) };
   }
 
   const calls = runs
     .orphans(id)
     .map((part) => callOf(context, part))
     .reverse();
-  if (calls.length > 0)
-    return { id, phase: 'interrupted', calls, progress: {}, offers: [repairs.calls] };
-  return { id, phase: offers.length > 0 ? 'interrupted' : 'idle', calls, progress: {}, offers };
+  if (calls.length > 0) return { ...idleActor(id, 'interrupted'), calls, offers: [repairs.calls] };
+  return { ...idleActor(id, offers.length > 0 ? 'interrupted' : 'idle'), offers };
 }
 
 export const sessionOf = (context: SnapshotContext, info: SessionInfo): Session => ({
   id: info.id,
-  title: info.title,
+  title: info.title || info.id,
   path: pathOf(context.http.origin, info.id),
   actors: [actorOf(context, info)],
-});
-
-/** For a session that was deleted, or that can't be read. */
-export const unknownSession = (origin: string, id: string): Session => ({
-  id,
-  title: id,
-  path: pathOf(origin, id),
-  actors: [{ id, phase: 'idle', calls: [], progress: {} }],
 });

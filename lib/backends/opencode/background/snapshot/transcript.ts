@@ -28,7 +28,8 @@ export function firstPromptId(tail: Message[], promptId: string | undefined) {
   for (const { info: reply } of tail.toReversed()) {
     if (reply.role !== 'assistant' || reply.parentID === id) continue;
     const sentAt = tail.find(({ info }) => info.id === id)?.info.time.created;
-    if (sentAt === undefined || sentAt >= (reply.time.completed ?? 0)) break;
+    // One sent straight after a Stop may be older than the end of the reply that was aborted.
+    if (reply.error || sentAt === undefined || sentAt >= (reply.time.completed ?? 0)) break;
     id = reply.parentID;
   }
   return id;

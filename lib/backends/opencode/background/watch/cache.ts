@@ -25,6 +25,8 @@ export class Cache {
   /** Only of sessions that aren't idle. */
   readonly statuses = new Map<string, Status & { directory: string }>();
   readonly requests = new Map<string, UserRequest & { directory: string }>();
+  /** The directories whose requests can't be read, and when they last were. */
+  readonly unreadRequests = new Map<string, number>();
   readonly mcpTools = new Map<string, McpTools>();
   readonly observations = new Map<string, Observations>();
 
@@ -62,7 +64,7 @@ export class Cache {
     for (const request of requests) this.requests.set(request.id, { ...request, directory });
   }
 
-  /** Harmless to repeat, so events can be played again over an answer that they overtook. */
+  /** Harmless to repeat, so events can be played again over a response that they overtook. */
   apply({ type, properties, directory }: ServerEvent) {
     switch (type) {
       case 'session.created':

@@ -8,11 +8,12 @@ const event = <const Type extends string, Properties extends v.GenericSchema>(
 ) => v.object({ type: v.picklist(types), properties });
 
 const sessionID = v.string();
+const freshStarts = ['server.connected', 'server.instance.disposed', 'global.disposed'] as const;
 
 const Payload = v.variant('type', [
-  event(['server.connected', 'server.instance.disposed', 'global.disposed'], v.object({})),
+  event([...freshStarts, 'server.heartbeat'], v.optional(v.unknown())),
   event(['session.created', 'session.updated'], v.object({ info: SessionInfo })),
-  event(['session.deleted'], v.object({ info: SessionInfo })),
+  event(['session.deleted'], v.object({ info: v.object({ id: v.string() }) })),
   event(['session.status'], v.object({ sessionID, status: Status })),
   event(['message.updated'], v.object({ info: MessageInfo })),
   event(['message.removed', 'message.part.removed'], v.object({ sessionID })),
@@ -52,5 +53,4 @@ export const isMereOutput = ({ type, properties }: ServerEvent) =>
     Boolean(properties.part.state.metadata?.output));
 
 /** After these, what was known may be wrong. */
-export const isFreshStart = ({ type }: ServerEvent) =>
-  type.startsWith('server.') || type === 'global.disposed';
+export const isFreshStart = ({ type }: ServerEvent) => freshStarts.some((name) => name === type);

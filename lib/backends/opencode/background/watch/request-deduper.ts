@@ -3,9 +3,10 @@ import type { ServerEvent } from './events';
 interface Load {
   startedAt: number;
   done: Promise<void>;
+  hasFailed?: boolean;
 }
 
-/** Shares requests, and keeps an answer from undoing a newer one or the events that overtook it. */
+/** Shares requests, and keeps a response from undoing a newer one or the events that overtook it. */
 export class RequestDeduper {
   private readonly latest = new Map<string, Load>();
   /** For each request that is out, the events that have arrived since it was sent. */
@@ -13,7 +14,7 @@ export class RequestDeduper {
 
   constructor(private readonly apply: (event: ServerEvent) => void) {}
 
-  hear(event: ServerEvent) {
+  onEvent(event: ServerEvent) {
     this.apply(event);
     for (const events of this.overtaking) events.push(event);
   }
@@ -26,34 +27,39 @@ export class RequestDeduper {
     this.latest.delete(key);
   }
 
+  /** Until then a failure is shared too, so that a busy stream doesn't retry it at every event. */
+  expireFailed() {
+    for (const [key, { hasFailed }] of this.latest) if (hasFailed) this.expire(key);
+  }
+
   expireAll() {
     this.latest.clear();
   }
 
   /** Makes the request, unless one for the same `key` began at `since` or later. */
-  load<Answer>(
+  load<Result>(
     key: string,
     since: number,
-    request: () => Promise<Answer>,
-    store: (answer: Answer) => void,
+    request: () => Promise<Result>,
+    store: (result: Result) => void,
   ) {
     const known = this.latest.get(key);
     if (known && known.startedAt >= since) return known.done;
 
     const missed: ServerEvent[] = [];
     this.overtaking.add(missed);
-    const answered = async (answer: Answer) => {
+    const onResponse = async (result: Result) => {
       const newest = this.latest.get(key) ?? load;
       if (newest !== load) return newest.done;
-      store(answer);
+      store(result);
       for (const event of missed) this.apply(event);
     };
-    const failed = (error: unknown) => {
-      if (this.latest.get(key) === load) this.expire(key);
+    const onError = (error: unknown) => {
+      load.hasFailed = true;
       throw error;
     };
     const done: Promise<void> = request()
-      .then(answered, failed)
+      .then(onResponse, onError)
       .finally(() => this.overtaking.delete(missed));
     const load: Load = { startedAt: Date.now(), done };
     this.latest.set(key, load);

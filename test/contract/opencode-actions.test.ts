@@ -33,7 +33,7 @@ test("a stop ends subagents, clears their requests, and tells of a prompt that's
   await expect.poll(() => app.texts(id)).toContain('And then?');
   const backend = await linkTo(app);
 
-  const receipt = await backend.order('stop', await backend.actor(id));
+  const receipt = await backend.act('stop', await backend.actor(id));
   expect(gist(receipt)).toEqual(['settled', 'abort', 'clear', 'opencode_queued']);
   expect(await app.status(calls[0].childId)).toBe('idle');
   expect(await app.requests()).toEqual([]);
@@ -44,7 +44,7 @@ test("an abort that answers true and does nothing isn't a success", async () => 
   const backend = await linkTo(app, ({ pathname }) =>
     pathname.endsWith('/abort') ? Response.json(true) : undefined,
   );
-  const receipt = await backend.order('stop', await backend.actor(id));
+  const receipt = await backend.act('stop', await backend.actor(id));
   expect(gist(receipt)).toEqual(['still-running', 'abort', 'opencode_restart']);
 });
 
@@ -57,7 +57,7 @@ test('a stop leaves a newer run alone', async () => {
   await app.send(id, 'Newer');
   await expect.poll(() => outcomes(app, id)).toEqual(['error', 'running']);
 
-  expect(gist(await backend.order('stop', older))).toEqual(['superseded']);
+  expect(gist(await backend.act('stop', older))).toEqual(['superseded']);
   expect(backend.commands()).toEqual([]);
 });
 
@@ -65,7 +65,7 @@ test("a subagent whose model has stalled is skipped by the parent's call", async
   const { id, calls } = await calling(app, 'Delegate', subagent(app, 'Ponder', { stall: true }));
   const backend = await linkTo(app);
   await expect.poll(async () => (await backend.actor(id)).calls[0].child).toBeDefined();
-  const receipt = await backend.order('skip', await backend.actor(id), { callId: calls[0].id });
+  const receipt = await backend.act('skip', await backend.actor(id), { callId: calls[0].id });
   expect(gist(receipt)).toEqual(['settled', 'abort', 'opencode_subagent_stopped']);
   await expect.poll(() => app.texts(id)).toContain('Answered: Delegate');
 });
@@ -79,7 +79,7 @@ test.each([
     await writeFile(join(app.project, `refuse-to-start-${count}`), '');
   }
   const backend = await linkTo(app);
-  const receipt = await backend.order('skip', await backend.actor(id), { callId: calls[0].id });
+  const receipt = await backend.act('skip', await backend.actor(id), { callId: calls[0].id });
   expect(gist(receipt)).toEqual(['settled', 'reconnect', 'reconnect-again', remark]);
   expect(await app.api('/mcp')).toMatchObject({ 'order-db': { status } });
 });
@@ -95,19 +95,14 @@ test("a restart's open call is no part of the next run, and only Repair closes i
   app.model.script('After', { calls: [hungTool] });
   await app.send(id, 'After');
   await expect
-    .poll(() => backend.told(id).at(-1)?.calls)
+    .poll(() => backend.updatesOf(id).at(-1)?.calls)
     .toMatchObject([{ tool: 'sync_inventory' }]);
-  const running = backend.told(id).filter(({ phase }) => phase === 'running');
+  const running = backend.updatesOf(id).filter(({ phase }) => phase === 'running');
   expect(running.flatMap(({ calls }) => calls.map(({ tool }) => tool))).not.toContain('bash');
 
-  expect(gist(await backend.order('stop', await backend.actor(id)))).toContain(
-    'opencode_call_left',
-  );
+  expect(gist(await backend.act('stop', await backend.actor(id)))).toContain('opencode_call_left');
   expect(await outcomes(app, id)).toEqual(['running', 'error']);
-  expect(gist(await backend.order('repair', await backend.actor(id)))).toEqual([
-    'settled',
-    'close',
-  ]);
+  expect(gist(await backend.act('repair', await backend.actor(id)))).toEqual(['settled', 'close']);
   expect((await app.calls(id))[0].state).toMatchObject({
     status: 'error',
     input: { command },
