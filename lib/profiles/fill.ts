@@ -1,7 +1,7 @@
 import { msg } from '@/lib/model/message';
 import { profileError } from './errors';
 
-/** What `{{name}}` can stand for: the session's id, and what earlier answers held. */
+/** What `{{name}}` can stand for: the session's id, and what earlier responses held. */
 export type Values = Record<string, string | number>;
 
 const placeholder = /\{\{(\w+)(:number)?\}\}/g;
@@ -10,6 +10,7 @@ const onePlaceholder = new RegExp(`^${placeholder.source}$`);
 export const namesIn = (template: string) =>
   [...template.matchAll(placeholder)].flatMap(([, name]) => name ?? []);
 export const withoutPlaceholders = (template: string) => template.replace(placeholder, '');
+export const withWildcards = (template: string) => template.replace(placeholder, '*');
 export const isOnePlaceholder = (value: string) => onePlaceholder.test(value);
 
 /** Every string in a body, with its field. */

@@ -1,9 +1,9 @@
 import { type JsonValue, query } from 'jsonpath-rfc9535';
 import { fillQuery, type Values } from './fill';
 
-/** All that a JSONPath matches in an answer. */
-export const find = (answer: unknown, path: string, values: Values): unknown[] =>
-  answer === undefined ? [] : query(answer as JsonValue, fillQuery(path, values));
+/** All that a JSONPath matches in a response. */
+export const find = (response: unknown, path: string, values: Values): unknown[] =>
+  response === undefined ? [] : query(response as JsonValue, fillQuery(path, values));
 
 /** Cuts a JSONPath at the brackets that pick the session out of a list or a map. */
 export function splitAtId(path: string) {
@@ -12,12 +12,12 @@ export function splitAtId(path: string) {
 }
 
 /**
- * Whether an answer with no state for a session is nonetheless a list of sessions. Without this,
+ * Whether a response with no state for a session is nonetheless a list of sessions. Without this,
  * any error or nonsense would read as "not listed, so idle".
  */
-export function isListOfSessions(answer: unknown, statePath: string, values: Values) {
+export function isListOfSessions(response: unknown, statePath: string, values: Values) {
   const parts = splitAtId(statePath);
-  const [list] = parts ? find(answer, parts.list, values) : [];
+  const [list] = parts ? find(response, parts.list, values) : [];
   if (!parts || typeof list !== 'object' || list === null) return false;
   if (Array.isArray(list) && !parts.isFilter) return false;
   return Object.values(list).every((entry) => find(entry, `$${parts.inEntry}`, values).length > 0);

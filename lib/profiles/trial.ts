@@ -1,5 +1,5 @@
 import type { Failure } from '@/lib/model/failure';
-import type { Actor } from '@/lib/model/snapshot';
+import type { ActorView } from '@/lib/model/views';
 
 // What a profile's Test shows.
 
@@ -11,7 +11,7 @@ export interface FilledRequest {
 
 export interface Exchange {
   request: FilledRequest;
-  answer?: string;
+  response?: string;
   /** What each JSONPath matched last, and how many matches it had. */
   found: { field: string; value?: string; count: number }[];
 }
@@ -20,6 +20,6 @@ export interface Exchange {
 export interface Trial {
   sessionId?: string;
   exchanges: Exchange[];
-  actor?: Actor;
+  actor?: ActorView;
   failure?: Failure;
 }

@@ -42,7 +42,7 @@ export function ProfileTest({ source, profile }: { source: string; profile?: Pro
         </Button>
       </div>
       {isBusy && <p role="status">{t('add_on_busy')}</p>}
-      {/* The answers stay while the profile is edited, since paths are written by looking at them. */}
+      {/* The responses stay while the profile is edited, since paths are written by looking at them. */}
       {!isBusy && result && <TrialView trial={result.trial} isOld={result.source !== source} />}
     </div>
   );

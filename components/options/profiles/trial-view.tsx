@@ -1,5 +1,5 @@
-import type { Actor } from '@/lib/model/snapshot';
 import { duration } from '@/lib/model/time';
+import type { ActorView } from '@/lib/model/views';
 import { stateName, t } from '@/lib/platform/i18n';
 import type { Exchange, Trial } from '@/lib/profiles/trial';
 import { StateIcon } from '../../common/state-icon';
@@ -7,29 +7,30 @@ import { failureText, joined } from '../../common/wording';
 import { Mistake } from '../fields';
 import { RequestLine } from './request-list';
 
-function activityOf({ phase, progress: { at } }: Actor) {
+function activityOf({ phase, progress: { at }, diagnosis }: ActorView) {
   if (phase !== 'running') return undefined;
-  if (at === undefined) return t('profiles_test_by_change');
-  return t('profiles_test_active', duration(Date.now() - at));
+  if (at !== undefined) return t('profiles_test_active', duration(Date.now() - at));
+  const { state, quietSince } = diagnosis;
+  if (state === 'working' || quietSince === undefined) return t('profiles_test_by_change');
+  return t('profiles_test_unchanged', duration(Date.now() - quietSince));
 }
 
-function Verdict({ actor }: { actor: Actor }) {
-  const { phase, question, calls } = actor;
-  const state = question ? 'needs-you' : phase === 'running' ? 'working' : phase;
+function Verdict({ actor }: { actor: ActorView }) {
+  const { state } = actor.diagnosis;
   return (
     <p class="row verdict" role="status" data-tone={state}>
       <StateIcon state={state} />
       <span class="state-name">{stateName(state)}</span>
-      <span>{joined(calls[0]?.tool, activityOf(actor))}</span>
+      <span>{joined(actor.calls[0]?.tool, activityOf(actor))}</span>
     </p>
   );
 }
 
-const ExchangeView = ({ request, answer, found }: Exchange) => (
+const ExchangeView = ({ request, response, found }: Exchange) => (
   <li class="stack">
     <RequestLine {...request} />
     {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so keys must reach it */}
-    {answer && <pre tabIndex={0}>{answer}</pre>}
+    {response && <pre tabIndex={0}>{response}</pre>}
     {found.length > 0 && (
       <dl>
         {found.map(({ field, value, count }) => (

@@ -7,6 +7,7 @@ import { type Commands, type CompanionResponse, onMessage } from '@/lib/platform
 import { checkSource } from '@/lib/profiles/check';
 import { allows, isWatched } from '@/lib/storage/settings';
 import { isGranted } from '@/lib/storage/sites';
+import { thresholdsOn } from '@/lib/storage/thresholds';
 import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
 import { relay } from '../http/relay';
@@ -42,8 +43,12 @@ async function testProfile(
   if (!isWatched(settings, origin) || !(await isGranted(origin))) {
     return refusedTrial(msg('profile_test_not_enabled', origin));
   }
-  const tabIds = () => watchers.get(keyOf({ origin }))?.tabs.ids() ?? [];
-  return tryProfile(profile, new HttpClient(origin, { direct, relay: relay(tabIds) }), session);
+  const watcher = watchers.get(keyOf({ origin }));
+  return tryProfile(profile, session, {
+    http: new HttpClient(origin, { direct, relay: relay(() => watcher?.tabs.ids() ?? []) }),
+    thresholdsFor: thresholdsOn(settings, origin),
+    watched: (id) => watcher?.store.view(id),
+  });
 }
 
 /** What only the popup and the options may ask. */

@@ -1,86 +1,117 @@
-import type { Connection } from '@/lib/background/backend';
-import type { HttpClient } from '@/lib/background/http/http-client';
-import { hasStatus } from '@/lib/model/failure';
-import type { Call, Session } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
+import type { Connection, Host, StopRequests } from '@/lib/background/backend';
+import { type Failure, hasCause, ServerError } from '@/lib/model/failure';
+import { type Call, type Session, unreadableSession } from '@/lib/model/snapshot';
+import { logFailure } from '@/lib/platform/log';
 import { explain } from '@/lib/profiles/errors';
 import type { Values } from '@/lib/profiles/fill';
 import type { Profile } from '@/lib/profiles/schema';
 import { pathOfSession } from '@/lib/profiles/session-url';
 import type { FilledRequest } from '@/lib/profiles/trial';
-import { planFor } from './plan';
+import { stopPlan } from './plan';
 import { snapshotOf } from './snapshot';
-import { readStatus, type Source, send } from './status';
+import { isRunning, readStatus, type Source, sendStatus } from './status';
+import { graceMsOf, isStopRequest, stopPathsOf } from './stop-requests';
+
+/** A session that hangs holds up few others, and connections are left for a stop. */
+const sessionsAtOnce = 3;
+
+/** What the last good reading of a session left. */
+interface Memory {
+  earlier: unknown[];
+  lastCall?: Call;
+  /** Only while it runs. */
+  values?: Values;
+}
+
+/** It says nothing of one session, but of the way to the server or the login. */
+const isServerFailure = ({ cause, status = 0 }: Failure) =>
+  ['unreachable', 'no-answer', 'needs-tab', 'signed-out', 'redirected'].includes(cause) ||
+  [502, 503, 504].includes(status);
 
 /** A profile can't list sessions: it reads those that a tab shows, each to the end of its run. */
 export class ProfileConnection implements Connection {
   readonly appName: string;
-  private readonly memory = new Map<string, { earlier: unknown[]; lastCall?: Call }>();
-
+  readonly stopRequests: StopRequests;
   readonly plans: Connection['plans'] = {
-    stop: ({ request, session }) =>
-      planFor(this.profile, this.http, request, session as Session<Values>),
+    stop: (context) => stopPlan(context, this.profile, this.host.http),
   };
-
-  /** A profile names the app's Stop by its button, which the content half watches. */
-  readonly stopRequests = { paths: [], graceMs: 3 * second, match: () => undefined };
+  private readonly memory = new Map<string, Memory>();
 
   constructor(
     private readonly profile: Profile,
-    private readonly http: HttpClient,
+    private readonly host: Pick<Host, 'http' | 'pollSoon'>,
   ) {
     this.appName = profile.name;
-    if (profile.login === 'basic') http.expectBasicLogin();
+    if (profile.login === 'basic') host.http.expectBasicLogin();
+    this.stopRequests = {
+      paths: stopPathsOf(profile),
+      graceMs: graceMsOf(profile),
+      match: (request) => {
+        const [only, another] = [...this.memory].filter(
+          ([, { values }]) => values && isStopRequest(profile, values, request),
+        );
+        if (!only || another) return undefined;
+        // Without a `run`, only a reading in between tells the stopped run from the next.
+        void request.finished.then(host.pollSoon);
+        return { sessionId: only[0] };
+      },
+    };
   }
 
   async poll(wanted: string[]) {
     for (const id of this.memory.keys()) if (!wanted.includes(id)) this.memory.delete(id);
-    // One answer often covers every session.
-    const answers = new Map<string, Promise<unknown>>();
-    const sendOnce = (request: FilledRequest) => {
-      const key = JSON.stringify(request);
-      const answer = answers.get(key) ?? send(this.http, request);
-      answers.set(key, answer);
-      return answer;
+    const send = this.sendOnce();
+    const sessions: Session[] = [];
+    const queue = wanted.entries();
+    const readNext = async () => {
+      for (const [index, id] of queue) {
+        sessions[index] = await this.session(id, send).catch((error) => this.unreadable(id, error));
+      }
     };
-    const sessions = [];
-    for (const id of wanted) {
-      sessions.push(await this.session(id, sendOnce).catch((error) => this.missing(id, error)));
-    }
+    await Promise.all(Array.from({ length: sessionsAtOnce }, readNext));
+
+    const failures = sessions.flatMap(({ failure }) => failure ?? []);
+    const outage = failures.length === sessions.length && failures.find(isServerFailure);
+    if (outage) throw new ServerError(outage);
     return sessions;
   }
 
   read(id: string) {
-    return this.session(id, (request) => send(this.http, request));
+    return this.session(id, (request) => sendStatus(this.host.http, request));
   }
 
-  private async session(id: string, sendRequest: Source['send']) {
-    const { profile, http } = this;
+  /** One response often covers every session. */
+  private sendOnce() {
+    const responses = new Map<string, Promise<unknown>>();
+    return (request: FilledRequest) => {
+      const key = JSON.stringify(request);
+      const response = responses.get(key) ?? sendStatus(this.host.http, request);
+      responses.set(key, response);
+      return response;
+    };
+  }
+
+  private async session(id: string, send: Source['send']) {
+    const { profile } = this;
     const { earlier, lastCall } = this.memory.get(id) ?? {};
-    const reading = await readStatus(profile, id, { send: sendRequest, earlier });
-    const localTime = (time: number) => http.localTime(time);
+    const onDetailError = (error: unknown) => void logFailure('title', error);
+    const reading = await readStatus(profile, id, { send, earlier, onDetailError });
+    const localTime = (time: number) => this.host.http.localTime(time);
     const session = snapshotOf(profile, id, reading, { localTime, lastCall });
     this.memory.set(id, {
-      earlier: reading.answers.map((answer, at) => (profile.status[at]?.once ? answer : undefined)),
+      earlier: reading.responses.map((it, at) => (profile.status[at]?.once ? it : undefined)),
       lastCall: session.actors[0].calls[0],
+      values: isRunning(reading.meaning) ? reading.values : undefined,
     });
     return session;
   }
 
-  /**
-   * An id that names no session, as in `/chat/new`, must not take the others offline. The profile
-   * may as well be at fault as the id, so it is not passed off as idle either.
-   */
-  private missing(id: string, error: unknown): Session {
-    const failure = explain(error, 'status');
-    const isBadId = failure.text?.key === 'profile_trouble_bad_value';
-    if (!isBadId && !hasStatus(error, 400, 404, 410, 422)) throw error;
-    return {
-      id,
-      title: id,
-      path: pathOfSession(this.profile.sessionUrl, id),
-      actors: [{ id, phase: 'idle', calls: [], progress: {} }],
-      failure,
-    };
+  /** Even a 404 is not passed off as idle: the profile may as well be at fault as the id. */
+  private unreadable(id: string, error: unknown) {
+    // Only a poll that fails makes the watcher wait as it is told.
+    if (hasCause(error, 'rate-limited')) throw error;
+    logFailure('session', error);
+    const path = pathOfSession(this.profile.sessionUrl, id);
+    return unreadableSession(id, path, new ServerError(explain(error, 'status')));
   }
 }

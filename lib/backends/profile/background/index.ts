@@ -5,8 +5,9 @@ import { profileError } from '@/lib/profiles/errors';
 import { storedProfiles } from '@/lib/storage/profiles';
 import { ProfileConnection } from './connection';
 
-export const connect: Connect = async ({ http }) => {
-  const { profile } = checkSource((await storedProfiles.getValue())[http.origin] ?? '');
-  if (profile?.origin !== http.origin) throw profileError(msg('profile_trouble_broken'));
-  return new ProfileConnection(profile, http);
+export const connect: Connect = async (host) => {
+  const { origin } = host.http;
+  const { profile } = checkSource((await storedProfiles.getValue())[origin] ?? '');
+  if (profile?.origin !== origin) throw profileError(msg('profile_trouble_broken'));
+  return new ProfileConnection(profile, host);
 };

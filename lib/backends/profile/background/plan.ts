@@ -1,35 +1,38 @@
-import { hasStopped, type Plan } from '@/lib/background/actions/plan';
+import * as v from 'valibot';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import type { HttpClient } from '@/lib/background/http/http-client';
-import type { ActionRequest } from '@/lib/model/action';
 import { failureOf, hasCause } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
-import type { Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import type { Values } from '@/lib/profiles/fill';
 import type { Profile } from '@/lib/profiles/schema';
-import { fillRequest, send } from './status';
+import { fillRequest } from './status';
 
 const deadlineMs = 5 * second;
 
-/** Many servers answer a command with plain text, and only the status says whether it worked. */
-function forgivePlainText(error: unknown) {
+/** Many servers respond to a command with plain text, and only the status says whether it worked. */
+function ignorePlainText(error: unknown) {
   if (!hasCause(error, 'not-understood') || failureOf(error).status !== undefined) throw error;
 }
 
-export function planFor(
+export function stopPlan(
+  { request, session, actor }: PlanContext,
   { stop }: Profile,
   http: HttpClient,
-  request: ActionRequest,
-  { actors: [actor], details: values = {} }: Session<Values>,
 ): Plan {
+  const values = session.details as Values;
   return {
-    steps: stop.map((request, index) => ({
+    steps: stop.map((template, index) => ({
       id: `stop[${index}]`,
       label: msg('profile_step', index + 1, stop.length),
       deadlineMs,
-      verifyMs: request.waitS * second,
+      verifyMs: template.waitS * second,
       async run(signal) {
-        await send(http, fillRequest(request, values), signal).catch(forgivePlainText);
+        const { path, ...options } = fillRequest(template, values);
+        // Even a GET acts here, so it must never be tried on both routes.
+        await http
+          .request(path, v.unknown(), { ...options, isSafe: false, signal })
+          .catch(ignorePlainText);
       },
     })),
     reached: hasStopped(request),

@@ -1,14 +1,20 @@
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
-import type { Actor, Call, Progress, Session } from '@/lib/model/snapshot';
+import {
+  type Actor,
+  type Call,
+  idleActor,
+  type Progress,
+  type Session,
+} from '@/lib/model/snapshot';
 import type { Values } from '@/lib/profiles/fill';
 import { timeIn } from '@/lib/profiles/json-path';
 import type { Fact, Profile } from '@/lib/profiles/schema';
 import { pathOfSession } from '@/lib/profiles/session-url';
 import { isRunning, type Reading } from './status';
 
-export interface Surroundings {
+export interface SnapshotContext {
   localTime(serverTime: number): number;
   /** The call that the last reading found, which keeps the time that it was first seen. */
   lastCall?: Call;
@@ -16,37 +22,37 @@ export interface Surroundings {
 
 const last = ({ found }: Reading, fact: Fact) => found[fact]?.at(-1);
 
-function wordsOf(reading: Reading, fact: Fact): string | undefined {
+function textOf(reading: Reading, fact: Fact): string | undefined {
   const value = last(reading, fact);
   return describeArgs(value || '') || undefined;
 }
 
-/** Where no `lastActivity` is found, any change in the answers counts. */
-function progressOf({ found, answers }: Reading, { localTime }: Surroundings): Progress {
-  const observations = found.lastActivity?.length ? found.lastActivity : answers;
-  const times = observations.flatMap((sign) => timeIn(sign) ?? []);
-  if (times.length === 0 || times.length < observations.length) {
-    return { mark: digest(JSON.stringify(observations)) };
+/** Where no `lastActivity` is found, any change in the responses counts. */
+function progressOf({ found, responses }: Reading, { localTime }: SnapshotContext): Progress {
+  const activity = found.lastActivity?.length ? found.lastActivity : responses;
+  const times = activity.flatMap((value) => timeIn(value) ?? []);
+  if (times.length === 0 || times.length < activity.length) {
+    return { mark: digest(JSON.stringify(activity)) };
   }
   return { at: localTime(times.reduce((a, b) => Math.max(a, b))) };
 }
 
-function callOf(reading: Reading, { localTime, lastCall }: Surroundings): Call | undefined {
-  const tool = wordsOf(reading, 'tool');
+function callOf(reading: Reading, { localTime, lastCall }: SnapshotContext): Call | undefined {
+  const tool = textOf(reading, 'tool');
   if (!tool) return undefined;
-  const args = wordsOf(reading, 'args') ?? '';
+  const args = textOf(reading, 'args') ?? '';
   const started = timeIn(last(reading, 'toolStarted'));
   const id = digest(JSON.stringify([reading.values.run, tool, args, started]));
   const firstSeen = lastCall?.id === id ? lastCall.startedAt : Date.now();
   return { id, tool, args, startedAt: started === undefined ? firstSeen : localTime(started) };
 }
 
-function actorOf(id: string, reading: Reading, surroundings: Surroundings): Actor {
+function actorOf(id: string, reading: Reading, context: SnapshotContext): Actor {
   const { meaning, values } = reading;
   const runId = values.run?.toString();
-  if (!isRunning(meaning)) return { id, runId, phase: meaning, calls: [], progress: {} };
-  const call = callOf(reading, surroundings);
-  const asked = wordsOf(reading, 'question') ?? (meaning === 'needsYou' && msg('profile_asking'));
+  if (!isRunning(meaning)) return { ...idleActor(id, meaning), runId };
+  const call = callOf(reading, context);
+  const asked = textOf(reading, 'question') ?? (meaning === 'needsYou' && msg('profile_asking'));
   return {
     id,
     runId,
@@ -55,7 +61,7 @@ function actorOf(id: string, reading: Reading, surroundings: Surroundings): Acto
     work: reading.found.tool ? undefined : msg('profile_work'),
     calls: call ? [call] : [],
     question: asked ? { text: asked } : undefined,
-    progress: progressOf(reading, surroundings),
+    progress: progressOf(reading, context),
   };
 }
 
@@ -64,11 +70,11 @@ export const snapshotOf = (
   { sessionUrl }: Profile,
   id: string,
   reading: Reading,
-  surroundings: Surroundings,
+  context: SnapshotContext,
 ): Session<Values> => ({
   id,
-  title: wordsOf(reading, 'title') ?? id,
+  title: textOf(reading, 'title') ?? id,
   path: pathOfSession(sessionUrl, id),
-  actors: [actorOf(id, reading, surroundings)],
+  actors: [actorOf(id, reading, context)],
   details: reading.values,
 });

@@ -11,6 +11,7 @@ import {
   meanings,
   type Profile,
   type Request,
+  type StatusRequest,
 } from '@/lib/profiles/schema';
 import type { FilledRequest } from '@/lib/profiles/trial';
 
@@ -27,13 +28,15 @@ export interface Reading {
   found: Partial<Record<Fact, unknown[]>>;
   values: Values;
   /** In the order of the requests. */
-  answers: unknown[];
+  responses: unknown[];
 }
 
 export interface Source {
   send(request: FilledRequest): Promise<unknown>;
-  /** The answers of an earlier reading, which stand for the requests that are sent only once. */
+  /** The responses of an earlier reading, which stand for the requests that are sent only once. */
   earlier?: unknown[];
+  /** A request that reads only the title has failed. Without this, that fails the reading. */
+  onDetailError?(error: unknown): void;
   onFound?(field: string, matches: unknown[]): void;
 }
 
@@ -47,19 +50,23 @@ function meaningOf({ states }: Profile, field: string, state: unknown, id: strin
   throw profileError(msg('profile_trouble_state', field, JSON.stringify(state)));
 }
 
+const readsOnlyTitle = ({ read = {}, keep }: StatusRequest) =>
+  !keep && Object.keys(read).join() === 'title';
+
 /** Sends the status requests in order, as far as the session's state calls for. */
 export async function readStatus(profile: Profile, id: string, source: Source): Promise<Reading> {
-  const reading: Omit<Reading, 'meaning'> = { found: {}, values: { id }, answers: [] };
-  const { found, values, answers } = reading;
+  const reading: Omit<Reading, 'meaning'> = { found: {}, values: { id }, responses: [] };
+  const { found, values, responses } = reading;
   let meaning: Meaning | undefined;
 
   for (const [index, request] of profile.status.entries()) {
     if (meaning && !isRunning(meaning)) break;
     const known = request.once ? source.earlier?.[index] : undefined;
-    const answer = known ?? (await source.send(fillRequest(request, values)));
-    answers.push(answer);
+    const onError = readsOnlyTitle(request) ? source.onDetailError : undefined;
+    const response = known ?? (await source.send(fillRequest(request, values)).catch(onError));
+    responses.push(response);
     const look = (field: string, path: string) => {
-      const matches = find(answer, path, values);
+      const matches = find(response, path, values);
       source.onFound?.(`status[${index}].${field}`, matches);
       return matches;
     };
@@ -78,13 +85,13 @@ export async function readStatus(profile: Profile, id: string, source: Source): 
 
     const field = `status[${index}].read.state`;
     if (found.state?.length) meaning = meaningOf(profile, field, found.state.at(-1), id);
-    else if (isListOfSessions(answer, read.state, values)) meaning = profile.states.unlisted;
+    else if (isListOfSessions(response, read.state, values)) meaning = profile.states.unlisted;
     if (!meaning) break;
   }
   if (meaning) return { ...reading, meaning };
-  throw profileError(msg('profile_trouble_no_state', `status[${answers.length - 1}].read.state`));
+  throw profileError(msg('profile_trouble_no_state', `status[${responses.length - 1}].read.state`));
 }
 
-/** A profile says what to expect of an answer, so any JSON passes here. */
-export const send = (http: HttpClient, { path, ...options }: FilledRequest, signal?: AbortSignal) =>
-  http.request(path, v.unknown(), { ...options, signal });
+/** It only reads, whatever its method. The profile says what to expect, so any JSON passes here. */
+export const sendStatus = (http: HttpClient, { path, ...options }: FilledRequest) =>
+  http.request(path, v.unknown(), { ...options, isSafe: true });

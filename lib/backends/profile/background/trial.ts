@@ -1,13 +1,35 @@
 import type { HttpClient } from '@/lib/background/http/http-client';
-import { hasCause, ServerError } from '@/lib/model/failure';
+import { advance, type Clock } from '@/lib/model/clock';
+import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
+import { type Cause, ServerError } from '@/lib/model/failure';
 import { clip, type Message, msg } from '@/lib/model/message';
 import { sanitize } from '@/lib/model/sanitize';
+import type { Actor } from '@/lib/model/snapshot';
+import type { ActorView, SessionView } from '@/lib/model/views';
 import { explain } from '@/lib/profiles/errors';
 import type { Profile } from '@/lib/profiles/schema';
 import { addressIn, sessionIdIn } from '@/lib/profiles/session-url';
 import type { Exchange, Trial } from '@/lib/profiles/trial';
 import { snapshotOf } from './snapshot';
-import { readStatus, send } from './status';
+import { readStatus, sendStatus } from './status';
+
+/** The general wording of these promises another try, which a Test doesn't make. */
+const failureKeys: Partial<Record<Cause, Message['key']>> = {
+  unreachable: 'profile_test_unreachable',
+  'no-answer': 'profile_test_no_answer',
+  'signed-out': 'profile_test_sign_in',
+  redirected: 'profile_test_sign_in',
+  'rate-limited': 'profile_test_rate_limited',
+  // A tab relays only once it has an overlay, which a profile that isn't saved can't give it.
+  'needs-tab': 'profile_test_needs_tab',
+};
+
+export interface TrialDeps {
+  http: HttpClient;
+  thresholdsFor: DiagnoseOptions['thresholdsFor'];
+  /** What the overlay shows of a session, if it is being watched. */
+  watched(sessionId: string): SessionView | undefined;
+}
 
 export const refusedTrial = (reason: Message): Trial => ({
   exchanges: [],
@@ -21,12 +43,29 @@ function sessionIdOf({ origin, sessionUrl }: Profile, entry: string) {
   return url?.origin === origin ? sessionIdIn(sessionUrl, addressIn(url)) : undefined;
 }
 
-/** Reads a session just as a watcher would. It never sends a stop request. */
-export async function tryProfile(
-  profile: Profile,
-  http: HttpClient,
-  entry: string,
-): Promise<Trial> {
+/** What a watcher has seen of the run, which one reading can't show. */
+function clockOf({ runId, progress, diagnosis }: ActorView): Partial<Clock> {
+  const { quietSince, reason, until } = diagnosis;
+  return {
+    runId,
+    mark: progress.mark,
+    ...(quietSince !== undefined && { progressAt: quietSince }),
+    stopIgnored: reason === 'stop-ignored',
+    snoozedUntil: reason === 'snoozed' ? until : undefined,
+  };
+}
+
+function judge(actor: Actor, { thresholdsFor, watched }: TrialDeps): ActorView {
+  const now = Date.now();
+  const [known] = watched(actor.id)?.actors ?? [];
+  const clock = advance(known && clockOf(known), actor, now);
+  const options = { now, seenAt: now, inspectedAt: now, clock, blind: [], thresholdsFor };
+  return { ...actor, diagnosis: diagnose(actor, options) };
+}
+
+/** Reads and judges a session just as a watcher would. It never sends a stop request. */
+export async function tryProfile(profile: Profile, entry: string, deps: TrialDeps): Promise<Trial> {
+  const { http } = deps;
   const sessionId = sessionIdOf(profile, entry.trim());
   if (!sessionId) {
     return refusedTrial(msg('profile_test_no_session', profile.origin + profile.sessionUrl));
@@ -38,9 +77,9 @@ export async function tryProfile(
       async send(request) {
         const exchange: Exchange = { request, found: [] };
         exchanges.push(exchange);
-        const answer = await send(http, request);
-        exchange.answer = clip(JSON.stringify(answer, null, 2) ?? '', 20_000);
-        return answer;
+        const response = await sendStatus(http, request);
+        exchange.response = clip(JSON.stringify(response, null, 2) ?? '', 20_000);
+        return response;
       },
       onFound(field, matches) {
         const value = matches.length > 0 ? clip(JSON.stringify(matches.at(-1)), 120) : undefined;
@@ -49,14 +88,14 @@ export async function tryProfile(
     });
     const localTime = (time: number) => http.localTime(time);
     const { actors } = sanitize(snapshotOf(profile, sessionId, reading, { localTime }));
-    return { sessionId, exchanges, actor: actors[0] };
+    return { sessionId, exchanges, actor: judge(actors[0], deps) };
   } catch (error) {
     const failed = exchanges.at(-1);
-    if (failed && error instanceof ServerError && error.body)
-      failed.answer = clip(error.body, 2000);
+    if (failed && error instanceof ServerError && error.body) {
+      failed.response = clip(error.body, 2000);
+    }
     const failure = explain(error, `status[${exchanges.length - 1}]`);
-    // A tab relays only once it has an overlay, which a profile that isn't saved can't give it.
-    if (hasCause(error, 'needs-tab')) failure.text = msg('profile_test_needs_tab');
-    return { sessionId, exchanges, failure };
+    const key = failureKeys[failure.cause];
+    return { sessionId, exchanges, failure: key ? { ...failure, text: msg(key) } : failure };
   }
 }
