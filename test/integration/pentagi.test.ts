@@ -58,16 +58,21 @@ describe("the app's own Stop", () => {
     expect(tab.states).toEqual(['working', 'idle']);
   });
 
-  test.for(['automation', 'assistant-1'])('is called ignored after that: %s', async (actorId) => {
-    const { world, open } = usePentagi();
-    const flow = scanning(world, 'Flow', { deaf: true });
-    flow.addAssistant('Helper').begin('Look').call('browser', {}, { deaf: true });
-    const tab = await open(flow);
-    tab.post(actorId === 'automation' ? stopFlow(1) : stopAssistant(1, { assistantId: 1 }));
-    await until(() => tab.state === 'stuck', 72_000);
-    const ignored = tab.view.actors.filter(({ diagnosis }) => diagnosis.reason === 'stop-ignored');
-    expect(ignored.map(({ id }) => id)).toEqual([actorId]);
-  });
+  test.for(['automation', 'assistant-1'])(
+    'is called ignored after 10 s in another call: %s',
+    async (actorId) => {
+      const { world, open } = usePentagi();
+      const flow = scanning(world, 'Flow', { deaf: true });
+      flow.addAssistant('Helper').begin('Look').call('terminal', {}, { deaf: true });
+      const tab = await open(flow);
+      tab.post(actorId === 'automation' ? stopFlow(1) : stopAssistant(1, { assistantId: 1 }));
+      expect(await until(() => tab.state === 'stuck', 11_000)).toBeGreaterThanOrEqual(10_000);
+      const ignored = tab.view.actors.filter(
+        ({ diagnosis }) => diagnosis.reason === 'stop-ignored',
+      );
+      expect(ignored.map(({ id }) => id)).toEqual([actorId]);
+    },
+  );
 });
 
 describe('a Force stop that does not end the run names the cause', () => {

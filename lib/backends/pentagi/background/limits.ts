@@ -15,6 +15,8 @@ const summaryMs = 10 * minute;
 /** The operator's limit for commands can't be read, but is never above this. */
 const longestCommandMs = 3 * hour;
 const commandSlackMs = 5 * second;
+/** The server lets a `browser` request, of up to 65 s, finish before it obeys a stop. */
+export const browserStopMs = 75 * second;
 
 /** Models often quote the number. Anything but a positive whole number asks for the default. */
 function askedMs(call: CallRow) {
@@ -24,11 +26,15 @@ function askedMs(call: CallRow) {
 
 export const waitMs = (call: CallRow) => Math.min(askedMs(call) ?? minute, hour);
 
-export function limitsOf(call: CallRow): Pick<Call, 'timeoutMs' | 'graceMs' | 'thresholds'> {
+type Limits = Pick<Call, 'timeoutMs' | 'graceMs' | 'stopGraceMs' | 'thresholds'>;
+
+export function limitsOf(call: CallRow): Limits {
   if (call.name === waitTool) return { timeoutMs: waitMs(call) };
   if (isDelegation(call.name) || call.name === 'web_search') return { thresholds: modelThresholds };
   // Other tools make requests that are allowed 10 min, or have their result summarised.
-  if (call.name !== 'terminal') return { thresholds: { stuckMs: summaryMs + 2 * minute } };
+  const thresholds = { stuckMs: summaryMs + 2 * minute };
+  if (call.name === 'browser') return { thresholds, stopGraceMs: browserStopMs };
+  if (call.name !== 'terminal') return { thresholds };
   const asked = askedMs(call);
   return asked === undefined
     ? { thresholds: { stuckMs: longestCommandMs + summaryMs } }

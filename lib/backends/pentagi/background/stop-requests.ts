@@ -11,9 +11,8 @@ const mutation = v.object({
 
 export const stopRequests: StopRequests = {
   paths: ['/api/v1/graphql'],
-  // Most stops take milliseconds. But the server lets a `browser` request (65 s) or the summary of a
-  // long output finish first, and Force stop could do no better.
-  graceMs: 70 * second,
+  // Most take milliseconds. This is twice what the server itself allows an assistant.
+  graceMs: 10 * second,
   match({ json }) {
     const { success, output } = v.safeParse(mutation, json);
     if (!success) return undefined;

@@ -6,13 +6,12 @@ import { delay, second } from '@/lib/model/time';
 import { assistantIdOf, automationId, detailsOf } from '../details';
 import type { Client } from './client';
 import { explainUnloaded } from './errors';
+import { browserStopMs } from './limits';
 
 /** The server itself waits up to 60 s for a run to end. */
 const requestMs = 65 * second;
 /** No version gives up on a run sooner than after 5 s. */
 const shortestTimeoutMs = 4 * second;
-/** `browser` ignores a cancel for up to 65 s. */
-const lettingGoMs = 75 * second;
 /** The server sent the cancel, and gave up waiting for the run. The cancel stands. */
 const stopTimeout = 'stop timeout';
 
@@ -94,13 +93,13 @@ export function stopPlan(
       },
       {
         id: 'outwait',
-        label: msg('pentagi_step_outwait', lettingGoMs / second),
-        deadlineMs: lettingGoMs + second,
+        label: msg('pentagi_step_outwait', browserStopMs / second),
+        deadlineMs: browserStopMs + second,
         verifyMs: 0,
         repeatable: true,
         applies: hasTimedOut,
         run: (signal) =>
-          delay((stepRecord('stop')?.startedAt ?? 0) + lettingGoMs - Date.now(), signal),
+          delay((stepRecord('stop')?.startedAt ?? 0) + browserStopMs - Date.now(), signal),
       },
     ],
     reached: hasStopped(request),
