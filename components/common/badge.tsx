@@ -3,7 +3,7 @@ import { worstActor } from '@/lib/model/views';
 import { stateName } from '@/lib/platform/i18n';
 import { tickingNow } from './now';
 import { StateIcon } from './state-icon';
-import { joined, subjectOf, timeOf } from './wording';
+import { joined, statusName, subjectOf, timeOf } from './wording';
 
 export function Badge({ session, state = session.state, label, show = [] }: BadgeSpot) {
   const lead = worstActor(session);
@@ -13,7 +13,7 @@ export function Badge({ session, state = session.state, label, show = [] }: Badg
       <StateIcon state={state} />
       <span class="words">
         {joined(
-          label ?? stateName(state),
+          label ?? (state === session.state ? statusName(session) : stateName(state)),
           isCurrent && show.includes('tool') && subjectOf(lead),
           isCurrent && show.includes('time') && timeOf(lead, tickingNow),
         )}

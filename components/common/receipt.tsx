@@ -21,18 +21,31 @@ export const Steps = ({ steps }: { steps: StepRecord[] }) => (
   </ol>
 );
 
-/** What went wrong, what may remain, and what to do next. */
-export function remarksOf({ outcome, failure, steps, remarks, automatic }: Receipt) {
+interface RemarkOptions {
+  /** The view already says why the server can't be read. */
+  isOffline?: boolean;
+  /** The view shows the steps too. */
+  listsSteps?: boolean;
+}
+
+/** What went wrong, what was sent, what may remain, and what to do next. */
+export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOptions = {}) {
+  const { outcome, failure, steps, remarks, automatic } = receipt;
   const stepFailure =
     outcome === 'still-running' && steps.findLast((step) => step.failure)?.failure;
+  const isCutShort = outcome === 'unconfirmed' || outcome === 'cancelled';
+  const namesSteps = isCutShort && !listsSteps && steps.length > 0;
+  const shown = remarks.filter(({ key }) => !(namesSteps && key === 'remark_sent'));
   return [
     automatic && t('remark_automatic'),
     outcome === 'superseded' && t('remark_superseded'),
-    failure && `${failureText(failure)} ${t('remark_unconfirmed')}`,
+    failure && !isOffline && failureText(failure),
     stepFailure &&
       stepFailure.cause !== 'no-answer' &&
       `${failureText(stepFailure)} ${stepFailure.detail ?? ''}`,
-    ...(outcome === 'needs-consent' ? [] : remarks.map(translate)),
+    namesSteps && t('remark_steps', steps.map(({ label }) => translate(label)).join('; ')),
+    ...(outcome === 'needs-consent' ? [] : shown.map(translate)),
+    failure && t('remark_unconfirmed'),
   ].filter((remark) => typeof remark === 'string');
 }
 
@@ -64,9 +77,12 @@ export const Scrollable = ({ children }: { children: string }) => (
   <pre tabIndex={0}>{children}</pre>
 );
 
+/** The text stands outside the `details`, so that a view that grows upward can put it on top. */
 export const Source = ({ source }: { source: string }) => (
-  <details>
-    <summary>{t('action_show_source')}</summary>
+  <div class="source">
+    <details>
+      <summary>{t('action_show_source')}</summary>
+    </details>
     <Scrollable>{source}</Scrollable>
-  </details>
+  </div>
 );

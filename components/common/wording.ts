@@ -1,6 +1,6 @@
 import type { Receipt } from '@/lib/model/action';
 import type { Failure } from '@/lib/model/failure';
-import { findActor } from '@/lib/model/snapshot';
+import { type Call, findActor } from '@/lib/model/snapshot';
 import { duration, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
 import { snake, stateName, t, translate } from '@/lib/platform/i18n';
@@ -34,6 +34,10 @@ export function subjectOf({ diagnosis, phase, work }: ActorView) {
   return work ? translate(work) : t('work_model');
 }
 
+/** What a call runs, in one line. Most tools that run something have an argument by such a name. */
+export const commandOf = ({ summary, args }: Pick<Call, 'summary' | 'args'>) =>
+  summary ?? args.match(/^(?:command|cmd|code|input): (.{1,200})/m)?.[1];
+
 /** The one time that says most: how long it has been quiet, has run, or has left to wait. */
 export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   const { state, quietSince, until, call } = diagnosis;
@@ -44,7 +48,7 @@ export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   return call && duration(now() - call.startedAt);
 }
 
-function limitOf({ diagnosis: { state, until } }: ActorView, now: () => number) {
+export function limitOf({ diagnosis: { state, until } }: ActorView, now: () => number) {
   if (until === undefined || state === 'waiting') return undefined;
   const leftMs = until - now();
   return leftMs > 0 ? t('time_gives_up', duration(leftMs)) : t('time_overdue', duration(-leftMs));

@@ -23,7 +23,7 @@ export const OfferButton = ({ server, session, actor, offer }: Props & { offer: 
 );
 
 function ActorHead({ server, session, actor }: Props) {
-  const { state } = actor.diagnosis;
+  const state = session.state === 'offline' ? session.state : actor.diagnosis.state;
   const name = translate(actor.name ?? session.title);
   const stop = () => commandsFor(server, session).startAction(requestFor('stop', session, actor));
   return (
@@ -38,7 +38,7 @@ function ActorHead({ server, session, actor }: Props) {
           </Button>
         )}
       </div>
-      {actor.diagnosis.state === 'waiting' && <p class="faint">{summaryOf(actor, tickingNow)}</p>}
+      {state === 'waiting' && <p class="faint">{summaryOf(actor, tickingNow)}</p>}
     </>
   );
 }
@@ -49,9 +49,11 @@ export function ActorSection(props: Props) {
   // Advice to use Force stop is out of place while one runs, or beside its receipt.
   const wasTried =
     actor.diagnosis.reason === 'stop-ignored' && (session.journal || session.receipt);
-  const explanation = wasTried ? undefined : explanationOf(actor);
+  const isOffline = session.state === 'offline';
+  const explanation = wasTried || isOffline ? undefined : explanationOf(actor);
   // Those with a warning stand above the pill.
-  const offers = session.journal ? [] : (actor.offers?.filter(({ warning }) => !warning) ?? []);
+  const offers =
+    session.journal || isOffline ? [] : (actor.offers?.filter(({ warning }) => !warning) ?? []);
   return (
     <section class="stack" data-actor={actor.id}>
       {session.actors.length > 1 && <ActorHead {...props} />}

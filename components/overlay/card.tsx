@@ -2,14 +2,14 @@ import type { BackendPage } from '@/lib/content/backend';
 import type { SessionProps, TimelineEntry } from '@/lib/model/views';
 import { stateName, t } from '@/lib/platform/i18n';
 import { ConsentRequest, remarksOf, Steps } from '../common/receipt';
-import { headlineOf, joined } from '../common/wording';
+import { joined, receiptTitle, statusName } from '../common/wording';
 import { ActorSection } from './actor-section';
 
-const momentsShown = 4;
+const entriesShown = 4;
 
-const Timeline = ({ moments }: { moments: TimelineEntry[] }) => (
+const Timeline = ({ entries }: { entries: TimelineEntry[] }) => (
   <ol class="timeline faint" aria-label={t('card_timeline')}>
-    {moments.slice(-momentsShown).map(({ at, state, tool }) => (
+    {entries.slice(-entriesShown).map(({ at, state, tool }) => (
       <li key={`${at} ${state} ${tool}`} class="row">
         <time>{new Date(at).toLocaleTimeString([], { hourCycle: 'h23' })}</time>
         <span class="one-line">{joined(stateName(state), tool)}</span>
@@ -19,40 +19,59 @@ const Timeline = ({ moments }: { moments: TimelineEntry[] }) => (
 );
 
 function Outcome(props: SessionProps) {
-  const { journal, receipt } = props.session;
-  if (journal)
+  const { session } = props;
+  const { journal, receipt } = session;
+  if (journal) {
     return (
-      <section>
-        <Steps steps={journal.steps} />
+      <section class="stack">
+        <h3>{statusName(session)}</h3>
+        {journal.steps.length > 0 && <Steps steps={journal.steps} />}
       </section>
     );
+  }
   if (!receipt) return null;
+  const remarks = remarksOf(receipt, { isOffline: session.state === 'offline', listsSteps: true });
   return (
     <section class="stack">
-      <h3>{headlineOf(receipt)}</h3>
+      <h3>{receiptTitle(session, receipt)}</h3>
       {receipt.consent && <ConsentRequest {...props} consent={receipt.consent} />}
-      {remarksOf(receipt).map((remark) => (
-        <p key={remark}>{remark}</p>
-      ))}
+      {remarks.length > 0 && <p>{remarks.join(' ')}</p>}
       {!receipt.consent && receipt.steps.length > 0 && <Steps steps={receipt.steps} />}
     </section>
   );
 }
 
-export function Card({ page: { Details }, ...props }: SessionProps & { page: BackendPage }) {
-  const { actors, timeline, receipt } = props.session;
+type Props = SessionProps & { page: BackendPage; onClose(): void };
+
+export function Card({ page: { Details }, onClose, ...props }: Props) {
+  const { title, actors, timeline, receipt } = props.session;
   return (
-    <div class="card" id="card">
-      <Outcome {...props} />
-      {actors.map((actor) => (
-        <ActorSection key={actor.id} {...props} actor={actor} />
-      ))}
-      {Details && <Details {...props} />}
-      {timeline.length > 0 && !receipt?.consent && (
-        <section>
-          <Timeline moments={timeline} />
-        </section>
-      )}
+    <div class="card">
+      <div class="card-head row">
+        <span class="faint fill one-line">{title}</span>
+        <button type="button" class="close" aria-label={t('card_close')} onClick={onClose}>
+          <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+            <path d="M4 4l8 8M12 4l-8 8" />
+          </svg>
+        </button>
+      </div>
+      <div class="card-body">
+        <Outcome {...props} />
+        {/* A request for consent stands alone, so that nothing can shift its buttons. */}
+        {!receipt?.consent && (
+          <>
+            {actors.map((actor) => (
+              <ActorSection key={actor.id} {...props} actor={actor} />
+            ))}
+            {Details && <Details {...props} />}
+            {timeline.length > 0 && (
+              <section>
+                <Timeline entries={timeline} />
+              </section>
+            )}
+          </>
+        )}
+      </div>
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Message } from '@/lib/model/message';
 import { t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from '../common/button';
@@ -14,6 +14,12 @@ interface Props {
 /** Says what an action will run, spend or break, and waits for a second click. */
 export function ConfirmedButton({ label, about, confirm, onConfirmed }: Props) {
   const [isAsking, setAsking] = useState(false);
+  const question = useRef<HTMLDivElement>(null);
+  // The button that had the focus has gone. It goes to Cancel, so that a second Enter does no harm.
+  useLayoutEffect(() => {
+    question.current?.querySelector<HTMLElement>('button:last-child')?.focus();
+  }, [isAsking]);
+
   if (!confirm || !isAsking) {
     return (
       <Button about={about} onPress={confirm ? () => setAsking(true) : onConfirmed}>
@@ -26,7 +32,7 @@ export function ConfirmedButton({ label, about, confirm, onConfirmed }: Props) {
     onConfirmed();
   };
   return (
-    <div class="confirmation stack">
+    <div ref={question} class="confirmation stack">
       <p role="alert">{translate(confirm)}</p>
       <Buttons>
         <Button look="primary" about={about} onPress={accept}>

@@ -6,14 +6,18 @@ import { stateName, t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from '../common/button';
 import { AutoStopNotice } from '../common/notices';
 import { remarksOf, Scrollable } from '../common/receipt';
-import { headlineOf } from '../common/wording';
+import { actorName, receiptTitle } from '../common/wording';
 import { OfferButton } from './actor-section';
 import { isRecent } from './status';
 
 // What must be seen whether or not the card is open.
 
 export function PageNotes({ state }: { state: PageState }) {
-  const prompts = state.unplacedPrompts.value;
+  const { value: prompts } = state.unplacedPrompts;
+  const dismissPrompts = () => {
+    const [server, session] = [state.server.peek(), state.session.peek()];
+    return server && session && commandsFor(server, session).confirmPrompts(prompts);
+  };
   return (
     <>
       {state.isStale.value && (
@@ -23,13 +27,11 @@ export function PageNotes({ state }: { state: PageState }) {
         </div>
       )}
       {prompts.length > 0 && (
-        <div class="stack">
+        <div class="stack prompts">
           <p>{t('note_prompts')}</p>
           <Scrollable>{prompts.join('\n\n')}</Scrollable>
           <Buttons>
-            <Button onPress={() => (state.unplacedPrompts.value = [])}>
-              {t('action_dismiss')}
-            </Button>
+            <Button onPress={dismissPrompts}>{t('action_dismiss')}</Button>
           </Buttons>
         </div>
       )}
@@ -37,37 +39,42 @@ export function PageNotes({ state }: { state: PageState }) {
   );
 }
 
-function ReceiptNote({ session: { receipt }, isInPill }: SessionProps & { isInPill: boolean }) {
-  if (!receipt || !isRecent(receipt)) return null;
-  const remarks = remarksOf(receipt).join(' ');
+function ReceiptNote({ session, isInPill }: SessionProps & { isInPill: boolean }) {
+  const { receipt, state } = session;
+  const isOffline = state === 'offline';
+  // Offline, it is all that the user has to go by.
+  if (!receipt || !(isOffline || isRecent(receipt))) return null;
+  const remarks = remarksOf(receipt, { isOffline }).join(' ');
   if (isInPill) return remarks ? <p>{remarks}</p> : null;
   return (
     <p>
-      <strong>{t('sentence', headlineOf(receipt))}</strong> {remarks}
+      <strong>{t('sentence', receiptTitle(session, receipt))}</strong> {remarks}
     </p>
   );
 }
 
-function FollowedEnd({ server, session }: SessionProps) {
-  const actor = findActor(session, session.followedEnd?.actorId);
+/** A run that failed, or one whose end the user asked to be told of. */
+function RunEndNote({ server, session }: SessionProps) {
+  const actor = findActor(session, (session.failedRun ?? session.followedEnd)?.actorId);
   if (!actor) return null;
+  const { state } = actor.diagnosis;
+  const name = actorName(session, actor.id);
+  const hasEndedWell = state === 'idle' || state === 'finished';
   return (
     <div class="row">
       <p class="fill" role="status">
-        {t('note_followed_end', stateName(actor.diagnosis.state))}
+        {name && <strong>{t('sentence', name)} </strong>}
+        {session.failedRun
+          ? t('note_failed_run')
+          : t(hasEndedWell ? 'note_followed_end_well' : 'note_followed_end', stateName(state))}
       </p>
       <Button onPress={commandsFor(server, session).dismiss}>{t('action_dismiss')}</Button>
     </div>
   );
 }
 
-export function SessionNotes({
-  isOpen,
-  isInPill,
-  ...props
-}: SessionProps & { isOpen: boolean; isInPill: boolean }) {
-  const { actors, journal } = props.session;
-  const warnings = actors.flatMap((actor) =>
+const OfferWarnings = (props: SessionProps) =>
+  props.session.actors.flatMap((actor) =>
     (actor.offers ?? []).map(
       (offer) =>
         offer.warning && (
@@ -78,12 +85,19 @@ export function SessionNotes({
         ),
     ),
   );
-  return (
-    <>
-      {!isOpen && <ReceiptNote {...props} isInPill={isInPill} />}
-      <FollowedEnd {...props} />
-      <AutoStopNotice {...props} />
-      {!journal && warnings}
-    </>
-  );
+
+interface Props extends SessionProps {
+  isOpen: boolean;
+  /** The pill has the receipt's headline. */
+  isInPill: boolean;
+  showsOffers: boolean;
 }
+
+export const SessionNotes = ({ isOpen, isInPill, showsOffers, ...props }: Props) => (
+  <>
+    {!isOpen && <ReceiptNote {...props} isInPill={isInPill} />}
+    <RunEndNote {...props} />
+    <AutoStopNotice {...props} />
+    {showsOffers && !props.session.journal && <OfferWarnings {...props} />}
+  </>
+);

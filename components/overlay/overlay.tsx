@@ -1,107 +1,94 @@
-import { useRef, useState } from 'preact/hooks';
+import { dismissInterruption, isDismissed } from '@/lib/content/dismissed';
 import type { PageState } from '@/lib/content/page-state';
-import type { ServerView, SessionView } from '@/lib/model/views';
-import { runningActors } from '@/lib/model/views';
+import type { ServerView, SessionProps } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
+import { Button } from '../common/button';
 import { FailureNotice } from '../common/notices';
-import { StateIcon } from '../common/state-icon';
+import { actorButtons } from './actor-buttons';
 import { Card } from './card';
-import { Grip, offset } from './grip';
 import { PageNotes, SessionNotes } from './notes';
-import { PillActions } from './pill-actions';
-import { statusOf } from './status';
-import { useCard } from './use-card';
+import { OtherActors } from './other-actors';
+import { Pill } from './pill';
+import { actorStatus, pillActor, plainStatus, type Status, statusOf } from './status';
+import { useCard, useEscape } from './use-card';
 
 interface Props {
   state: PageState;
-  server: ServerView;
-  session?: SessionView;
+  host: HTMLElement;
 }
 
-function Dock({ state, server, session }: Props) {
+function Dock({
+  state,
+  host,
+  server,
+  session,
+}: Props & Partial<SessionProps> & { server: ServerView }) {
   const { page } = state;
   const card = useCard(session);
-  const toggle = useRef<HTMLButtonElement>(null);
-  const [isChoosing, setChoosing] = useState(false);
-  const status = statusOf(server, session, { isOpen: card.isOpen, hasDetails: !!page.Details });
-  const live = session && (!server.failure || session.journal) ? { server, session } : undefined;
-  const isOpen = card.isOpen && !!status && !!live;
-  const [left, up] = offset.value;
-  const choose = () => {
-    setChoosing(true);
-    card.open();
-  };
+  const view = session && { server, session, actor: pillActor(session, state.actorInView.value) };
+  const wasDismissed = session !== undefined && isDismissed(session);
+
+  let status: Status | undefined;
+  if (view) {
+    status = statusOf(view.session, view.actor, { isOpen: card.isOpen, isDismissed: wasDismissed });
+    // The pill is the way to a backend's details, even at rest.
+    if (page.Details) status ??= actorStatus(view.session, view.actor);
+  } else if (server.failure) status = plainStatus('offline');
+
+  const isOpen = card.isOpen && status !== undefined && view !== undefined;
+  useEscape(host, isOpen ? card.close : undefined);
+
+  const failure = server.failure ?? session?.failure;
+  const buttons = view
+    ? [
+        ...actorButtons({ ...view, page, offersSkip: !isOpen, onOpenCard: card.open }),
+        view.session.state === 'interrupted' && !wasDismissed && (
+          <Button key="dismiss" onPress={() => dismissInterruption(view)}>
+            {t('action_dismiss')}
+          </Button>
+        ),
+      ]
+    : [];
 
   return (
-    <aside
-      class="dock"
-      aria-label="Unstick"
-      style={{
-        '--right': `${state.anchorRight.value + left}px`,
-        '--bottom': `${state.anchorBottom.value + up}px`,
-      }}
-      onKeyDown={({ key }) => {
-        if (key !== 'Escape' || !isOpen) return;
-        card.close();
-        toggle.current?.focus();
-      }}
-    >
+    <aside class="dock" aria-label="Unstick">
       <span class="unseen" role="status">
         {status && `Unstick: ${status.title}`}
       </span>
       {status && (
-        <div class="pill" data-tone={status.tone}>
-          <div class="row">
-            <Grip />
-            <button
-              type="button"
-              ref={toggle}
-              class="toggle row"
-              aria-expanded={isOpen}
-              disabled={!live}
-              onClick={isOpen ? card.close : card.open}
-            >
-              <StateIcon state={status.tone} />
-              <span class="state-name">{status.title}</span>
-              {status.summary && <span class="one-line">{status.summary}</span>}
-            </button>
-          </div>
-          <div class="buttons">
-            {live && (
-              <PillActions
-                {...live}
-                page={page}
-                isOpen={isOpen}
-                onOpen={card.open}
-                onChoose={choose}
-              />
-            )}
-          </div>
-        </div>
+        <Pill
+          status={status}
+          isOpen={isOpen}
+          onToggle={isOpen ? card.close : card.open}
+          buttons={buttons}
+        />
       )}
       <div class="notes">
         <FailureNotice
           server={server}
-          onOpen={server.failure?.cause === 'needs-tab' ? undefined : () => open(server.origin)}
+          failure={failure}
+          onOpen={failure?.cause === 'needs-tab' ? undefined : () => open(server.origin)}
         />
-        {!live && session?.receipt?.outcome === 'unconfirmed' && <p>{t('note_unconfirmed')}</p>}
         <PageNotes state={state} />
-        {live && <SessionNotes {...live} isOpen={isOpen} isInPill={status?.isReceipt ?? false} />}
-        {live && page.Notice && <page.Notice {...live} />}
-        {live && isOpen && isChoosing && runningActors(live.session).length > 1 && (
-          <p role="alert">{t('note_choose')}</p>
+        {view && (
+          <SessionNotes
+            {...view}
+            isOpen={isOpen}
+            isInPill={status?.isReceipt ?? false}
+            showsOffers={!wasDismissed && !failure}
+          />
         )}
+        {view && !failure && page.Notice && <page.Notice server={server} session={view.session} />}
+        {view && <OtherActors {...view} page={page} onOpenCard={card.open} />}
       </div>
-      {isOpen && <Card {...live} page={page} />}
+      {isOpen && <Card server={server} session={view.session} page={page} onClose={card.close} />}
     </aside>
   );
 }
 
-export function Overlay({ state }: { state: PageState }) {
+export function Overlay({ state, host }: Props) {
   const { value: server } = state.server;
   const { value: id } = state.sessionId;
   if (!server || id === undefined) return null;
-  const { value: session } = state.session;
-  const failure = server.failure ?? session?.failure;
-  return <Dock key={id} state={state} server={{ ...server, failure }} session={session} />;
+  return <Dock key={id} state={state} host={host} server={server} session={state.session.value} />;
 }

@@ -1,47 +1,79 @@
+import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, type State } from '@/lib/model/states';
 import { second } from '@/lib/model/time';
-import type { ServerView, SessionView } from '@/lib/model/views';
-import { worstActor } from '@/lib/model/views';
+import type { ActorView, SessionView } from '@/lib/model/views';
+import { stopTargetOf, worstActor } from '@/lib/model/views';
 import { stateName, translate } from '@/lib/platform/i18n';
 import { tickingNow } from '../common/now';
-import { headlineOf, seconds, summaryOf } from '../common/wording';
+import {
+  actorName,
+  commandOf,
+  headlineOf,
+  joined,
+  limitOf,
+  seconds,
+  statusName,
+  subjectOf,
+  timeOf,
+} from '../common/wording';
 
 const receiptShownMs = 12 * second;
 
+/** What the pill says. */
 export interface Status {
   tone: State;
   title: string;
   summary?: string;
-  /** It tells how an order ended, not what runs. */
+  /** Shown as far as there is room. */
+  command?: string;
+  /** It tells how an action ended, not what runs. */
   isReceipt?: boolean;
 }
 
 export const isRecent = ({ endedAt }: { endedAt: number }) =>
   Date.now() - endedAt < receiptShownMs && tickingNow() > 0;
 
-/** What the pill says. Undefined when it has nothing to say, and should be out of the way. */
-export function statusOf(
-  server: ServerView,
-  session: SessionView | undefined,
-  options: { isOpen: boolean; hasDetails: boolean },
-): Status | undefined {
-  const state = session?.state ?? (server.failure ? 'offline' : 'idle');
-  const status = { tone: state, title: stateName(state) };
-  if (state === 'offline') return status;
-  if (!session) return undefined;
+/** The actor that the pill is about. */
+export const pillActor = (session: SessionView, idInView: string | undefined) =>
+  findActor(session, idInView) ?? stopTargetOf(session) ?? worstActor(session);
 
-  const { journal, receipt } = session;
-  const step = journal?.steps.at(-1);
-  if (journal) return { ...status, summary: step && translate(step.label) };
-  if (!isAtRest(state)) return { ...status, summary: summaryOf(worstActor(session), tickingNow) };
-  if (receipt && (options.isOpen || isRecent(receipt))) {
+export const plainStatus = (state: State): Status => ({ tone: state, title: stateName(state) });
+
+export function actorStatus(session: SessionView, actor: ActorView): Status {
+  const { state, call } = actor.diagnosis;
+  const name = actorName(session, actor.id);
+  const command = call && commandOf(call);
+  // There is no room for all three, and the card has the limit too.
+  const limit = !(name && command) && limitOf(actor, tickingNow);
+  const summary = joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit);
+  return { ...plainStatus(state), summary, command };
+}
+
+/** Undefined when there is nothing to say, and the pill should be out of the way. */
+export function statusOf(
+  session: SessionView,
+  actor: ActorView,
+  { isOpen, isDismissed }: { isOpen: boolean; isDismissed: boolean },
+): Status | undefined {
+  const { state, journal, receipt } = session;
+  if (journal) {
+    const step = journal.steps.at(-1);
+    const whom = actorName(session, journal.request.actorId);
+    const summary = joined(whom, step && translate(step.label));
+    return { tone: state, title: statusName(session), summary };
+  }
+  if (state === 'offline') return plainStatus(state);
+
+  const isResting = isAtRest(state) || isDismissed;
+  if (isResting && receipt && (isOpen || isRecent(receipt))) {
     const isSuccess = receipt.outcome === 'settled';
+    const took = isSuccess && seconds(receipt.endedAt - receipt.startedAt);
     return {
       tone: isSuccess ? 'finished' : state,
       title: headlineOf(receipt),
-      summary: isSuccess ? seconds(receipt.endedAt - receipt.startedAt) : undefined,
+      summary: joined(actorName(session, receipt.request.actorId), took),
       isReceipt: true,
     };
   }
-  return options.hasDetails ? status : undefined;
+  return isResting && !session.failedRun ? undefined : actorStatus(session, actor);
 }

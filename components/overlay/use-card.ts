@@ -1,17 +1,20 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { hasOpenPopup } from '@/lib/content/stacking';
 import type { SessionView } from '@/lib/model/views';
 
 type Opener = 'user' | 'itself' | undefined;
 
-/** The card opens by itself only for `stuck`, and then closes by itself too. */
+/** The card opens by itself only for `stuck` or to ask for consent, and then closes by itself too. */
 export function useCard(session: SessionView | undefined) {
   const [opener, setOpener] = useState<Opener>(undefined);
   const state = session?.state;
+  const isUrgent = state === 'stuck' || session?.receipt?.consent !== undefined;
+  const isActing = state === 'stopping';
 
   useLayoutEffect(() => {
-    if (state === 'stuck') setOpener((before) => before ?? 'itself');
-    else if (state !== 'stopping') setOpener((before) => (before === 'user' ? before : undefined));
-  }, [state]);
+    if (isActing) return;
+    setOpener((before) => (before === 'user' ? before : isUrgent ? 'itself' : undefined));
+  }, [isUrgent, isActing]);
 
   const isOver = state === undefined || state === 'idle';
   useLayoutEffect(() => {
@@ -23,4 +26,29 @@ export function useCard(session: SessionView | undefined) {
     open: () => setOpener('user'),
     close: () => setOpener(undefined),
   };
+}
+
+/**
+ * Apps take Escape for Stop. So one that closes the card, or is pressed in the overlay, must not
+ * reach them; but an open menu of theirs comes first.
+ */
+export function useEscape(host: HTMLElement, closeCard: (() => void) | undefined) {
+  const [press] = useState({ isOurs: false });
+
+  useLayoutEffect(() => {
+    function onKey(event: KeyboardEvent) {
+      if (event.key !== 'Escape' || event.isComposing) return;
+      if (event.type === 'keydown' && !event.repeat) {
+        const isInside = event.target === host;
+        press.isOurs = isInside || (closeCard !== undefined && !hasOpenPopup(host));
+        if (press.isOurs) closeCard?.();
+      }
+      if (press.isOurs) event.stopImmediatePropagation();
+    }
+    const listeners = new AbortController();
+    for (const type of ['keydown', 'keyup'] as const) {
+      addEventListener(type, onKey, { capture: true, signal: listeners.signal });
+    }
+    return () => listeners.abort();
+  });
 }

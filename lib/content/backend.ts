@@ -55,6 +55,6 @@ export interface BadgeSpot {
   show?: ('tool' | 'time')[];
   /** Hangs in the padding below the parent's content, so that a table's rows keep their size. */
   hangs?: boolean;
-  /** Only the icon, at the start of a flex row that has no room for words. */
-  compact?: boolean;
+  /** Only the icon, in a flex row that has no room for words. It stands at the start, or the `end`. */
+  compact?: boolean | 'end';
 }

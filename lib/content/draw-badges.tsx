@@ -2,13 +2,16 @@ import { effect } from '@preact/signals';
 import { render } from 'preact';
 import { Badge } from '@/components/common/badge';
 import badgeCss from '@/components/common/badge.css?inline';
+import { reasonOf } from '@/components/common/wording';
 import type { SessionView } from '@/lib/model/views';
 import type { BadgeSpot } from './backend';
+import { isDismissed } from './dismissed';
 import type { PageState } from './page-state';
 import { type ShadowHost, setData, shadowHost } from './shadow-host';
 
 /** Most rows of a list are idle, and a badge on each would hide the few that matter. */
-const deservesBadge = ({ state }: SessionView) => !['idle', 'finished', 'offline'].includes(state);
+const deservesBadge = (session: SessionView) =>
+  !['idle', 'finished', 'offline'].includes(session.state) && !isDismissed(session);
 
 /** Keeps one badge at each spot that the backend names. The app's own nodes are never changed. */
 export function drawBadges(state: PageState) {
@@ -25,10 +28,11 @@ export function drawBadges(state: PageState) {
     for (const spot of spots) {
       const badge = drawn.get(spot.parent) ?? shadowHost('unstick-badge', badgeCss);
       const { session, state = session.state, label } = spot;
-      setData(badge.host, { session: session.id, state });
+      const reason = state === session.state ? reasonOf(session) : undefined;
+      const compact = spot.compact ? String(spot.compact) : undefined;
+      setData(badge.host, { session: session.id, state, reason, compact });
       setData(badge.container, { theme });
       badge.host.toggleAttribute('data-hangs', spot.hangs ?? false);
-      badge.host.toggleAttribute('data-compact', spot.compact ?? false);
       const before = drawn.get(spot.parent)?.spot;
       if (before?.session !== session || before.state !== spot.state || before.label !== label) {
         render(<Badge {...spot} />, badge.container);

@@ -1,9 +1,14 @@
 import { effect } from '@preact/signals';
 import { render } from 'preact';
 import { guardDoubleClicks } from '@/components/common/double-click';
+import { reasonOf } from '@/components/common/wording';
+import { holdHoveredControl } from '@/components/overlay/hold-still';
 import { Overlay } from '@/components/overlay/overlay';
 import { t } from '@/lib/platform/i18n';
+import { findDraftField } from './draft';
+import { keepFocus } from './keep-focus';
 import type { PageState } from './page-state';
+import { placeOverlay } from './place-overlay';
 import { setData, shadowHost } from './shadow-host';
 
 const sheets = import.meta.glob<string>(
@@ -13,33 +18,40 @@ const sheets = import.meta.glob<string>(
 
 /** The page's one `<unstick-overlay>`, which is there whenever a session is open. */
 export function drawOverlay(state: PageState) {
-  const { host, container } = shadowHost(
+  const overlay = shadowHost(
     'unstick-overlay',
     [...Object.values(sheets), state.page.styles].join(''),
   );
+  const { host, container } = overlay;
   container.lang = t('language');
-  const listeners = new AbortController();
-  guardDoubleClicks({ host, signal: listeners.signal });
-  // Apps take keys such as Escape, pressed anywhere, for commands of their own.
+
+  const lifetime = new AbortController();
+  const { signal } = lifetime;
+  const focusSuccessor = () =>
+    container.querySelector<HTMLElement>('.toggle') ?? findDraftField(state.page);
+  guardDoubleClicks({ host, signal });
+  holdHoveredControl(container, signal);
+  keepFocus(container, focusSuccessor, signal);
+  // Apps take keys that are pressed anywhere for commands of their own.
   for (const type of ['keydown', 'keyup', 'keypress']) {
     host.addEventListener(type, (event) => event.stopPropagation());
   }
 
-  const dispose = effect(() => {
-    state.looks.value;
-    const { value: server } = state.server;
-    if (!server || state.sessionId.value === undefined) return host.remove();
-    setData(host, { state: state.session.value?.state ?? (server.failure ? 'offline' : 'idle') });
+  const stopLabelling = effect(() => {
+    const { value: session } = state.session;
+    setData(host, {
+      state: session?.state ?? (state.server.value?.failure ? 'offline' : 'idle'),
+      reason: session && reasonOf(session),
+    });
     setData(container, { theme: state.isDark.value ? 'dark' : 'light' });
-    if (!host.isConnected) document.body.append(host);
   });
-  render(<Overlay state={state} />, container);
+  render(<Overlay state={state} host={host} />, container);
+  placeOverlay(state, overlay, signal);
 
   return {
-    host,
     dispose() {
-      dispose();
-      listeners.abort();
+      stopLabelling();
+      lifetime.abort();
       render(null, container);
       host.remove();
     },

@@ -1,35 +1,73 @@
-import { effect } from '@preact/signals';
+import { computed, effect } from '@preact/signals';
+import { delay, second } from '@/lib/model/time';
 import { commandsFor } from '@/lib/platform/commands';
+import { appendToDraft, draftHas, findDraftField } from './draft';
 import type { PageState } from './page-state';
 
-function appendToDraft(field: HTMLTextAreaElement, prompts: string[]) {
-  field.value = [field.value, ...prompts].filter((part) => part.trim() !== '').join('\n\n');
-  field.dispatchEvent(new Event('input', { bubbles: true }));
-}
+/** Well within the life of a claim, which each try renews. */
+const retryMs = 2 * second;
+/** An app that refuses the text has put its own draft back by then. */
+const renderMs = 100;
 
-/** Puts the prompts that a stop took off the queue into the composer, after the draft. */
+/**
+ * Puts the prompts that a stop took off the queue into the composer, after the draft. The worker
+ * keeps them until they are seen there, or until the user dismisses them as text.
+ */
 export function handBack(state: PageState) {
-  let isTaking = false;
+  /** By session: in the composer, but not yet confirmed. The user may have sent them since. */
+  const placed = new Map<string, string[]>();
+  /** A field that changed the text would get a second copy from a second try. */
+  const refusing = new WeakSet<HTMLElement>();
+
+  async function place(sessionId: string, prompts: string[]) {
+    const field = state.page.sessionId() === sessionId && findDraftField(state.page);
+    if (!field || refusing.has(field)) return false;
+    const text = prompts.join('\n\n');
+    // The app may have restored a draft that got them just before a reload.
+    if (!draftHas(field, text)) appendToDraft(field, text);
+    await delay(renderMs);
+    if (field.isConnected && draftHas(field, text)) return true;
+    refusing.add(field);
+    return false;
+  }
+
+  async function deliver(key: string, id: string, signal: AbortSignal) {
+    const commands = commandsFor({ key }, { id });
+    const prompts = placed.get(id) ?? (await commands.claimPrompts());
+    if (signal.aborted) return;
+    const isPlaced = placed.has(id) || (prompts.length > 0 && (await place(id, prompts)));
+    if (!signal.aborted) state.unplacedPrompts.value = isPlaced ? [] : prompts;
+    if (!isPlaced) return;
+    placed.set(id, prompts);
+    await commands.confirmPrompts(prompts);
+    placed.delete(id);
+  }
+
+  async function keepTrying(key: string, id: string, signal: AbortSignal) {
+    while (!signal.aborted) {
+      // The worker may be restarting. Nothing is lost, and the next try reaches it.
+      await deliver(key, id, signal).catch(() => {});
+      await delay(retryMs);
+    }
+  }
+
+  const dueSessionId = computed(() => {
+    const { value: session } = state.session;
+    const isDue = session?.hasPromptsToHandBack && !session.journal && state.isVisible.value;
+    return isDue ? session.id : undefined;
+  });
 
   return effect(() => {
-    state.looks.value;
-    const { value: server } = state.server;
-    const { value: session } = state.session;
-    if (!server || !session?.hasPromptsToHandBack || session.journal) return;
-    if (isTaking || document.hidden || state.page.draftField?.() === null) return;
-
-    isTaking = true;
-    commandsFor(server, session)
-      .claimPrompts()
-      .then((prompts) => {
-        const field = state.page.sessionId() === session.id && state.page.draftField?.();
-        if (!(field instanceof HTMLTextAreaElement))
-          state.unplacedPrompts.value = [...state.unplacedPrompts.value, ...prompts];
-        else if (prompts.length > 0) appendToDraft(field, prompts);
-        return commandsFor(server, session).confirmPrompts(prompts);
-      })
-      .finally(() => {
-        isTaking = false;
-      });
+    const { value: id } = dueSessionId;
+    const key = state.server.peek()?.key;
+    if (id === undefined || key === undefined) return;
+    const tries = new AbortController();
+    void keepTrying(key, id, tries.signal);
+    return () => {
+      tries.abort();
+      state.unplacedPrompts.value = [];
+      const session = state.session.peek();
+      if (session?.id === id && !session.hasPromptsToHandBack) placed.delete(id);
+    };
   });
 }

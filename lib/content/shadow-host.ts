@@ -14,8 +14,9 @@ export function shadowHost(tag: string, css: string) {
 export type ShadowHost = ReturnType<typeof shadowHost>;
 
 /** Writes only what differs, so that the app's observers stay quiet. */
-export function setData({ dataset }: HTMLElement, data: Record<string, string>) {
+export function setData({ dataset }: HTMLElement, data: Record<string, string | undefined>) {
   for (const [name, value] of Object.entries(data)) {
-    if (dataset[name] !== value) dataset[name] = value;
+    if (value === undefined) delete dataset[name];
+    else if (dataset[name] !== value) dataset[name] = value;
   }
 }

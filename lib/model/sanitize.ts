@@ -11,6 +11,7 @@ const sanitizeCall = (call: Call): Call => ({
   ...call,
   tool: line(call.tool, 60),
   args: clip(call.args, 2000),
+  summary: call.summary && line(call.summary, 200),
   child: call.child && sanitizeActor(call.child),
 });
 

@@ -47,6 +47,8 @@ export interface Call {
   id: string;
   tool: string;
   args: string;
+  /** The command, path or query in one line, where no argument's name gives it away. */
+  summary?: string;
   startedAt: number;
   /** The limit that the call declares. Inside it, the call is at most slow. */
   timeoutMs?: number;

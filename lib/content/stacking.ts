@@ -1,0 +1,90 @@
+// Where the overlay goes in the page's stacking order: over the transcript, under what pops up.
+
+/** Over sticky headers and the buttons of a transcript, and under most apps' menus. */
+const usualLevel = 35;
+const popupRoles = 'dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]';
+
+function ancestry(element: Element, below?: Element) {
+  const chain: Element[] = [];
+  for (let at: Element | null = element; at && at !== below; at = at.parentElement) chain.push(at);
+  return chain;
+}
+
+function isStackingContext(element: Element) {
+  const style = getComputedStyle(element);
+  return (
+    (style.zIndex !== 'auto' && style.position !== 'static') ||
+    /fixed|sticky/.test(style.position) ||
+    /strict|content|layout|paint/.test(style.contain) ||
+    style.isolation === 'isolate' ||
+    style.transform !== 'none'
+  );
+}
+
+/**
+ * No z-index can put the overlay under the composer's menus from outside their stacking context.
+ * A context that holds little more than the composer could clip the card, and is passed over.
+ */
+export function overlayParent(composer: Element) {
+  const holdsTheChat = (element: Element) =>
+    element.clientHeight > innerHeight / 2 && isStackingContext(element);
+  return ancestry(composer, document.body).slice(1).find(holdsTheChat) ?? document.body;
+}
+
+const zIndexOf = (element: Element | undefined) =>
+  (element && Number(getComputedStyle(element).zIndex)) || 0;
+
+/** The z-index that counts for `element` among the layers of `parent`. */
+const levelOf = (element: Element, parent: Element) =>
+  zIndexOf(ancestry(element, parent).findLast(isStackingContext));
+
+/** The menu, dialog or panel that `element` is part of, going by how it is positioned. */
+const floatingRoot = (element: Element, composer: Element | null) =>
+  ancestry(element).findLast(
+    (at) =>
+      !at.contains(composer) &&
+      /absolute|fixed/.test(getComputedStyle(at).position) &&
+      zIndexOf(at) > 0,
+  );
+
+/** Splits what the page has at a point into its standing content and what has popped up over that. */
+function layersAt({ x, y }: DOMPoint, host: Element, composer: Element | null) {
+  const elements = document.elementsFromPoint(x, y).filter((element) => element !== host);
+  // A transcript may be positioned just like a popup, but then nothing lies under it.
+  const lowest = elements.findLast((element) => !element.contains(composer ?? host));
+  const isGround = lowest && !lowest.closest(popupRoles) && !composer?.contains(lowest);
+  const ground = isGround ? floatingRoot(lowest, composer) : undefined;
+  return elements.map((element) => {
+    const root = floatingRoot(element, composer);
+    return { element, isPopup: root !== undefined && root !== ground };
+  });
+}
+
+function endsOfPill(host: Element) {
+  const box = host.shadowRoot?.querySelector('.pill')?.getBoundingClientRect();
+  if (!box) return [];
+  return [box.left + 12, box.right - 12].map((x) => new DOMPoint(x, box.top + box.height / 2));
+}
+
+/** The overlay's z-index, from what the page has under each end of its pill. */
+export function overlayLevel(host: Element, composer: Element | null) {
+  const parent = host.parentElement ?? document.body;
+  const layers = endsOfPill(host)
+    .flatMap((point) => layersAt(point, host, composer))
+    .filter(({ element }) => parent.contains(element));
+  const popups = layers.filter(({ isPopup }) => isPopup);
+  // The composer's own layer has to be over us while a menu that is inside it is open.
+  const content = layers.filter(
+    ({ element, isPopup }) => !isPopup && !(popups.length > 0 && element.contains(composer)),
+  );
+  const levels = (some: typeof layers) => some.map(({ element }) => levelOf(element, parent));
+  const underPopups = Math.min(usualLevel, ...levels(popups).map((level) => level - 1));
+  return Math.max(1, underPopups, ...levels(content).map((level) => level + 1));
+}
+
+/** Whether the app has a menu or a dialog open, as far as the focus and the pill can tell. */
+export function hasOpenPopup(host: Element) {
+  const [, right] = endsOfPill(host);
+  const onTop = right && document.elementFromPoint(right.x, right.y);
+  return onTop !== host || Boolean(document.activeElement?.closest(popupRoles));
+}
