@@ -13,6 +13,7 @@ export function findDraftField(page: BackendPage) {
 }
 
 const textOf = (field: HTMLElement) =>
+  // biome-ignore lint/performance/useDomNodeTextContent: `textContent` has no line breaks
   field instanceof HTMLTextAreaElement ? field.value : field.innerText;
 
 /** Editors differ in what they make of blank lines and runs of spaces. */

@@ -1,0 +1,92 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { neverReturns, type } from '../../rig/pi-web/page.ts';
+import { usePiWeb } from '../../rig/pi-web/suite.ts';
+import { boxOfButton, coversPartOf, hasCard, hitAt, middleOf } from './support.ts';
+
+const { pi, proxy, watch, setSite } = usePiWeb({ companion: true });
+const menu = 'fieldset div[style*="z-index: 120"]';
+
+async function stuckTab(title, viewport) {
+  await setSite({ stuckS: 1 });
+  const { id, tab } = await watch(title, neverReturns);
+  if (viewport) await tab.page.setViewport(viewport);
+  await tab.reaches('stuck');
+  await tab.find('.card');
+  return { id, tab };
+}
+
+const isAbove = (tab, selector) => expect.poll(() => coversPartOf(tab, selector)).toBe(false);
+const stopIsClickable = (tab) =>
+  expect
+    .poll(async () => hitAt(tab, middleOf(await boxOfButton(tab, 'Force stop'))))
+    .toBe('Force stop');
+
+test('the / and @ menus get their clicks, and Escape closes them before the card', async () => {
+  await writeFile(join(pi.project, 'orders.sql'), '');
+  const { id, tab } = await stuckTab('menus');
+  await type(tab, '/');
+  await isAbove(tab, menu);
+  await tab.page.keyboard.press('Escape');
+  await stopIsClickable(tab);
+  expect(await hasCard(tab)).toBe(true);
+
+  await tab.page.keyboard.press('Backspace');
+  await type(tab, '@');
+  await expect.poll(() => tab.page.$eval(menu, (list) => list.innerText)).toContain('orders.sql');
+  await isAbove(tab, menu);
+  expect(proxy.commands()).toEqual([]);
+  expect(await pi.isRunning(id)).toBe(true);
+});
+
+test('Settings lies above the overlay', async () => {
+  const { tab } = await stuckTab('settings');
+  await tab.click('button[aria-label="Settings"], button[title="Settings"]');
+  await isAbove(tab, '.settings-dialog-backdrop');
+  await tab.page.keyboard.press('Escape');
+  await stopIsClickable(tab);
+});
+
+test('at 360 px the overlay fits, and the session list and the file panel lie above it', async () => {
+  const { tab } = await stuckTab('narrow', { width: 360, height: 640 });
+  await stopIsClickable(tab);
+  const dock = await (await tab.find('.dock')).boundingBox();
+  expect([dock.x >= 0, dock.y >= 0, dock.x + dock.width <= 360]).toEqual([true, true, true]);
+
+  await tab.click('button[aria-label="Show sidebar"]');
+  await isAbove(tab, '.sidebar-open');
+  await tab.page.mouse.click(350, 300);
+  await stopIsClickable(tab);
+
+  await tab.click('button[aria-label="Show file panel"]');
+  await isAbove(tab, '.right-panel-open');
+});
+
+test("a question's dialog lies above the card, and Show it opens one that was collapsed", async () => {
+  const { tab } = await watch('asking', { calls: [['asks_first', {}]] });
+  await tab.reaches('needs-you');
+  await tab.openCard();
+  await tab.page.setViewport({ width: 1180, height: 480 });
+  await isAbove(tab, '[role=dialog]');
+  await tab.page.setViewport({ width: 1180, height: 760 });
+  await stopIsClickable(tab);
+
+  await tab.click('[role=dialog] button[aria-expanded="true"]');
+  await expect.poll(() => tab.page.$('[role=dialog]')).toBeNull();
+  await tab.press('Show it');
+  await tab.page.waitForSelector('[role=dialog]');
+});
+
+test("an overlay that is dragged over the app's sidebar stays within reach", async () => {
+  const { tab } = await watch('dragged', neverReturns);
+  await tab.page.mouse.move(...middleOf(await boxOfButton(tab, 'Move')));
+  await tab.page.mouse.down();
+  await tab.page.mouse.move(60, 300, { steps: 4 });
+  await tab.page.mouse.up();
+  const grip = () => boxOfButton(tab, 'Move');
+  await expect.poll(async () => (await grip()).x).toBeLessThan(100);
+  await expect.poll(async () => hitAt(tab, middleOf(await grip()))).toMatch(/^Move/);
+  await (await tab.button('Move')).press('Home');
+  await expect.poll(async () => (await grip()).x).toBeGreaterThan(400);
+});
