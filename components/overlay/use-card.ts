@@ -40,7 +40,9 @@ export function useEscape(host: HTMLElement, closeCard: (() => void) | undefined
       if (event.key !== 'Escape' || event.isComposing) return;
       if (event.type === 'keydown' && !event.repeat) {
         const isInside = event.target === host;
-        press.isOurs = isInside || (closeCard !== undefined && !hasOpenPopup(host));
+        // The app may have heard it first, and closed its dialog already.
+        const isForPopup = () => event.defaultPrevented || hasOpenPopup(host);
+        press.isOurs = isInside || (closeCard !== undefined && !isForPopup());
         if (press.isOurs) closeCard?.();
       }
       if (press.isOurs) event.stopImmediatePropagation();
