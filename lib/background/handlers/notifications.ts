@@ -53,6 +53,11 @@ function autoStopLine({ autoStopAt, isAutoStopCapped }: SessionView) {
 
 const placeOf = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.origin).host}`;
 
+/** Whether a session's incident goes on; or with no session, the server's outage. */
+const stillHolds = (watcher: Watcher, sessionId?: string) => () =>
+  !watcher.signal.aborted &&
+  (sessionId ? watcher.store.hasIncident(sessionId) : watcher.view().failure !== undefined);
+
 /** Linux shows notifications as markup. */
 const asText = (line: string) => line.replaceAll('<', '‹').replaceAll('>', '›');
 
@@ -84,11 +89,22 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
     }
   }
 
+  /** Takes over those that an ended worker left on the screen. */
+  async function adopt({ watchers }: WatcherRegistry) {
+    for (const id of Object.keys(await browser.notifications.getAll())) {
+      const { server, sessionId }: Destination = JSON.parse(id);
+      const watcher = watchers.get(server);
+      const holds = watcher && stillHolds(watcher, sessionId);
+      if (holds?.()) standing.set(id, holds);
+    }
+  }
+
   browser.notifications.onClicked.addListener(async (id) => {
     await browser.notifications.clear(id);
     await goTo(await ready, JSON.parse(id));
   });
 
+  void ready.then(adopt);
   void ready.then((registry) =>
     registry.observers.add({
       sessionEvent(event, watcher) {
@@ -96,9 +112,13 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
         const title = headline(event, registry.settings);
         if (!title || watcher.tabs.isLookingAt(session.id)) return;
         const isAlarm = kind === 'incident' || kind === 'auto-stop-capped';
-        const holds = () => !watcher.signal.aborted && watcher.store.hasIncident(session.id);
         const lines = [session.title, placeOf(watcher), autoStopLine(session)];
-        show(idOf(watcher, session), title, lines, isAlarm ? holds : undefined);
+        show(
+          idOf(watcher, session),
+          title,
+          lines,
+          isAlarm ? stillHolds(watcher, session.id) : undefined,
+        );
       },
       outage(watcher) {
         const { failure } = watcher.view();
@@ -107,8 +127,12 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
         const reason = failure.text
           ? translate(failure.text)
           : t(`trouble_${snake(failure.cause)}`, failure.status ?? '');
-        const holds = () => !watcher.signal.aborted && watcher.view().failure !== undefined;
-        show(idOf(watcher), t('notify_not_watching'), [placeOf(watcher), reason], holds);
+        show(
+          idOf(watcher),
+          t('notify_not_watching'),
+          [placeOf(watcher), reason],
+          stillHolds(watcher),
+        );
       },
       changed: withdrawOutdated,
       ended: withdrawOutdated,
