@@ -61,8 +61,8 @@ export const ask =
     run.dialog = { type: 'extension_ui_request', id, method: 'confirm', title };
     run.progress(run.dialog);
     await run.wait(ms);
-    run.dialog = undefined;
     run.progress({ type: 'extension_ui_closed', id });
+    run.dialog = undefined;
     run.endCall(`confirmed ${id}`);
   };
 
@@ -72,10 +72,14 @@ export const repeat = (times, ...steps) => Array.from({ length: times }, () => s
 class Run {
   readonly startedAt = Date.now();
   progressAt = Date.now();
+  /** The spells of over a second with no progress and no dialog, as `[from, to]`. */
+  private readonly pastSilences = [];
+  /** Of its prompt, by the server's clock. */
+  timestamp;
   endedAt;
   /** `itself`, `abort`, `settle` or `restart`. */
   endedBy;
-  /** The stops that reached it, each with its request. */
+  /** The requests to stop that reached it. */
   readonly stops = [];
   /** The message being streamed, the call under way and the open dialog. */
   message;
@@ -90,6 +94,11 @@ class Run {
 
   async play(script) {
     for (const step of script) await step(this);
+    this.finish();
+  }
+
+  finish() {
+    if (this.call) this.endCall('done');
     this.endMessage('stop');
     this.end('itself');
   }
@@ -100,7 +109,13 @@ class Run {
     });
   }
 
+  get silences() {
+    const isSilent = !this.dialog && this.endedAt === undefined;
+    return isSilent ? [...this.pastSilences, [this.progressAt, Date.now()]] : this.pastSilences;
+  }
+
   progress(event) {
+    this.endSilence();
     this.progressAt = Date.now();
     if (this.call && event.type.startsWith('tool_execution')) this.call.lastEvent = event;
     this.session.emit(event);
@@ -108,7 +123,9 @@ class Run {
 
   beginMessage() {
     if (this.message) return this.message;
-    this.message = { role: 'assistant', content: [], timestamp: this.session.app.now() };
+    // pi dates a reply by when it asked the model, however long the first token then took.
+    const timestamp = this.progressAt + this.session.app.clockOffMs;
+    this.message = { role: 'assistant', content: [], timestamp };
     this.progress({ type: 'message_start', message: this.message });
     return this.message;
   }
@@ -122,7 +139,7 @@ class Run {
       usage: { output: 9 },
     };
     this.message = undefined;
-    this.session.messages.push(message);
+    this.session.append(message);
     this.progress({ type: 'message_end', message });
   }
 
@@ -148,14 +165,14 @@ class Run {
 
   record(fields) {
     const message = { ...fields, timestamp: this.session.app.now() };
-    this.session.messages.push(message);
+    this.session.append(message);
     this.progress({ type: 'message_start', message });
     this.progress({ type: 'message_end', message });
     return message;
   }
 
   abort(request) {
-    this.stops.push({ at: Date.now(), request });
+    this.stops.push(request);
     const { resists } = this.call ?? {};
     const isIgnored = resists === 'hook' || (resists && !this.session.hasCompanion);
     if (isIgnored || this.isAborting) return;
@@ -173,21 +190,30 @@ class Run {
 
   end(by) {
     clearTimeout(this.timer);
+    this.endSilence();
     this.endedAt = Date.now();
     this.endedBy = by;
     this.session.onRunEnd();
+  }
+
+  private endSilence() {
+    if (this.dialog || Date.now() - this.progressAt <= second) return;
+    this.pastSilences.push([this.progressAt, Date.now()]);
   }
 }
 
 /** One of pi's sessions. */
 export class Session {
   readonly messages = [];
+  /** Its file's time of modification. */
+  writtenAt;
   readonly runs = [];
   /** The one under way. */
   run;
-  /** Follow-ups that wait for it, and those that were lost with the session's memory. */
-  queue = [];
-  readonly dropped = [];
+  /** The follow-ups that wait for it. */
+  readonly queue = [];
+  /** By prompt, the request that took it off the queue. A restart of the server has none. */
+  readonly removals = new Map();
   isLoaded = false;
   hasCompanion = false;
   readonly streams = new Set();
@@ -219,6 +245,11 @@ export class Session {
     this.begin(prompt);
   }
 
+  append(message) {
+    this.messages.push(message);
+    this.writtenAt = this.app.now();
+  }
+
   emit(event) {
     for (const send of this.streams) send(event);
   }
@@ -245,14 +276,19 @@ export class Session {
   settle(request) {
     const { run } = this;
     if (!run) return;
-    run.stops.push({ at: Date.now(), request });
-    this.unload();
+    run.stops.push(request);
+    this.unload(request);
     if (run.call) run.endCall('Stopped by the user.', true);
     run.end('settle');
   }
 
-  unload() {
-    this.dropped.push(...this.queue.splice(0));
+  clearQueue(request) {
+    for (const prompt of this.queue) this.removals.set(prompt, request);
+    return this.queue.splice(0);
+  }
+
+  unload(request?) {
+    this.clearQueue(request);
     this.isLoaded = false;
     for (const send of [...this.streams]) send(undefined);
   }
@@ -272,7 +308,7 @@ export class Session {
     this.run = run;
     this.runs.push(run);
     this.app.listVersion++;
-    run.record({ role: 'user', content: text(prompt) });
+    run.timestamp = run.record({ role: 'user', content: text(prompt) }).timestamp;
     void run.play(this.app.scripts.get(prompt) ?? [say(2 * second)]);
   }
 }

@@ -109,6 +109,7 @@ export class Network {
   }
 
   private receive(request, reply) {
+    request.arrivedAt = Date.now();
     const forward = (changes = {}) => {
       const server = this.servers.get(request.url.origin);
       if (server) server(request, { ...reply, ...changes });

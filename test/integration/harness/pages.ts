@@ -1,11 +1,12 @@
 import { requestFor } from '@/lib/model/views';
 
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** What a tab and the popup share: a port that reopens, and commands that are tried twice. */
 class Page {
   protected port;
   protected isClosed = false;
+  protected isPassive = false;
 
   constructor(
     protected readonly browser,
@@ -48,12 +49,14 @@ class Page {
 
   protected connect(name) {
     if (this.isClosed || this.port) return;
+    const retry = () => void setTimeout(() => this.connect(name), 100);
+    if (this.isPassive && !this.browser.worker) return retry();
     const port = this.browser.connect(name, this.sender);
     this.port = port;
     port.onMessage.addListener((update) => this.port === port && this.receive(update));
     port.onDisconnect.addListener(() => {
       this.port = undefined;
-      setTimeout(() => this.connect(name), 100);
+      retry();
     });
     this.onOpen?.();
   }
@@ -69,8 +72,10 @@ export class Popup extends Page {
   /** Gets every update. */
   onUpdate;
 
-  constructor(browser) {
+  /** One that is `passive` lets an ended worker sleep, as if no page were open. */
+  constructor(browser, { isPassive = false } = {}) {
     super(browser, { url: browser.api.runtime.getURL('popup.html') });
+    this.isPassive = isPassive;
     this.connect('overview');
   }
 
@@ -101,9 +106,10 @@ export class Tab extends Page {
   readonly composer = [];
   /** False stands for a page whose composer has not been drawn. */
   hasComposer = true;
-  onUpdate;
   readonly presence;
   private isTaking = false;
+  /** In the composer, but not yet confirmed. */
+  private placed;
 
   constructor(
     browser,
@@ -195,7 +201,7 @@ export class Tab extends Page {
     this.server = this.isRetired ? undefined : update;
     if (this.isRetired) return this.disconnect();
     if (this.state && this.state !== this.states.at(-1)) this.states.push(this.state);
-    this.onUpdate?.([update]);
+    if (!this.view?.hasPromptsToHandBack) this.placed = undefined;
     // A claim that fails is made again with the next update.
     this.takePrompts().catch(() => {});
   }
@@ -206,10 +212,12 @@ export class Tab extends Page {
     const ref = { server: this.server.key, sessionId: view.id };
     this.isTaking = true;
     try {
-      const prompts = await this.send('claimPrompts', ref);
-      if (this.isClosed) return;
-      this.composer.push(...prompts);
+      const prompts = this.placed ?? (await this.send('claimPrompts', ref));
+      if (this.isClosed || prompts.length === 0) return;
+      if (!this.placed) this.composer.push(...prompts);
+      this.placed = prompts;
       await this.send('confirmPrompts', { ...ref, prompts });
+      this.placed = undefined;
     } finally {
       this.isTaking = false;
     }

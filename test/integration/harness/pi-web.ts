@@ -16,7 +16,6 @@ export class PiWeb {
   clockOffMs = 0;
   listVersion = 0;
   private readonly plugins = new Set();
-  private sessionCount = 0;
 
   constructor(
     private readonly network,
@@ -44,6 +43,10 @@ export class PiWeb {
       .map(({ json }) => (json.type === 'prompt' ? json.message : json.type));
   }
 
+  get isUp() {
+    return this.network.servers.has(this.origin);
+  }
+
   start() {
     this.network.servers.set(this.origin, (request, reply) => this.serve(request, reply));
   }
@@ -57,8 +60,7 @@ export class PiWeb {
     }
   }
 
-  private createSession() {
-    const id = `${String(++this.sessionCount).padStart(8, '0')}-${new URL(this.origin).port}-session`;
+  createSession(id = `${String(this.sessions.size + 1).padStart(8, '0')}-30141-session`) {
     const session = new Session(this, id);
     session.hasSetup = this.plugins.size > 0;
     this.sessions.set(id, session);
@@ -107,7 +109,8 @@ export class PiWeb {
     if (!session) return notFound;
     if (area === 'agent') return this.command(session, request);
     const context = this.context(session, url.searchParams);
-    return part ? { context } : { sessionId: id, info: this.summary(session), context };
+    const info = { ...this.summary(session), modified: new Date(session.writtenAt ?? 0) };
+    return part ? { context } : { sessionId: id, info, context };
   }
 
   private summary({ id, runs, messages }) {
@@ -161,7 +164,7 @@ export class PiWeb {
       case 'abort':
         return session.abort(request);
       case 'clear_queue':
-        return { steering: [], followUp: session.queue.splice(0) };
+        return { steering: [], followUp: session.clearQueue(request) };
       case 'get_state':
         return this.state(session).state;
       case 'get_commands':

@@ -48,7 +48,7 @@ export function createWorld() {
     network,
     app,
     open,
-    openPopup: () => new Popup(browser),
+    openPopup: (options?) => new Popup(browser, options),
     addApp: (address) => new PiWeb(network, address),
     /** Starts a session, opens it, and waits until Unstick shows it. */
     async watch(prompt, ...script) {
