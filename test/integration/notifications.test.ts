@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { minute, second } from '@/lib/model/time';
 import { ask, bash, hangs, prints, say } from './harness/agent.ts';
 import { english } from './harness/browser.ts';
-import { refuse } from './harness/network.ts';
+import { answer, refuse } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
 
 test('a hang gives one notification, with no arguments in it, and one count', async () => {
@@ -82,6 +82,37 @@ test('the end of a run is announced only if the user asked for that', async () =
 });
 
 describe('not watching is news', () => {
+  test.each([
+    ['a lost login', answer(401, {}), 'trouble_signed_out'],
+    ['an outage', refuse, 'trouble_unreachable'],
+  ])('%s of a busy server marks the toolbar, and notifies once', async (_, fault, reason) => {
+    const { app, open, browser, network } = useWorld();
+    for (const title of ['One', 'Two', 'Three']) app.run(title, ask('Deploy?'));
+    const tab = open();
+    await pass(minute);
+    tab.close();
+    expect((await browser.toolbar()).badge).toBe('3');
+    browser.notifications.length = 0;
+
+    network.fault = fault;
+    await pass(5 * minute);
+    browser.endWorker();
+    await pass(5 * minute);
+    expect(await browser.toolbar()).toEqual({
+      badge: '!',
+      title: expect.stringContaining('30141'),
+    });
+    network.fault = undefined;
+    await pass(minute);
+
+    expect(browser.notifications).toMatchObject([
+      { title: english('notify_not_watching'), message: expect.stringContaining(english(reason)) },
+    ]);
+    expect((await browser.toolbar()).badge).toBe('3');
+    const shown = await browser.shownNotifications();
+    expect(shown.map(({ title }) => title)).not.toContain(english('notify_not_watching'));
+  });
+
   test('so is a server that is down when the browser starts', async () => {
     const { watch, browser, app, openPopup } = useWorld();
     await watch('Overnight', prints);

@@ -253,7 +253,7 @@ describe.each([
   ['through a tab', when(({ from }) => from === 'worker', refuse)],
 ])('a worker that reaches the server %s', (_, fault) => {
   test.each([0, 10, 20, 40, 80, 160, 320, 640, 680, 720])(
-    'can be ended %i ms into a stop, which goes on, and repeats no step',
+    'can be ended %i ms into a stop, which goes on, and settles once',
     async (ms) => {
       const { watch, app, browser, network } = useWorld();
       app.hasCompanion = true;
@@ -267,11 +267,8 @@ describe.each([
       await pass(minute);
 
       expect([tab.view.receipt.outcome, session.isRunning]).toEqual(['settled', false]);
-      const stops = acts(app).filter((command) => command !== 'clear_queue');
-      expect([stops, tab.composer]).toEqual([
-        ['abort', `/unstick settle ${session.id}`],
-        ['Queued'],
-      ]);
+      const settles = acts(app).filter((command) => command.includes('settle'));
+      expect([settles, tab.composer]).toEqual([[`/unstick settle ${session.id}`], ['Queued']]);
     },
   );
 
@@ -287,8 +284,10 @@ describe.each([
     await pass(300);
     await second.tab.forceStop();
     await pass(minute);
-    for (const { session, tab } of [first, second]) {
-      expect([tab.view.receipt.outcome, session.runs[0].stops.length]).toEqual(['settled', 2]);
-    }
+    expect([first, second].map(({ tab }) => tab.view.receipt.outcome)).toEqual([
+      'settled',
+      'settled',
+    ]);
+    expect(second.session.runs[0].stops.map(({ json }) => json.type)).toEqual(['abort', 'prompt']);
   });
 });

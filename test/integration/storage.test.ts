@@ -77,6 +77,12 @@ async function writesOfAnEventfulDay(incognito) {
   return writes;
 }
 
+test("nothing of a private window reaches the disk, but the log's own words", async () => {
+  const writes = await writesOfAnEventfulDay(true);
+  expect(new Set(writes.flatMap(Object.keys))).toEqual(new Set(['log']));
+  expect(JSON.stringify(writes)).not.toMatch(/secret|127\.0|30141/i);
+});
+
 test('while the same day in a normal window does', async () => {
   const keys = (await writesOfAnEventfulDay(false)).flatMap(Object.keys);
   expect(keys).toEqual(
