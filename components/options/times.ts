@@ -29,7 +29,8 @@ export function checkTimes(typed: Typed, saved: Times, inherited?: Times): Check
 
   // An inherited Slow is no obstacle: it gives way to a shorter Stuck.
   const { slowS, stuckS = inherited?.stuckS } = { ...saved, ...accepted };
-  if (slowS === undefined || stuckS === undefined || slowS <= stuckS) return { accepted, refused };
+  const isOutOfOrder = slowS !== undefined && stuckS !== undefined && slowS > stuckS;
+  if (!isOutOfOrder || 'autoStopS' in typed) return { accepted, refused };
   for (const name of Object.keys(accepted) as TimeName[]) {
     if (accepted[name] !== saved[name]) refused[name] = msg('options_slow_too_long', slowS, stuckS);
   }

@@ -24,3 +24,13 @@ export async function downloadBy(tab, button) {
   await tab.press(button);
   return until('a file is saved', () => tab.page.evaluate(() => window.downloaded));
 }
+
+/** Gives a way to read the text that the page last put on the clipboard. */
+export async function recordCopies({ page }) {
+  await page.evaluate(() => {
+    const write = navigator.clipboard.writeText.bind(navigator.clipboard);
+    navigator.clipboard.writeText = (text) =>
+      write(text).then(() => Object.assign(window, { copied: text }));
+  });
+  return () => page.evaluate(() => window.copied ?? '');
+}

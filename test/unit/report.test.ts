@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reportOf } from '@/components/options/report';
+import { generalReport, reportOf } from '@/components/options/report';
 
 const entry = {
   at: 0,
@@ -41,4 +41,14 @@ test('a report has the app, the timeline and the steps, and nothing private', ()
 
 test('arguments, when asked for, cannot break out of their block', () => {
   expect(report(true)).toContain('````text\nsecret\n```\n# not a heading\n````');
+});
+
+test('the log, when asked for, is one block of text, with or without an entry', () => {
+  const log = [{ at: 0, text: 'poll: internal Error < a.js:1:2 ```', count: 2 }];
+  const options = { unstickVersion: '0.1.0', log };
+  const block =
+    '````text\n1970-01-01T00:00:00Z poll: internal Error < a.js:1:2 ``` (2 times)\n````';
+  expect(reportOf(entry, options)).toContain(block);
+  expect(generalReport(options, 'A browser')).toContain(block);
+  expect(generalReport({ ...options, log: [] }, 'A browser')).toContain('log\n\nEmpty.');
 });

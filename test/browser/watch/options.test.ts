@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
 import { violationsInBothThemes } from '../../rig/accessibility.ts';
-import { chooseFile, downloadBy } from '../../rig/files.ts';
+import { recordCopies } from '../../rig/files.ts';
 import { bash } from '../../rig/pi-web/page.ts';
 import { companionSource } from '../../rig/pi-web/server.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
@@ -26,23 +26,6 @@ test('thresholds are saved and take effect, and a wrong one is explained', async
     thresholds: { slowS: 1, stuckS: 300 },
     tools: { bash: { stuckS: 2 } },
   });
-});
-
-test('an export opens again, and a bad file changes nothing', async () => {
-  await setSite({ paused: true });
-  const options = await browser.openPage('options');
-  const before = await settingsIn(options);
-  const exported = await downloadBy(options, 'Export settings');
-
-  await options.fill('input[name=slowS]', '77');
-  await expect.poll(async () => (await settingsIn(options)).thresholds.slowS).toBe(77);
-  await chooseFile(options, 'settings', exported.replace('300', '-1'));
-  await expect
-    .poll(() => options.text())
-    .toContain('settings.thresholds.stuckS must be a whole number');
-  expect((await settingsIn(options)).thresholds).toEqual({ slowS: 77, stuckS: 300 });
-  await chooseFile(options, 'settings', exported);
-  await expect.poll(() => settingsIn(options)).toEqual(before);
 });
 
 test('the companion can be installed, updated and removed', async () => {
@@ -85,12 +68,7 @@ test('history gives a report, with arguments only when asked, and can be cleared
   await expect.poll(() => options.text()).toContain('Companion');
   expect(await violationsInBothThemes(options)).toEqual([]);
 
-  await options.page.evaluate(() => {
-    const write = navigator.clipboard.writeText.bind(navigator.clipboard);
-    navigator.clipboard.writeText = (text) =>
-      write(text).then(() => Object.assign(window, { copied: text }));
-  });
-  const copied = () => options.page.evaluate(() => window.copied ?? '');
+  const copied = await recordCopies(options);
   await options.press('Copy report');
   await expect.poll(copied).toMatch(/version `0\.9\.3`.*stuck in `bash`.*1\. `abort`/s);
   expect(await copied()).not.toContain('hunter2');
@@ -100,10 +78,4 @@ test('history gives a report, with arguments only when asked, and can be cleared
 
   await options.press('Clear history');
   await expect.poll(() => browser.stored('history')).toEqual([]);
-});
-
-test('the first-run page says how to enable a remote server', async () => {
-  const welcome = await browser.openPage('welcome');
-  await expect.poll(() => welcome.text()).toContain('Enable on this site');
-  expect(await violationsInBothThemes(welcome)).toEqual([]);
 });

@@ -1,0 +1,110 @@
+// The options page by itself, with no app.
+import { beforeEach, expect, test } from 'vitest';
+import { violationsInBothThemes } from '../../rig/accessibility.ts';
+import { recordCopies } from '../../rig/files.ts';
+import { useBrowser } from '../../rig/suite.ts';
+
+const browser = useBrowser();
+beforeEach(() => browser.setSettings());
+
+const storedIn = ({ page }) => page.evaluate(() => chrome.storage.local.get());
+const store = ({ page }, items) => page.evaluate((it) => chrome.storage.local.set(it), items);
+const thresholdsIn = async (options) => (await storedIn(options)).settings.thresholds;
+const focused = ({ page }) => page.evaluate(() => document.activeElement.localName);
+
+/** Types, and stays in the field. */
+async function type({ page }, selector, text) {
+  const field = await page.waitForSelector(selector);
+  await field.evaluate((input) => input.select());
+  await field.type(text);
+}
+
+test('a threshold is saved while the cursor is still in it, and the page says so', async () => {
+  const options = await browser.openPage('options');
+  await type(options, 'input[name=stuckS]', '450');
+  await expect.poll(() => options.text()).toContain('Saved');
+  expect(await thresholdsIn(options)).toEqual({ slowS: 120, stuckS: 450 });
+  expect(await focused(options)).toBe('input');
+});
+
+test("a reload straight after typing loses nothing, in a site's closed section too", async () => {
+  const origin = 'https://agents.example.com';
+  await browser.setSettings({ sites: { [origin]: { autoStopS: 120 } } });
+  const options = await browser.openPage('options');
+  await options.click('[data-site] summary');
+  await type(options, 'input[name=autoStopS]', '600');
+  await options.page.evaluate(() => {
+    window.isOld = true;
+    setTimeout(() => location.reload());
+  });
+  await expect.poll(() => options.page.evaluate(() => window.isOld)).toBeUndefined();
+  await expect
+    .poll(async () => (await storedIn(options)).settings.sites)
+    .toEqual({ [origin]: { autoStopS: 600 } });
+});
+
+test('Slow may not exceed Stuck, and is saved once Stuck has been raised', async () => {
+  const options = await browser.openPage('options');
+  await options.fill('input[name=slowS]', '600');
+  await expect.poll(() => options.text()).toContain('Slow (600 s) may not be longer than Stuck');
+  expect(await thresholdsIn(options)).toEqual({ slowS: 120, stuckS: 300 });
+  expect(await violationsInBothThemes(options)).toEqual([]);
+  await options.fill('input[name=stuckS]', '900');
+  await expect.poll(() => thresholdsIn(options)).toEqual({ slowS: 600, stuckS: 900 });
+  expect(await options.text()).not.toContain('Not saved');
+});
+
+test('removing a tool by keyboard leaves the focus in its section', async () => {
+  await browser.setSettings({ tools: { bash: { stuckS: 600 } } });
+  const options = await browser.openPage('options');
+  await (await options.page.waitForSelector('[aria-label=bash] button')).press('Enter');
+  await expect.poll(() => options.page.$('[aria-label=bash]')).toBeNull();
+  expect(await focused(options)).toBe('section');
+});
+
+const log = [{ at: 0, text: 'poll: internal TypeError < background.js:1:2', count: 3 }];
+const entry = (id) => ({
+  id,
+  at: 0,
+  origin: 'http://localhost:30141',
+  app: 'An app',
+  title: id,
+  state: 'stuck',
+  timeline: [],
+});
+
+test('a report has the log only when asked, even with no history', async () => {
+  const options = await browser.openPage('options');
+  await store(options, { history: [], log });
+  const copied = await recordCopies(options);
+  await options.press('Copy report');
+  await expect.poll(copied).toContain('## Unstick');
+  expect(await copied()).not.toContain('TypeError');
+  await options.click('::-p-text(error log)');
+  await options.press('Copy report');
+  await expect.poll(copied).toContain(`${log[0].text} (3 times)`);
+});
+
+test('Clear history clears the log too, and Undo keeps what came since', async () => {
+  const options = await browser.openPage('options');
+  await store(options, { history: [entry('old')], log });
+  await options.press('Clear history');
+  await expect.poll(() => storedIn(options)).toMatchObject({ history: [], log: [] });
+  await options.press('Clear history');
+  await store(options, { history: [entry('new')] });
+  await options.press('Undo');
+  await expect
+    .poll(() => storedIn(options))
+    .toMatchObject({ history: [entry('new'), entry('old')], log });
+  expect(await focused(options)).not.toBe('body');
+});
+
+test('the first-run page explains the list, the count, and remote servers', async () => {
+  const welcome = await browser.openPage('welcome');
+  await expect
+    .poll(() => welcome.text())
+    .toMatch(
+      /list of every running session.*count of sessions.*!\s+Unstick can't watch.*Enable on/s,
+    );
+  expect(await violationsInBothThemes(welcome)).toEqual([]);
+});

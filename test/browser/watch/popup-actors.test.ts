@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { violationsInBothThemes } from '../../rig/accessibility.ts';
+import { hung, scanning, waitOn } from '../../rig/pentagi/scenes.ts';
+import { says, usePentagi } from '../../rig/pentagi/suite.ts';
+import { visit } from '../../rig/pentagi/visit.ts';
+import { useBrowser } from '../../rig/suite.ts';
+
+const browser = useBrowser();
+const start = usePentagi();
+
+async function popupOf(pentagi) {
+  await visit(browser, pentagi, '/flows');
+  return browser.openPage('popup');
+}
+
+test('a row has its flow number, and each Force stop names the one actor that it stops', async () => {
+  const pentagi = await start();
+  const flow = hung(pentagi.world, 'Legacy intranet');
+  waitOn(flow, { timeout: '900' });
+  const popup = await popupOf(pentagi);
+  await says(popup, new RegExp(`#${flow.id}.*Legacy intranet\\s+Stuck\\s+Automation · terminal`));
+  await expect.poll(() => popup.button('Force stop · Automation')).toBeDefined();
+  expect(await violationsInBothThemes(popup)).toEqual([]);
+
+  await popup.press('Force stop · Assistant');
+  await says(popup, /Stopped · Assistant/);
+  expect(flow.row.status).toBe('running');
+});
+
+test('a question is as old as the server says, and a failed run stays until it is dismissed', async () => {
+  const pentagi = await start();
+  scanning(pentagi.world, 'Staging', { ago: 900 }).ask('May I go on?', { ago: 600 });
+  const failing = scanning(pentagi.world, 'Old gateway');
+  const popup = await popupOf(pentagi);
+  await says(popup, /Needs you\s+10:\d\d · /);
+  await says(popup, /Old gateway/);
+
+  failing.endTask('failed', 'The host never answered.');
+  await says(popup, /Old gateway\s+Failed.*Its run failed \d:\d\d ago/s);
+  await popup.press('Dismiss');
+  await expect.poll(() => popup.text()).not.toContain('Old gateway');
+});
