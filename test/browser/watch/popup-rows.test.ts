@@ -45,13 +45,14 @@ test('a double click on the middle row stops that session alone, and nothing mov
 });
 
 test('a button stays under the pointer while the rows above it end, or gain a notice', async () => {
+  await setSite({});
   const { popup, ids } = await popupWith('One', 'Two', 'Three');
   const spot = await centreOf(popup, 'Force stop', ids[2]);
   await popup.page.mouse.move(...spot);
   await pi.command(ids[0], { type: 'abort' });
   await expect.poll(() => stateOf(popup, ids[0])).not.toBe('working');
   await popup.page.evaluate(async (origin) => {
-    const { settings = {} } = await chrome.storage.local.get();
+    const { settings } = await chrome.storage.local.get();
     const sites = { [origin]: { stuckS: 1, autoStopS: 3600 } };
     await chrome.storage.local.set({ settings: { ...settings, sites } });
   }, proxy.origin);
