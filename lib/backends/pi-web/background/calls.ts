@@ -1,7 +1,8 @@
 import * as v from 'valibot';
+import { digest } from '@/lib/model/digest';
 import { describeArgs } from '@/lib/model/sanitize';
 import type { Call } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
+import { minute, second } from '@/lib/model/time';
 
 export interface PiCall extends Call {
   /** The subagent session that it waits on. */
@@ -10,14 +11,59 @@ export interface PiCall extends Call {
   position?: number;
 }
 
-const timeoutSchema = v.object({ timeout: v.pipe(v.unknown(), v.transform(Number), v.gtValue(0)) });
+export interface PartialResult {
+  text: string;
+  details?: unknown;
+}
 
-/** `bash` counts in seconds and context-mode in milliseconds. Other tools' units are not known. */
-function declaredTimeoutMs(tool: string, input: unknown) {
-  const parsed = v.safeParse(timeoutSchema, input);
-  if (!parsed.success || !Number.isFinite(parsed.output.timeout)) return undefined;
-  if (tool === 'bash') return parsed.output.timeout * second;
-  return tool.startsWith('ctx_') ? parsed.output.timeout : undefined;
+/** Models write numbers as strings too, and the tools accept that. */
+const amount = v.fallback(
+  v.optional(v.pipe(v.unknown(), v.transform(Number), v.finite(), v.gtValue(0))),
+  undefined,
+);
+const limitsSchema = v.fallback(
+  v.object({
+    timeout: amount,
+    timeoutMs: amount,
+    maxRuntimeMs: amount,
+    concurrency: amount,
+    commands: v.optional(v.unknown()),
+  }),
+  {},
+);
+
+/** pi-subagents' default. Its settings can raise that, so it is given a long grace. */
+const subagentsLimit = { timeoutMs: 30 * minute, graceMs: 5 * minute };
+
+/** Each tool has its own field and unit, so the limit of an unknown tool can't be read. */
+function limitOf(tool: string, input: unknown): Pick<Call, 'timeoutMs' | 'graceMs'> {
+  const {
+    timeout,
+    timeoutMs,
+    maxRuntimeMs,
+    concurrency = 1,
+    commands,
+  } = v.parse(limitsSchema, input);
+  switch (tool) {
+    case 'bash':
+    case 'powershell':
+      return { timeoutMs: timeout && timeout * second };
+    case 'mcpScript':
+      return { timeoutMs };
+    case 'subagent':
+    case 'bg_wait':
+      return timeoutMs || maxRuntimeMs ? { timeoutMs: timeoutMs ?? maxRuntimeMs } : subagentsLimit;
+    case 'ctx_batch_execute': {
+      // One at a time, the commands share the limit. In parallel, each has it to itself.
+      if (concurrency <= 1) return { timeoutMs: timeout };
+      if (!Array.isArray(commands)) return {};
+      return {
+        timeoutMs: timeout && timeout * Math.max(1, Math.ceil(commands.length / concurrency)),
+      };
+    }
+    default:
+      return { timeoutMs: tool.startsWith('ctx_') ? timeout : undefined };
+  }
 }
 
 export function toCall(id: string, tool: string, input: unknown, startedAt: number): PiCall {
@@ -28,7 +74,23 @@ export function toCall(id: string, tool: string, input: unknown, startedAt: numb
     tool,
     startedAt,
     args: describeArgs(input),
-    timeoutMs: declaredTimeoutMs(tool, input),
+    ...limitOf(tool, input),
     childId: waitsOnChild ? input.agent_id : undefined,
   };
+}
+
+const withoutClocks = (key: string, value: unknown) =>
+  /duration|elapsed/i.test(key) ? undefined : value;
+
+/**
+ * What a call's update shows. `output` changes when the call has got on, but not when time has
+ * merely passed. The details count too: long output is cut to a tail that may stay the same.
+ */
+export function readUpdate(tool: string, { text, details }: PartialResult) {
+  if (tool === 'Agent' && v.is(v.object({ sessionId: v.string() }), details)) {
+    return { childId: details.sessionId };
+  }
+  const words = tool === 'bg_wait' ? text.replace(/(\d[\d.]*(ms|[smh]))+\b/g, '') : text;
+  const shown = words + (JSON.stringify(details, withoutClocks) ?? '');
+  return { output: shown ? digest(shown) : undefined };
 }

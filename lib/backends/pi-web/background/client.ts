@@ -1,21 +1,24 @@
 import * as v from 'valibot';
 import type { HttpClient } from '@/lib/background/http/http-client';
-import { parseJson } from '@/lib/background/http/response';
-import { hasStatus } from '@/lib/model/failure';
+import { parseResponse } from '@/lib/background/http/response';
+import { ignoreNotFound } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
 
-const queueSchema = v.object({ steering: v.array(v.string()), followUp: v.array(v.string()) });
-const promptsOf = ({ steering, followUp }: v.InferOutput<typeof queueSchema>) => [
+export const queueEntries = { steering: v.array(v.string()), followUp: v.array(v.string()) };
+export const promptsOf = ({ steering, followUp }: Record<keyof typeof queueEntries, string[]>) => [
   ...steering,
   ...followUp,
 ];
+const queueSchema = v.pipe(v.object(queueEntries), v.transform(promptsOf));
 
+const flag = v.optional(v.boolean(), false);
 const stateSchema = v.object({
   isStreaming: v.boolean(),
-  isPromptRunning: v.boolean(),
-  isBashRunning: v.boolean(),
-  isCompacting: v.boolean(),
-  queuedMessages: v.pipe(queueSchema, v.transform(promptsOf)),
+  isPromptRunning: flag,
+  isBashRunning: flag,
+  isCompacting: flag,
+  queuedMessages: queueSchema,
 });
 export type AgentState = v.InferOutput<typeof stateSchema>;
 
@@ -29,36 +32,42 @@ const blockSchema = v.object({
 const messageSchema = v.object({
   role: v.string(),
   timestamp: v.optional(v.number()),
-  content: v.optional(v.union([v.string(), v.array(blockSchema)])),
+  content: v.nullish(v.union([v.string(), v.array(blockSchema)])),
   toolCallId: v.optional(v.string()),
   stopReason: v.optional(v.string()),
-  usage: v.optional(v.object({ output: v.optional(v.number()) })),
+  errorMessage: v.nullish(v.string()),
+  usage: v.nullish(v.object({ output: v.nullish(v.number()) })),
 });
 export type Message = v.InferOutput<typeof messageSchema>;
 
-const contextSchema = v.object({
+const pageSchema = v.object({
   messages: v.array(messageSchema),
   entryIds: v.array(v.string()),
   oldestEntryId: v.nullish(v.string()),
   hasMore: v.optional(v.boolean()),
 });
+export type Page = v.InferOutput<typeof pageSchema> & { length: number };
 
-const listedSchema = v.object({
+const infoSchema = v.object({
   id: v.string(),
   cwd: v.string(),
   name: v.nullish(v.string()),
-  firstMessage: v.nullish(v.string()),
+  // A first prompt can be many kilobytes, and there can be thousands of them.
+  firstMessage: v.nullish(
+    v.pipe(
+      v.string(),
+      v.transform((text) => [...text.slice(0, 200)].join('')),
+    ),
+  ),
 });
-export type Listed = v.InferOutput<typeof listedSchema>;
+export type SessionInfo = v.InferOutput<typeof infoSchema>;
 
 export const commandsSchema = v.object({
   commands: v.array(v.object({ name: v.string(), description: v.optional(v.string()) })),
 });
 
-/** The heartbeat comes every 30 s. */
-export const deadStreamMs = 40 * second;
-
 const id = encodeURIComponent;
+const brief = 'deferThinking&deferMedia';
 
 /** pi-web's HTTP API, as far as it is used. */
 export class Client {
@@ -73,43 +82,55 @@ export class Client {
   }
 
   async list() {
-    const schema = v.object({ sessions: v.array(listedSchema) });
+    const schema = v.object({ sessions: v.array(infoSchema) });
     return (await this.http.request('/api/sessions', schema)).sessions;
   }
 
-  /** Undefined if it can't be had: the call waits for extensions to load, and they may hang. */
+  async info(sessionId: string) {
+    const path = `/api/sessions/${id(sessionId)}?tail=1&tree=summary&${brief}`;
+    return (await this.http.request(path, v.object({ info: infoSchema }))).info;
+  }
+
+  /** Undefined if the session is not loaded. It waits for extensions to load, and they may hang. */
   async state(sessionId: string) {
-    const schema = v.object({ state: v.optional(stateSchema) });
-    const options = { signal: AbortSignal.timeout(2 * second) };
-    const answer = this.http.request(`/api/agent/${id(sessionId)}`, schema, options);
-    return (await answer.catch(() => undefined))?.state;
+    const schema = v.variant('running', [
+      v.object({ running: v.literal(true), state: stateSchema }),
+      v.object({ running: v.literal(false) }),
+    ]);
+    const options = { deadlineMs: 2 * second };
+    const response = await this.http.request(`/api/agent/${id(sessionId)}`, schema, options);
+    return response.running ? response.state : undefined;
   }
 
-  /** The last messages, or those before an entry. Undefined for a session that doesn't exist. */
-  async context(sessionId: string, tail: number, before?: string) {
-    const query = `tail=${tail}&deferThinking&deferMedia${before ? `&before=${id(before)}` : ''}`;
-    const path = `/api/sessions/${id(sessionId)}/context?${query}`;
-    try {
-      return (await this.http.request(path, v.object({ context: contextSchema }))).context;
-    } catch (error) {
-      if (hasStatus(error, 404)) return undefined;
-      throw error;
-    }
+  /** The same by a command, which loads a cold session. */
+  askState(sessionId: string, signal: AbortSignal) {
+    return this.ask(sessionId, { type: 'get_state' }, stateSchema, signal);
   }
 
-  events(sessionId: string, signal: AbortSignal, onEvents: (events: unknown[]) => void) {
-    const onData = (data: string[]) => onEvents(data.map(parseJson));
-    const options = { signal, onData, silenceMs: deadStreamMs };
-    return this.http.stream(`/api/agent/${id(sessionId)}/events`, options);
+  /**
+   * The last `turns` prompts and replies with their results, or those before an entry. Undefined
+   * for a session that doesn't exist.
+   */
+  async page(sessionId: string, turns: number, before?: string): Promise<Page | undefined> {
+    const query = `tail=${turns}&${brief}${before ? `&before=${id(before)}` : ''}`;
+    const response = await this.http
+      .request(
+        `/api/sessions/${id(sessionId)}/context?${query}`,
+        v.object({ context: v.unknown() }),
+      )
+      .catch(ignoreNotFound);
+    if (!response) return undefined;
+    const page = parseResponse(pageSchema, response.context);
+    return { ...page, length: JSON.stringify(response).length };
   }
 
   /** Any command loads a cold session, and restarts the time after which a hung one is dropped. */
   async command(sessionId: string, json: object, signal: AbortSignal) {
-    await this.ask(sessionId, json, v.unknown(), signal);
+    await this.ask(sessionId, json, v.optional(v.unknown()), signal);
   }
 
-  async clearQueue(sessionId: string, signal: AbortSignal) {
-    return promptsOf(await this.ask(sessionId, { type: 'clear_queue' }, queueSchema, signal));
+  clearQueue(sessionId: string, signal: AbortSignal) {
+    return this.ask(sessionId, { type: 'clear_queue' }, queueSchema, signal);
   }
 
   async commands(sessionId: string, signal: AbortSignal) {
@@ -133,10 +154,10 @@ export class Client {
     signal: AbortSignal,
   ) {
     const schema = v.object({ success: v.literal(true), data });
-    const answer = await this.http.request(`/api/agent/${id(sessionId)}`, schema, {
-      json,
-      signal,
-    });
-    return answer.data as Data;
+    const path = `/api/agent/${id(sessionId)}`;
+    return (await this.http.request(path, schema, { json, signal })).data as Data;
   }
 }
+
+/** For `catch` on a read that only adds detail. */
+export const optional = (place: string) => (error: unknown) => void logFailure(place, error);

@@ -2,45 +2,47 @@ import { hasSkipped, type Plan, type Step } from '@/lib/background/actions/plan'
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { delay, second } from '@/lib/model/time';
-import { companionStep, findChannel, type Scene } from './steps';
+import { type Channel, send } from './channel';
+import { companionStep, installStep, type PiPlanContext } from './steps';
 
 /** A little over the companion's grace. */
 const skipTakesMs = 400;
 
-export function skipPlan(scene: Scene): Plan {
-  const { request, actor, client, runs } = scene;
+export function skipPlan(context: PiPlanContext): Plan {
+  const { request, actor, client, runs } = context;
   const owner = withSubagents(actor).find(({ calls }) =>
     calls.some(({ id }) => id === request.callId),
   );
   const child = owner?.calls.find(({ id }) => id === request.callId)?.child;
   const ownerId = owner?.id ?? request.sessionId;
-  const words = ['skip', request.callId ?? '', ownerId];
+
+  // Only its stream shows that one call of a batch has ended.
+  async function lookAtOwner() {
+    if (runs.get(ownerId)?.observedAt === undefined) return;
+    await delay(skipTakesMs);
+    await runs.get(ownerId)?.look();
+  }
+
   const steps: Step[] = [
     {
       id: 'abort-subagent',
       label: msg('pi_step_abort_subagent'),
-      deadlineMs: 2 * second,
+      deadlineMs: 3 * second,
+      roundTrips: 5,
       verifyMs: second,
       applies: () => child !== undefined,
       async run(signal) {
         if (child) await client.abortSubagent(child.id, signal);
+        await lookAtOwner();
       },
     },
-    companionStep(scene, { id: 'skip', label: msg('pi_step_skip') }, words, (signal) =>
-      findChannel(scene, signal),
-    ),
+    companionStep(context, { id: 'skip', label: msg('pi_step_skip') }, async (command) => {
+      await command(['skip', request.callId ?? '', ownerId]);
+      await lookAtOwner();
+    }),
   ];
-  // Only its stream shows that one call of a batch has ended.
-  const thenLook = (step: Step): Step => ({
-    ...step,
-    async run(signal) {
-      await step.run(signal);
-      if (!runs.isStreamed(ownerId)) await delay(skipTakesMs).then(() => runs.lookAt(ownerId));
-    },
-  });
-
   return {
-    steps: steps.map(thenLook),
+    steps,
     reached: hasSkipped(request),
     remarks(outcome) {
       if (outcome === 'still-running') return [msg('pi_cannot_skip')];
@@ -49,13 +51,53 @@ export function skipPlan(scene: Scene): Plan {
   };
 }
 
-export const repairPlan = (scene: Scene): Plan => ({
-  steps: [
-    companionStep(scene, { id: 'repair', label: msg('pi_step_repair') }, ['repair'], (signal) =>
-      scene.companion.inSession(scene.request.sessionId, signal),
-    ),
-  ],
-  reached: ({ actors: [actor] }) => actor.phase !== 'interrupted',
-  done: msg('outcome_repaired'),
-  remarks: (outcome) => (outcome === 'still-running' ? [msg('pi_no_repair')] : []),
-});
+/** The companion repairs only the session that its command is sent in. */
+export function repairPlan(context: PiPlanContext): Plan {
+  const { request, client, runs, companion } = context;
+  const { sessionId } = request;
+  let channel: Channel | undefined;
+  const findChannel = async (signal: AbortSignal) => {
+    channel ??= await companion.inSession(sessionId, signal);
+    return channel !== undefined;
+  };
+  const isAnotherRunning = () => runs.ids().length > 0;
+
+  const steps: Step[] = [
+    installStep(context, {
+      why: msg('pi_repair_consent'),
+      accept: msg('pi_install_and_repair'),
+      applies: async (signal) => !(await companion.isOnServer(sessionId, signal)),
+    }),
+    {
+      // For a session that was loaded before the companion came. A reload makes context-mode end
+      // the helper process that other sessions' calls run in.
+      id: 'reload',
+      label: msg('pi_step_reload'),
+      deadlineMs: 15 * second,
+      applies: async (signal) =>
+        companion.isInstalled && !(await findChannel(signal)) && !isAnotherRunning(),
+      run: (signal) => client.command(sessionId, { type: 'reload' }, signal),
+    },
+    {
+      id: 'repair',
+      label: msg('pi_step_repair'),
+      deadlineMs: 15 * second,
+      verifyMs: 3 * second,
+      repeatable: true,
+      applies: findChannel,
+      async run(signal) {
+        if (channel) await send(client, channel, ['repair'], signal);
+      },
+    },
+  ];
+  return {
+    steps,
+    reached: ({ actors: [actor] }) => actor.phase !== 'interrupted',
+    done: msg('outcome_repaired'),
+    remarks(outcome) {
+      if (outcome !== 'still-running') return [];
+      const mustWait = companion.isInstalled && !channel && isAnotherRunning();
+      return [...(mustWait ? [msg('pi_repair_later')] : []), msg('pi_no_repair')];
+    },
+  };
+}

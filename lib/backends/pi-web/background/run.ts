@@ -1,198 +1,222 @@
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
-import type { Actor, Question, Wait } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
+import type { Actor, Wait } from '@/lib/model/snapshot';
+import { minute, second } from '@/lib/model/time';
+import type { RunKind } from '../details';
+import { Activity } from './activity';
 import { type PiCall, toCall } from './calls';
-import type { AgentState } from './client';
+import { type AgentState, promptsOf } from './client';
 import type { PiEvent } from './events';
-import type { Transcript } from './transcript';
+import { isTurnRole, type Transcript } from './transcript';
 
 const repeatsThatWorry = 3;
 /** pi gives up on a silent model after 300 s, and tries again. */
 const modelThresholds = { stuckMs: 330 * second };
+/** pi's default cap on the pause before a retry. */
+const longestRetryPauseMs = minute;
 
-interface LiveCall {
-  tool: string;
-  /** Absent for a call that was already under way when the stream opened. */
-  seen?: PiCall;
-  replayedArgs?: unknown;
-  childId?: string;
-  output?: string;
+function kindOf({ isBashRunning, isCompacting, isStreaming, isPromptRunning }: AgentState) {
+  if (isBashRunning) return 'shell';
+  return isCompacting && !isStreaming && !isPromptRunning ? 'compaction' : 'agent';
 }
 
 /** What is known of one running session: its transcript's end, brought up to date by events. */
 export class Run {
-  kind: 'agent' | 'shell' | 'compaction' = 'agent';
+  kind: RunKind = 'agent';
   runId?: string;
-  state?: AgentState;
   /** The stream told of its end, so whatever runs now must be read anew. */
   isOver = false;
-  /** When its stream last closed. Absent while one is open. */
-  observedAt?: number = 0;
-  progressAt?: number;
-  private transcript?: Transcript;
-  /** Only the stream knows which calls of a batch are still out. */
-  private live?: Map<string, LiveCall>;
+  /** The agent has started. Until then, the transcript still ends with the run before. */
+  isStreaming = false;
+  /** The queued prompts, as last heard of. */
+  queue?: string[];
+  transcript?: Transcript;
+  /** Absent while no stream can be heard. */
+  activity?: Activity;
+  /** The last that was heard, for the next replay to be compared with. */
+  private lastActivity?: Activity;
+  private progress?: { at: number; mark: string };
+  /** Whatever a look finds that is new began after this. */
+  private unwatchedSince = 0;
+  private lastTimestamp?: number;
+  /** The calls that are out, as first seen. */
+  private readonly known = new Map<string, PiCall>();
   /** The tools started so far for the last message, if it was watched from its start. */
   private batch?: string[];
-  private readonly dialogs = new Map<string, Question>();
   private wait?: Wait;
   private isCompacting = false;
-  private streamedLength = 0;
   private endings: string[] = [];
-  private readonly firstSeenAt = Date.now();
 
-  /** Changes whenever the run has moved, also between two looks at its stream. */
-  get mark() {
-    if (!this.live || !this.transcript) return undefined;
-    const calls = [...this.live].map(([id, { output = '' }]) => id + output);
-    return digest([...calls, this.streamedLength].join());
+  applyState(state: AgentState) {
+    this.kind = kindOf(state);
+    this.isStreaming = state.isStreaming;
+    this.isCompacting = state.isCompacting;
+    this.queue = state.queuedMessages;
+    this.identify();
   }
 
-  learn(transcript: Transcript, state: AgentState | undefined) {
+  applyTranscript(transcript: Transcript) {
+    const { lastTimestamp = 0 } = transcript;
+
+    const isAhead = this.lastTimestamp !== undefined && lastTimestamp > this.lastTimestamp;
+    this.lastTimestamp = Math.max(lastTimestamp, this.lastTimestamp ?? 0);
     this.transcript = transcript;
-    this.state = state;
-    if (state) {
-      const isAgent = state.isStreaming || state.isPromptRunning;
-      this.isCompacting = state.isCompacting;
-      this.kind = state.isBashRunning
-        ? 'shell'
-        : state.isCompacting && !isAgent
-          ? 'compaction'
-          : 'agent';
+    if (isAhead) {
+      this.wait = undefined;
+      this.noteProgress();
     }
-    if (this.kind !== 'agent') this.runId = `${this.kind}:${transcript.lastEntryId}`;
-    else if (transcript.runId) this.runId = transcript.runId;
+    this.identify();
   }
 
-  /** A replayed event says what is under way, but not when it happened. */
-  apply(event: PiEvent, isReplay: boolean, now: number) {
-    const moved = this.fold(event, isReplay, now);
-    if (moved && !isReplay) this.progressAt = now;
+  /**
+   * Takes what a new stream began with. It doesn't say when anything happened, so whatever has
+   * changed counts as progress now. Returns whether the transcript may have grown unseen.
+   */
+  applyReplay(events: PiEvent[], unwatchedSince: number) {
+    const [earlier, activity] = [this.lastActivity, new Activity()];
+    this.activity = this.lastActivity = activity;
+    this.unwatchedSince = unwatchedSince;
+    this.batch = undefined;
+    for (const event of events) {
+      activity.apply(event);
+      this.follow(event);
+    }
+    if (!activity.isEmpty) {
+      this.wait = undefined;
+      this.isStreaming = true;
+    }
+    for (const id of this.known.keys()) if (!activity.calls.has(id)) this.known.delete(id);
+    const hasTokens = events.some(({ type }) => type === 'message_update');
+    if (hasTokens || (earlier && activity.isAheadOf(earlier))) {
+      this.endings = [];
+      this.noteProgress();
+    }
+    return !earlier || activity.calls.size === 0 || !activity.hasSameCalls(earlier);
+  }
+
+  applyLive(event: PiEvent) {
+    this.trackCalls(event);
+    const isProgress = this.activity?.apply(event);
+    this.follow(event);
+    if (isProgress) this.noteProgress();
+  }
+
+  /** The mark lets a new worker tell whether the run has moved since the last one saw it. */
+  noteProgress() {
+    this.progress = { at: Date.now(), mark: this.fingerprint() };
   }
 
   calls(): PiCall[] {
     const recorded = this.kind === 'agent' ? (this.transcript?.openCalls ?? []) : [];
-    if (!this.live) return recorded;
-    return [...this.live].map(([id, { tool, seen, replayedArgs, childId }]) => {
+    if (!this.activity) return recorded;
+    return [...this.activity.calls].map(([id, { tool, args, childId }]) => {
       const record = recorded.find((open) => open.id === id);
-      const call = seen ?? record ?? toCall(id, tool, replayedArgs, this.firstSeenAt);
+      const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
       return {
         ...call,
+        startedAt: this.known.has(id)
+          ? call.startedAt
+          : Math.max(call.startedAt, this.unwatchedSince),
         childId: childId ?? call.childId,
         position: record?.position ?? call.position,
       };
     });
   }
 
+  /** Fixes the start of each call that a look has found, so that the next look doesn't move it. */
+  endLook() {
+    for (const call of this.activity ? this.calls() : []) this.known.set(call.id, call);
+    const { modelError, lastTimestamp } = this.transcript ?? {};
+    if (!modelError || lastTimestamp !== this.lastTimestamp) return;
+    if (!this.isStreaming || this.isCompacting || !this.activity?.isEmpty) return;
+    // The event that told of the retry is not replayed.
+    const until = Math.max(modelError.at, this.unwatchedSince) + longestRetryPauseMs;
+    this.wait ??= { reason: msg('pi_wait_retry_unseen', modelError.text), until };
+  }
+
   /** All of an actor but its calls, whose subagents a run doesn't know. */
-  describe(): Omit<Actor, 'id' | 'calls'> {
+  describe(observedAt: number | undefined): Omit<Actor, 'id' | 'calls'> {
     const isShell = this.kind === 'shell';
     const compacting = this.isCompacting ? msg('pi_work_compaction') : undefined;
+    const mark = this.activity && this.transcript && this.fingerprint();
     return {
       phase: 'running',
       runId: this.runId,
       work: isShell ? msg('pi_work_shell') : compacting,
       thresholds: isShell ? undefined : modelThresholds,
       wait: this.wait,
-      question: [...this.dialogs.values()][0],
+      question: this.activity?.dialogs.values().next().value,
       repeating: this.endings.length === repeatsThatWorry && new Set(this.endings).size === 1,
-      progress: {
-        at: this.progressAt ?? this.silentSince(),
-        mark: this.mark,
-        // A shell's output is not replayed, so a look now and then shows nothing of it.
-        observedAt: isShell && this.observedAt !== undefined ? 0 : this.observedAt,
-      },
+      progress: { at: this.silentSince(), mark, ...this.progress, observedAt },
     };
+  }
+
+  private fingerprint() {
+    return `${this.activity?.fingerprint} ${this.lastTimestamp}`;
   }
 
   /** The transcript dates the last progress only if nothing has been printed or streamed since. */
   private silentSince() {
-    // Until the agent starts, the transcript still ends with the run before.
-    if (!this.live || !this.state?.isStreaming || this.isCompacting) return undefined;
-    const hasOutput =
-      this.streamedLength > 0 || [...this.live.values()].some(({ output }) => output);
-    return hasOutput ? undefined : this.transcript?.midTurnAt;
+    const isSilent = this.isStreaming && !this.isCompacting && this.activity?.hasOutput === false;
+    return isSilent ? this.transcript?.midTurnAt : undefined;
   }
 
-  /** Returns whether the event is progress. */
-  private fold(event: PiEvent, isReplay: boolean, now: number) {
+  private identify() {
+    const { runId, lastEntryId } = this.transcript ?? {};
+    if (this.kind !== 'agent') this.runId = lastEntryId && `${this.kind}:${lastEntryId}`;
+    // Events may have overtaken the transcript.
+    else if (runId && !(Number(runId) < Number(this.runId))) this.runId = runId;
+  }
+
+  /** What only a stream that was open at the time can know of calls. */
+  private trackCalls(event: PiEvent) {
+    if (event.type === 'message_start' && event.message.role === 'assistant') this.batch = [];
+    if (event.type === 'tool_execution_start') {
+      const { toolCallId: id, toolName: tool, args } = event;
+      const position = this.batch?.filter((earlier) => earlier === tool).length;
+      this.known.set(id, { ...toCall(id, tool, args, Date.now()), position });
+      this.batch?.push(tool);
+    }
+    if (event.type === 'tool_execution_end') {
+      const { toolCallId: id, toolName, result } = event;
+      const ending = digest(JSON.stringify([toolName, this.known.get(id)?.args, result]));
+      // Newer releases leave the result out, and then nothing shows that it is the same.
+      this.endings = result ? [...this.endings, ending].slice(-repeatsThatWorry) : [];
+      this.known.delete(id);
+    }
+  }
+
+  private follow(event: PiEvent) {
     switch (event.type) {
-      case 'connected':
-        this.live = new Map();
-        this.batch = undefined;
-        this.dialogs.clear();
-        this.streamedLength = 0;
-        this.observedAt = undefined;
-        return false;
       case 'message_start': {
-        const { role, timestamp, content } = event.message;
-        if (role === 'user') this.beginTurn(timestamp);
-        if (role !== 'assistant') return true;
+        const { role, timestamp = 0 } = event.message;
+        if (!isTurnRole(role)) return;
+        this.lastTimestamp = Math.max(timestamp, this.lastTimestamp ?? 0);
+        this.isStreaming = true;
         this.wait = undefined;
-        this.batch = [];
-        this.streamedLength = content.map((block) => block.text + block.thinking).join('').length;
-        return true;
-      }
-      case 'message_update':
-        this.streamedLength += event.assistantMessageEvent.delta.length;
-        return true;
-      case 'message_end':
-        this.streamedLength = 0;
-        return true;
-      case 'tool_execution_start': {
-        const { toolCallId: id, toolName: tool, args } = event;
-        const position = this.batch?.filter((earlier) => earlier === tool).length;
-        const seen = isReplay ? undefined : { ...toCall(id, tool, args, now), position };
-        this.batch?.push(tool);
-        this.live?.set(id, { tool, seen, replayedArgs: seen ? undefined : args });
-        return true;
-      }
-      case 'tool_execution_update': {
-        const { content, details } = event.partialResult;
-        const known = this.live?.get(event.toolCallId);
-        const printed = content.map((block) => block.text).join('');
-        const childId = event.toolName === 'Agent' ? details?.sessionId : undefined;
-        const output = printed && !childId ? digest(printed) : undefined;
-        this.live?.set(event.toolCallId, { ...known, tool: event.toolName, childId, output });
-        return output !== known?.output;
-      }
-      case 'tool_execution_end': {
-        const { args } = this.calls().find(({ id }) => id === event.toolCallId) ?? {};
-        const ending = digest(JSON.stringify([event.toolName, args, event.result]));
-        this.endings = [...this.endings, ending].slice(-repeatsThatWorry);
-        this.live?.delete(event.toolCallId);
-        return true;
+        if (role !== 'user') return;
+        this.kind = 'agent';
+        this.runId = event.message.timestamp?.toString();
+        this.isOver = false;
+        this.endings = [];
+        return;
       }
       case 'auto_retry_start': {
         const { attempt, maxAttempts, errorMessage, delayMs } = event;
         const reason = msg('pi_wait_retry', attempt, maxAttempts, errorMessage);
-        this.wait = { reason, until: now + delayMs };
-        return true;
+        this.wait = { reason, until: Date.now() + delayMs };
+        return;
       }
+      case 'queue_update':
+        this.queue = promptsOf(event);
+        return;
       case 'compaction_start':
       case 'compaction_end':
         this.isCompacting = event.type === 'compaction_start';
         this.isOver ||= !this.isCompacting && this.kind === 'compaction';
-        return true;
-      case 'extension_ui_request':
-        if (event.closed) return this.dialogs.delete(event.id);
-        this.dialogs.set(event.id, { text: event.title ?? msg('pi_question') });
-        return false;
-      case 'extension_ui_closed':
-        return this.dialogs.delete(event.id);
+        return;
       case 'agent_settled':
         this.isOver = true;
-        return true;
-      case 'bash_execution_update':
-        return true;
     }
-  }
-
-  private beginTurn(timestamp: number | undefined) {
-    this.kind = 'agent';
-    this.runId = timestamp?.toString();
-    this.isOver = false;
-    this.endings = [];
   }
 }

@@ -1,143 +1,138 @@
 import type { Host } from '@/lib/background/backend';
-import { hasCause } from '@/lib/model/failure';
 import { delay, second } from '@/lib/model/time';
-import { type Client, deadStreamMs } from './client';
-import { knownEvents, type PiEvent } from './events';
-import { Run } from './run';
-import { readTranscript } from './transcript';
+import { type Client, optional } from './client';
+import { RunReader } from './run-reader';
 
-/** Of the six connections to a host, the rest are for readings and stops, or for the page. */
-const streamCap = { direct: 3, relayed: 1 };
-/** Nothing marks the end of the replay, which is written at once. */
-const replayMs = 100;
-const firstLooksPerReading = 4;
-/** Tokens and output are left to the next reading, unless they break a silence this long. */
-const silenceMs = 5 * second;
+// A browser has six connections to a host. Streams take three, or two and one for the looks at the
+// other sessions. A poll and an inspection take one each, which always leaves one for a stop.
+const streamCap = 3;
+/** Through a tab, the connections are the page's own. */
+const relayedStreamCap = 1;
+/** Under the time between regular polls, so that each of those looks at every session. */
+const lookGapMs = 4 * second;
+/** A session that ran this recently is still loaded, so that a look won't load it. */
+const freshMs = second;
+/** How long the looks give way after a plan's read. */
+const giveWayMs = 0.5 * second;
+/** A poll waits this long at most for the first looks at new runs. */
+const firstLooksMs = 8 * second;
 
-const isChatter = ({ type }: PiEvent) =>
-  type === 'message_update' || type === 'tool_execution_update' || type === 'bash_execution_update';
-
-/** The running sessions. The first few are streamed; the others are looked at in turn. */
+/** The running sessions. The first few are streamed, and the others are looked at in turn. */
 export class Runs {
-  private readonly runs = new Map<string, Run>();
-  private readonly streams = new Map<string, AbortController>();
-  private readonly triedAt = new Map<string, number>();
+  listVersion: unknown;
+  private readonly readers = new Map<string, RunReader>();
+  private newestRequest = 0;
+  private listedAt = 0;
+  private pausedUntil = 0;
+  private isLooking = false;
+  private firstLooks?: PromiseWithResolvers<void>;
 
   constructor(
     private readonly client: Client,
     private readonly host: Host,
-    private readonly onChange: () => void,
+    private readonly onChange: (kind: 'change' | 'output') => void,
   ) {}
 
   get(id: string) {
-    return this.runs.get(id);
+    return this.readers.get(id);
   }
 
   ids() {
-    return [...this.runs.keys()];
+    return [...this.readers.keys()];
+  }
+
+  childIds(id: string) {
+    return (this.get(id)?.run.calls() ?? []).flatMap(({ childId }) => childId ?? []);
   }
 
   /** Takes the server's word for what runs. */
-  keepOnly(runningIds: string[]) {
-    for (const [id, run] of this.runs) {
-      if (runningIds.includes(id) && !run.isOver) continue;
-      this.closeStream(id);
-      this.runs.delete(id);
-      this.triedAt.delete(id);
+  async refresh() {
+    const request = performance.now();
+    const { runningSessionIds: ids, sessionListVersion } = await this.client.running();
+    // A plan's read can overtake a poll's.
+    if (request < this.newestRequest) return;
+    this.newestRequest = request;
+    this.listedAt = Date.now();
+    this.listVersion = sessionListVersion;
+    for (const [id, reader] of this.readers) {
+      if (ids.includes(id) && !reader.run.isOver) continue;
+      reader.close();
+      this.readers.delete(id);
     }
-    for (const id of runningIds) if (!this.runs.has(id)) this.runs.set(id, new Run());
+    for (const id of ids.filter((id) => !this.readers.has(id))) {
+      this.readers.set(id, new RunReader(id, this.client, this.host, this.onChange));
+    }
   }
 
-  async reread(id: string) {
-    const run = this.runs.get(id);
-    if (!run) return;
-    const [transcript, state] = await Promise.all([
-      readTranscript(this.client, id, run.runId === undefined),
-      this.client.state(id),
+  /** Leaves the connections to a plan for a moment. */
+  giveWay() {
+    this.pausedUntil = Date.now() + this.client.http.withLatency(giveWayMs);
+  }
+
+  /** Chooses which to stream, and starts the looks. Resolves once new runs have had their first. */
+  async watch(shown: string[]) {
+    this.assignStreams(shown);
+    const hasNew = this.due().some(({ lookedAt }) => lookedAt === 0);
+    this.firstLooks ??= Promise.withResolvers();
+    const { promise } = this.firstLooks;
+    void this.lookInTurn();
+    if (hasNew) await Promise.race([promise, delay(firstLooksMs)]);
+  }
+
+  private assignStreams(shown: string[]) {
+    const all = [...this.readers.values()];
+    const directCap = all.length > streamCap ? streamCap - 1 : streamCap;
+    const cap = this.client.http.isRelayed ? relayedStreamCap : directCap;
+    const ranked = new Set([
+      ...shown.flatMap((id) => [id, ...this.childIds(id)]).flatMap((id) => this.get(id) ?? []),
+      // Only a stream shows their output.
+      ...all.filter(({ run }) => run.kind === 'shell'),
+      ...all.filter(({ isStreamed }) => isStreamed),
+      ...all,
     ]);
-    run.learn(transcript ?? { openCalls: [] }, state);
+    for (const [rank, reader] of [...ranked].entries()) {
+      if (rank < cap && !reader.isStreamed) reader.lookedAt = 0;
+      reader.setStreamed(rank < cap);
+    }
   }
 
-  /** Only running sessions get a stream: opening one would load a cold session. */
-  async syncStreams(wanted: string[]) {
-    const cap = this.client.http.isRelayed ? streamCap.relayed : streamCap.direct;
-    const withChildren = (id: string) => [
-      id,
-      ...(this.runs.get(id)?.calls() ?? []).flatMap(({ childId }) => childId ?? []),
-    ];
-    const ranked = [...new Set([...wanted.flatMap(withChildren), ...this.ids()])];
-    const running = ranked.filter((id) => this.runs.has(id));
-    const [streamed, others] = [running.slice(0, cap), running.slice(cap)];
-
-    for (const id of others) this.closeStream(id);
-    for (const id of streamed) if (!this.streams.has(id)) await this.attach(id);
-
-    const triedAt = (id: string) => this.triedAt.get(id) ?? 0;
-    const unseen = others.filter((id) => triedAt(id) === 0).slice(0, firstLooksPerReading);
-    const longestAgo = others.sort((a, b) => triedAt(a) - triedAt(b)).slice(0, 1);
-    for (const id of unseen.length > 0 ? unseen : longestAgo) await this.lookAt(id);
+  /** Those that no stream shows, the longest unseen first. */
+  private due() {
+    return [...this.readers.values()]
+      .filter(({ observedAt, error, run }) => !run.isOver && (observedAt !== undefined || error))
+      .filter(({ lookedAt }) => Date.now() - lookedAt >= lookGapMs)
+      .sort((a, b) => a.lookedAt - b.lookedAt || Number(b.isStreamed) - Number(a.isStreamed));
   }
 
-  isStreamed(id: string) {
-    return this.streams.has(id);
+  private async lookInTurn() {
+    if (this.isLooking) return;
+    this.isLooking = true;
+    await this.lookAtAllDue().catch(optional('look'));
+    this.isLooking = false;
+    this.endFirstLooks();
   }
 
-  /** Opens a stream just for its replay. */
-  async lookAt(id: string) {
-    if (!this.isStreamed(id)) await this.attach(id).finally(() => this.closeStream(id));
+  private async lookAtAllDue() {
+    // One round: the next poll begins another.
+    const startedAt = Date.now();
+    for (;;) {
+      const [next] = this.due().filter(({ lookedAt }) => lookedAt < startedAt);
+      if (!next || this.host.signal.aborted) return;
+      if (next.lookedAt > 0) this.endFirstLooks();
+      if (Date.now() < this.pausedUntil) {
+        this.endFirstLooks();
+        await delay(this.pausedUntil - Date.now());
+      } else if (Date.now() - this.listedAt > this.client.http.withLatency(freshMs)) {
+        await this.refresh();
+      } else {
+        await next.look();
+        this.onChange(next.run.activity?.dialogs.size || next.isStreamed ? 'change' : 'output');
+      }
+    }
   }
 
-  private async attach(id: string) {
-    const run = this.runs.get(id);
-    if (!run) return;
-    this.triedAt.set(id, Date.now());
-    const { mark } = run;
-    await this.listen(id, run);
-    if (mark !== undefined && mark === run.mark) return;
-    await this.reread(id).catch((error) => {
-      this.closeStream(id);
-      throw error;
-    });
-  }
-
-  /** Resolves after the replay. If the stream fails, the run is unobserved, and so never stuck. */
-  private async listen(id: string, run: Run) {
-    const stream = new AbortController();
-    this.streams.set(id, stream);
-    const connected = Promise.withResolvers<void>();
-    let isReplay = true;
-
-    const onEvents = (values: unknown[]) => {
-      const now = Date.now();
-      const wasSilent = now - (run.progressAt ?? 0) > silenceMs;
-      const events = knownEvents(values);
-      for (const event of events) run.apply(event, isReplay, now);
-      if (events.some(({ type }) => type === 'connected')) connected.resolve();
-      if (run.isOver) this.host.pollSoon();
-      else if (!isReplay && events.some((event) => wasSilent || !isChatter(event))) this.onChange();
-    };
-    const signal = AbortSignal.any([stream.signal, this.host.signal]);
-    const closed = this.client.events(id, signal, onEvents).then(
-      () => signal.aborted || isReplay || this.host.pollSoon(),
-      (error) => {
-        // A stream that died silently has shown nothing since its last heartbeat.
-        const blindMs = hasCause(error, 'no-answer') ? deadStreamMs : 0;
-        if (this.streams.get(id) === stream) this.closeStream(id, Date.now() - blindMs);
-      },
-    );
-    void closed.then(() => this.streams.get(id) === stream && this.closeStream(id));
-
-    const replayed = connected.promise.then(async () => {
-      await delay(replayMs);
-      isReplay = false;
-    });
-    await Promise.race([replayed, closed, delay(2 * second)]);
-  }
-
-  private closeStream(id: string, observedAt = Date.now()) {
-    const run = this.runs.get(id);
-    if (run) run.observedAt ??= observedAt;
-    this.streams.get(id)?.abort();
-    this.streams.delete(id);
+  private endFirstLooks() {
+    this.firstLooks?.resolve();
+    this.firstLooks = undefined;
   }
 }

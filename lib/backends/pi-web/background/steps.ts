@@ -1,42 +1,66 @@
 import type { PlanContext, Step } from '@/lib/background/actions/plan';
+import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
-import type { Client } from './client';
-import type { Channel, CompanionClient } from './companion';
-import type { Run } from './run';
+import { type Channel, send } from './channel';
+import { type Client, optional } from './client';
+import { type CompanionClient, companionOffer, installRoundTrips } from './companion-client';
 import type { Runs } from './runs';
+import type { SentPrompts } from './sent-prompts';
 
-export interface Scene extends PlanContext {
-  run?: Run;
-  runs: Runs;
-  cwd?: string;
+export interface PiPlanContext extends PlanContext {
   client: Client;
+  runs: Runs;
   companion: CompanionClient;
+  sent: SentPrompts;
 }
 
-/** A session takes commands only while its agent runs: not in a `!` command or a hook before it. */
-export async function findChannel({ request, run, cwd, companion }: Scene, signal: AbortSignal) {
-  const own = run?.state?.isStreaming && (await companion.inSession(request.sessionId, signal));
-  return own || companion.beside(cwd, signal);
-}
-
-/** A step that applies where the companion can be reached, and sends it `words`. */
+/** A step that applies where the companion can be reached. `run` is given the way to command it. */
 export function companionStep(
-  { companion }: Scene,
+  { request: { sessionId }, runs, client, companion }: PiPlanContext,
   step: Pick<Step, 'id' | 'label'>,
-  words: string[],
-  find: (signal: AbortSignal) => Promise<Channel | undefined> | Channel | undefined,
+  run: (
+    command: (words: string[]) => Promise<void>,
+    signal: AbortSignal,
+  ) => ReturnType<Step['run']>,
 ): Step {
-  let channel: Channel | undefined;
+  let own: Channel | undefined;
   return {
     ...step,
-    deadlineMs: 10 * second,
+    deadlineMs: 15 * second,
+    roundTrips: 8,
     verifyMs: 3 * second,
     async applies(signal) {
-      channel = await find(signal);
-      return channel !== undefined;
+      // A session takes commands only while its agent runs: not in a `!` command or a hook before it.
+      if (runs.get(sessionId)?.run.isStreaming) {
+        own = await companion.inSession(sessionId, signal).catch(optional('commands'));
+      }
+      return own !== undefined || companion.isOnServer(sessionId, signal);
     },
-    async run(signal) {
-      if (channel) await companion.send(channel, words, signal);
+    run: (signal) =>
+      run(
+        (words) =>
+          own ? send(client, own, words, signal) : companion.sendFromScratch(words, signal),
+        signal,
+      ),
+  };
+}
+
+export function installStep(
+  { companion }: PiPlanContext,
+  { why, accept, applies }: { why: Message; accept: Message; applies: Step['applies'] },
+): Step {
+  return {
+    id: 'install',
+    label: msg('pi_step_install'),
+    deadlineMs: 30 * second,
+    roundTrips: installRoundTrips,
+    repeatable: true,
+    applies,
+    consent: {
+      explanation: [why, companionOffer.explanation],
+      accept,
+      source: companionOffer.source,
     },
+    run: (signal) => companion.install(signal),
   };
 }

@@ -1,101 +1,109 @@
 import { hasStopped, type Plan, type Step } from '@/lib/background/actions/plan';
+import type { Outcome, StepRecord } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
-import { type Channel, companionOffer } from './companion';
-import { companionStep, findChannel, type Scene } from './steps';
+import type { PiWebDetails } from '../details';
+import { Queue, queueRemarks, talliesIn } from './queue';
+import { companionStep, installStep, type PiPlanContext } from './steps';
+import { abortCommands } from './stop-requests';
 
-const aborts = { agent: 'abort', shell: 'abort_bash', compaction: 'abort_compaction' };
 /** pi-web's default `PI_WEB_IDLE_TIMEOUT_MS`. */
 const dropMs = 10 * minute;
 
-/** pi takes up a queued prompt even in an aborted run, and a settle would drop it. */
-function queueStep({ request, run, keepPrompts, client }: Scene, id: string): Step {
-  const queued = () => run?.state?.queuedMessages;
-  return {
+const triedSettle = (steps: StepRecord[]) => steps.some(({ id }) => id.startsWith('settle'));
+
+export function stopPlan(context: PiPlanContext): Plan {
+  const { request, session, actor, stopIgnored, stepRecord, client, runs, companion, sent } =
+    context;
+  const { sessionId, runId } = request;
+  const { kind = 'agent' } = session.details as PiWebDetails;
+  const queue = new Queue(context);
+  sent.markHeld(sessionId, runId);
+
+  const takeQueue = (id: string): Step => ({
     id,
     label: msg('pi_step_queue'),
-    deadlineMs: 2 * second,
-    applies: () => queued()?.length !== 0,
-    async run(signal) {
-      // Kept first, in case the answer is lost.
-      const known = queued() ?? [];
-      await keepPrompts(known);
-      const cleared = await client.clearQueue(request.sessionId, signal);
-      await keepPrompts(cleared);
-    },
-  };
-}
+    deadlineMs: 8 * second,
+    roundTrips: 6,
+    repeatable: true,
+    applies: () => kind === 'agent' && !queue.isKnownEmpty,
+    run: (signal) => queue.take(signal),
+  });
+  const wasInstalled = () => stepRecord('install') !== undefined && companion.isInstalled;
 
-export function stopPlan(scene: Scene): Plan {
-  const { request, actor, stopIgnored, run, client, companion } = scene;
-  const settle = { id: 'settle', label: msg('pi_step_settle') };
-  const words = [
-    'settle',
-    ...withSubagents(actor)
-      .map(({ id }) => id)
-      .reverse(),
-  ];
-  let found: Channel | undefined;
-  let installed: Channel | undefined;
+  const settle = (id: string) =>
+    companionStep(context, { id, label: msg('pi_step_settle') }, async (command, signal) => {
+      const run = runs.get(sessionId)?.run;
+      // More may have been queued since, and a settle must not go out with any of it unkept.
+      const tally = await queue.take(signal);
+      sent.markHeld(sessionId, runId);
+      const innermostFirst = withSubagents(actor).reverse();
+      await command(['settle', ...innermostFirst.map(({ id }) => id)]);
+      // Whatever the stream last saw queued has now been dropped.
+      await queue.keep(run?.queue ?? []);
+      return { ...tally, clear: 'done' };
+    });
 
   const steps: Step[] = [
-    queueStep(scene, 'queue'),
+    takeQueue('queue'),
     {
       id: 'abort',
       label: msg('pi_step_abort'),
       // A hung abort never returns. With the companion, one takes a little over its 150 ms grace.
       deadlineMs: stopIgnored ? 200 : 500,
-      verifyMs: run?.kind === 'agent' ? 100 : 500,
-      run: (signal) =>
-        client.command(request.sessionId, { type: aborts[run?.kind ?? 'agent'] }, signal),
+      verifyMs: kind === 'agent' ? 100 : 500,
+      run: (signal) => client.command(sessionId, { type: abortCommands[kind] }, signal),
     },
-    companionStep(scene, settle, words, async (signal) => {
-      found = await findChannel(scene, signal);
-      return found;
-    }),
+    settle('settle'),
     {
       id: 'linger',
       label: msg('pi_step_linger'),
       deadlineMs: second,
       verifyMs: 2 * second,
-      applies: () => !found && !stopIgnored,
+      applies: () => !stepRecord('settle') && !stopIgnored,
       run: async () => {},
     },
     {
-      id: 'install',
-      label: msg('pi_step_install'),
-      deadlineMs: 30 * second,
-      applies: () => !found && !companion.isInstalled,
-      consent: {
-        explanation: [msg('pi_consent'), companionOffer.explanation],
-        accept: msg('pi_install_and_stop'),
-        source: companionOffer.source,
-      },
-      async run(signal) {
-        installed = await companion.setUp(signal);
-      },
+      id: 'check-queue',
+      label: msg('pi_step_check_queue'),
+      deadlineMs: 12 * second,
+      roundTrips: 8,
+      always: true,
+      repeatable: true,
+      applies: () =>
+        talliesIn([stepRecord('queue')]).some(({ clear = 'done' }) => clear !== 'done'),
+      run: (signal) => queue.takeOrLeave(signal),
     },
+    installStep(context, {
+      why: msg('pi_consent'),
+      accept: msg('pi_install_and_stop'),
+      applies: () => !stepRecord('settle') && !companion.isInstalled,
+    }),
     // The user may have queued more while being asked.
-    { ...queueStep(scene, 'queue-after-install'), applies: () => installed !== undefined },
-    companionStep(scene, { ...settle, id: 'settle-after-install' }, words, () => installed),
+    { ...takeQueue('queue-after-install'), applies: () => wasInstalled() && !queue.isKnownEmpty },
+    { ...settle('settle-after-install'), applies: wasInstalled },
   ];
+
+  function whatRemains(outcome: Outcome, taken: StepRecord[]) {
+    if (outcome === 'settled') {
+      const wasForced = triedSettle(taken) || companion.isInstalled;
+      const mayLinger = withSubagents(actor).some(({ calls }) =>
+        calls.some(({ tool }) => tool !== 'bash'),
+      );
+      return [
+        ...(wasForced && mayLinger ? [msg('remark_process')] : []),
+        ...(sent.wasHeld(sessionId, runId) ? [msg('pi_held_prompt')] : []),
+      ];
+    }
+    if (outcome !== 'needs-consent' && outcome !== 'still-running') return [];
+    const dropAt = new Date(Date.now() + dropMs).toLocaleTimeString([], { timeStyle: 'short' });
+    return [...(triedSettle(taken) ? [msg('pi_restart')] : []), msg('pi_drops', dropAt)];
+  }
 
   return {
     steps,
     reached: hasStopped(request),
-    remarks(outcome, taken) {
-      if (outcome === 'settled') {
-        const wasForced = found || installed || companion.isInstalled;
-        const mayLinger = withSubagents(actor).some(({ calls }) =>
-          calls.some(({ tool }) => tool !== 'bash'),
-        );
-        return wasForced && mayLinger ? [msg('remark_process')] : [];
-      }
-      if (outcome !== 'needs-consent' && outcome !== 'still-running') return [];
-      const dropAt = new Date(Date.now() + dropMs).toLocaleTimeString([], { timeStyle: 'short' });
-      const wasTried = taken.some(({ id }) => id.startsWith('settle'));
-      return [...(wasTried ? [msg('pi_restart')] : []), msg('pi_drops', dropAt)];
-    },
+    remarks: (outcome, taken) => [...queueRemarks(taken), ...whatRemains(outcome, taken)],
   };
 }

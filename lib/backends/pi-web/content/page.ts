@@ -1,8 +1,10 @@
 import type { BadgeSpot, CreatePage } from '@/lib/content/backend';
+import { digest } from '@/lib/model/digest';
 import { findCall } from '@/lib/model/snapshot';
 import type { SessionView } from '@/lib/model/views';
 import { worstActor } from '@/lib/model/views';
 import type { PiWebDetails } from '../details';
+import { ReloadAfterRepair } from './reload-after-repair';
 
 /** The button has no mark but its title, which is in English or either Chinese. */
 const stopButton = ['Stop agent', '停止 Agent', 'Stop compaction', '停止压缩', '停止壓縮']
@@ -14,25 +16,33 @@ const draftField = () =>
   document.querySelector<HTMLTextAreaElement>('fieldset .chat-input-textarea');
 const isBusy = () => document.querySelector(stopButton) !== null;
 
-/** Cards have no id, but those of the last message stand in the order of its calls. */
+/** A session that has never been read has none. */
+const detailsOf = ({ details }: SessionView): Partial<PiWebDetails> => details ?? {};
+
+/** An extension's dialog, or the button that it is collapsed to. The app's own dialogs are modal. */
+const question = [
+  '[role="dialog"]:not([aria-modal])',
+  'div[style*="pointer-events: none"] > button[aria-expanded="false"][style*="max-width: min("]',
+].join();
+
 function toolCardSpots(session: SessionView): BadgeSpot[] {
   const lead = worstActor(session);
   const blockerId = lead.diagnosis.call?.id;
   const call = lead.calls.find(
     ({ id, child }) => id === blockerId || (child && findCall(child, blockerId)),
   );
-  const position = call && (session.details as PiWebDetails).positions[call.id];
+  const place = call && detailsOf(session).cards?.[call.id];
   const message = [...document.querySelectorAll('[data-message-role="assistant"]')].at(-1);
-  if (!call || !message || position === undefined) return [];
+  if (!place || !message) return [];
   const cards = [...message.querySelectorAll('button')].filter(
-    (button) => button.querySelector(':scope > span')?.textContent === call.tool,
+    (button) => digest(button.querySelector(':scope > span')?.textContent ?? '') === place.tool,
   );
-  const parent = cards[position];
+  const parent = cards[place.position];
   return parent ? [{ parent, session, show: ['time'] }] : [];
 }
 
 function sidebarSpots(session: SessionView): BadgeSpot[] {
-  const { rowTitle } = session.details as PiWebDetails;
+  const { rowTitle } = detailsOf(session);
   if (!rowTitle) return [];
   const rows = document.querySelectorAll(`div[title="${CSS.escape(rowTitle)}"]`);
   const parent = rows.length === 1 ? rows[0]?.nextElementSibling : undefined;
@@ -46,7 +56,8 @@ export const createPage: CreatePage = () => ({
   // Left alone, the page reads its state again only every 15 s.
   refresh: () => document.dispatchEvent(new Event('visibilitychange')),
   composer: () => draftField()?.closest('fieldset')?.querySelector(':scope > div') ?? null,
-  questionElement: () => document.querySelector('[role="dialog"]'),
+  questionElement: () => document.querySelector(question),
+  Notice: ReloadAfterRepair,
   badges: ({ listed, open }) => [
     ...listed.flatMap(sidebarSpots),
     ...(open && listed.includes(open) ? toolCardSpots(open) : []),

@@ -1,0 +1,96 @@
+import { digest } from '@/lib/model/digest';
+import { msg } from '@/lib/model/message';
+import type { Question } from '@/lib/model/snapshot';
+import { readUpdate } from './calls';
+import type { PiEvent } from './events';
+
+/** A tool call's half-written arguments are replayed with their quotes and brackets closed. */
+const closingLength = 32;
+
+export interface LiveCall {
+  tool: string;
+  args?: unknown;
+  childId?: string;
+  output?: string;
+}
+
+/** What a session's event stream shows to be under way. A new stream begins with a replay of it. */
+export class Activity {
+  /** Only the stream knows which calls of a batch are still out. */
+  readonly calls = new Map<string, LiveCall>();
+  readonly dialogs = new Map<string, Question>();
+  /** The reply that the model is writing. `isCounted` once its length is a sum of deltas. */
+  reply?: { length: number; isCounted?: boolean };
+
+  get isEmpty() {
+    return this.calls.size === 0 && !this.reply;
+  }
+
+  /** Whether anything was printed or written, which the transcript doesn't date. */
+  get hasOutput() {
+    return Boolean(this.reply?.length) || [...this.calls.values()].some(({ output }) => output);
+  }
+
+  get fingerprint() {
+    return digest(`${this.outputs()} ${this.reply?.length}`);
+  }
+
+  hasSameCalls(other: Activity) {
+    return [...this.calls.keys()].join() === [...other.calls.keys()].join();
+  }
+
+  /** Whether this replay shows progress that `earlier` had not seen. */
+  isAheadOf(earlier: Activity) {
+    if (this.outputs() !== earlier.outputs()) return true;
+    if (this.dialogs.size < earlier.dialogs.size) return true;
+    const [now, before] = [this.reply, earlier.reply];
+    if (now && before?.isCounted) return now.length > before.length + closingLength;
+    return now?.length !== before?.length;
+  }
+
+  /** Returns whether the event is progress. */
+  apply(event: PiEvent) {
+    switch (event.type) {
+      case 'message_start':
+        if (event.message.role === 'assistant')
+          this.reply = { length: event.message.content.length };
+        return true;
+      case 'message_update': {
+        const added = event.assistantMessageEvent?.delta?.length ?? 0;
+        this.reply = { length: (this.reply?.length ?? 0) + added, isCounted: true };
+        return true;
+      }
+      case 'message_end':
+        this.reply = undefined;
+        return true;
+      case 'tool_execution_start':
+        this.calls.set(event.toolCallId, { tool: event.toolName, args: event.args });
+        return true;
+      case 'tool_execution_update': {
+        const { toolCallId, toolName: tool, partialResult } = event;
+        const { args, output } = this.calls.get(toolCallId) ?? {};
+        const shown = readUpdate(tool, { ...partialResult, text: partialResult.content });
+        this.calls.set(toolCallId, { tool, args, ...shown });
+        return shown.output !== output;
+      }
+      case 'tool_execution_end':
+        this.calls.delete(event.toolCallId);
+        return true;
+      case 'extension_ui_request':
+        if (event.closed) return this.dialogs.delete(event.id);
+        this.dialogs.set(event.id, { text: event.title ?? msg('pi_question') });
+        return false;
+      case 'extension_ui_closed':
+        return this.dialogs.delete(event.id);
+      case 'connected':
+      case 'queue_update':
+        return false;
+      default:
+        return true;
+    }
+  }
+
+  private outputs() {
+    return [...this.calls].map(([id, { output = '' }]) => id + output).join();
+  }
+}

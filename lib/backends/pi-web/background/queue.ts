@@ -1,0 +1,146 @@
+import * as v from 'valibot';
+import type { StepRecord } from '@/lib/model/action';
+import { msg } from '@/lib/model/message';
+import { second, timeout } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
+
+import type { PiPlanContext } from './steps';
+
+/** The plan's read just before a step has the queue already. */
+const freshMs = 0.5 * second;
+const clearMs = 4 * second;
+const gatewayTimeout = 504;
+
+/** What the journal keeps of a step that took prompts off the queue. */
+const tallySchema = v.object({
+  kept: v.number(),
+  /** Those that turned out to stay on the server. */
+  left: v.optional(v.number()),
+  images: v.optional(v.picklist(['some', 'unknown'])),
+  /** Absent if there was nothing to clear. */
+  clear: v.optional(v.picklist(['done', 'refused', 'unanswered'])),
+});
+type Tally = v.InferInput<typeof tallySchema>;
+
+export const talliesIn = (records: (StepRecord | undefined)[]) =>
+  records.flatMap((record) => (v.is(tallySchema, record?.result) ? [record.result] : []));
+
+/** Takes one of `prompts` away for each of `taken`, since the same text can be queued twice. */
+function without(prompts: string[], taken: string[]) {
+  const left = [...prompts];
+  for (const prompt of taken) if (left.includes(prompt)) left.splice(left.indexOf(prompt), 1);
+  return left;
+}
+
+/** One stop's dealings with the queue. pi takes up a steering prompt even in an aborted run, and a settle drops all. */
+export class Queue {
+  /** What this plan has kept and counted, and the server may still hold. */
+  private uncleared: string[] = [];
+  /** Kept before a clear that got no response. That clear may yet arrive, so they stay kept. */
+  private inDoubt: string[];
+
+  constructor(private readonly context: PiPlanContext) {
+    this.inDoubt = this.reader?.promptsInDoubt ?? [];
+  }
+
+  get isKnownEmpty() {
+    return this.fresh()?.length === 0;
+  }
+
+  /** Keeps the prompts, and only then clears them. If it can't read them it throws, and takes none. */
+  async take(signal: AbortSignal): Promise<Tally> {
+    const { client, request, sent, forgetPrompts } = this.context;
+    const queued = await this.read(signal);
+    if (queued.length === 0) return { kept: 0 };
+    const kept = without(await this.keep(queued), this.uncleared);
+    this.uncleared = queued;
+
+    let cleared: string[];
+    try {
+      const deadline = timeout(client.http.withLatency(clearMs));
+      cleared = await client.clearQueue(request.sessionId, deadline);
+    } catch (error) {
+      const { status } = logFailure('clear queue', error);
+      const isRefused = status !== undefined && status !== gatewayTimeout;
+      if (!isRefused) this.setInDoubt(queued);
+      return { ...this.tally(kept), clear: isRefused ? 'refused' : 'unanswered' };
+    }
+    const late = without(cleared, queued);
+    if (late.length > 0) await this.keep(cleared);
+    // Unless an earlier clear arrived late, the agent or the page took these in the meantime.
+    const gone = this.inDoubt.length > 0 ? [] : without(queued, cleared);
+    if (gone.length > 0) await forgetPrompts(gone);
+    sent.unmarkHeld(request.sessionId, cleared);
+    this.uncleared = [];
+    this.setInDoubt([]);
+    if (this.reader) this.reader.run.queue = [];
+    return { ...this.tally([...without(kept, gone), ...late]), clear: 'done' };
+  }
+
+  /** After a clear that failed: tries again, since what stays queued must not be in the composer too. */
+  async takeOrLeave(signal: AbortSignal): Promise<Tally> {
+    const tally = await this.take(signal);
+    if (tally.clear !== 'refused') return { ...tally, clear: tally.clear ?? 'done' };
+    const left = without(await this.read(signal, { maxAgeMs: 0 }), this.inDoubt);
+    await this.context.forgetPrompts(left);
+    return { ...tally, left: left.length };
+  }
+
+  /** Returns those that no earlier stop has handed back. */
+  async keep(prompts: string[]) {
+    const unkept = without(prompts, this.inDoubt);
+    const texts = unkept.filter((text) => text.trim() !== '');
+    if (texts.length > 0) await this.context.keepPrompts(texts);
+    return unkept;
+  }
+
+  private setInDoubt(prompts: string[]) {
+    this.inDoubt = prompts;
+    if (this.reader) this.reader.promptsInDoubt = prompts;
+  }
+
+  private get reader() {
+    return this.context.runs.get(this.context.request.sessionId);
+  }
+
+  private fresh(maxAgeMs = freshMs) {
+    const { reader } = this;
+    return reader && Date.now() - reader.stateReadAt < maxAgeMs ? reader.run.queue : undefined;
+  }
+
+  private async read(signal: AbortSignal, { maxAgeMs = freshMs } = {}) {
+    const { client, request } = this.context;
+    const known = this.fresh(maxAgeMs);
+    if (known) return known;
+    // Where reads fail, commands may still get through.
+    const state = await client
+      .state(request.sessionId)
+      .catch(() => client.askState(request.sessionId, signal));
+    return state?.queuedMessages ?? [];
+  }
+
+  private tally(prompts: string[]): Tally {
+    const { sent, request } = this.context;
+    const seen = prompts.map((text) => sent.hadImages(request.sessionId, text));
+    const unknown = seen.includes(undefined) ? 'unknown' : undefined;
+    return { kept: prompts.length, images: seen.includes(true) ? 'some' : unknown };
+  }
+}
+
+/** What a receipt says of the queue. */
+export function queueRemarks(steps: StepRecord[]) {
+  const tallies = talliesIn(steps);
+  const last = tallies.findLast(({ clear }) => clear);
+  const kept = tallies.reduce((sum, { kept, left = 0 }) => sum + kept - left, 0);
+  const images = kept > 0 ? tallies.map((tally) => tally.images) : [];
+
+  const remarks = [
+    kept > 0 && (kept === 1 ? msg('pi_prompt_back') : msg('pi_prompts_back', kept)),
+    images.includes('some')
+      ? msg('pi_images_lost')
+      : images.includes('unknown') && msg('pi_images_maybe_lost'),
+    Boolean(last?.left) && msg('pi_prompts_left'),
+    last?.clear === 'unanswered' && msg('pi_prompts_maybe_left'),
+  ];
+  return remarks.filter((remark) => remark !== false);
+}

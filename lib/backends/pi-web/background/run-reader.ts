@@ -1,0 +1,159 @@
+import type { Host } from '@/lib/background/backend';
+import { EventStream } from '@/lib/background/http/event-stream';
+import { delay, second } from '@/lib/model/time';
+import { type Client, optional } from './client';
+import { type PiEvent, parseEvent } from './events';
+import { Run } from './run';
+import { readTranscript } from './transcript';
+
+/** The heartbeat comes every 30 s. */
+const deadStreamMs = 40 * second;
+/** Nothing marks the end of the replay, which is written at once. */
+const replayMs = 50;
+const longestReplayMs = second;
+/** Output that breaks a silence this long may end an alarm, and so is shown at once. */
+const silenceMs = 5 * second;
+
+const isOutput = ({ type }: PiEvent) =>
+  type === 'message_update' || type === 'tool_execution_update' || type === 'bash_execution_update';
+
+/** Keeps one running session's `Run` up to date, by a stream that stays open or by looks. */
+export class RunReader {
+  readonly run = new Run();
+  /** Why its transcript can't be read. */
+  error?: unknown;
+  /** When the last look began, whatever came of it. */
+  lookedAt = 0;
+  /** When the state, and so the queue, last arrived. */
+  stateReadAt = 0;
+  /** Queued prompts that a stop has kept, though its clear got no response. */
+  promptsInDoubt: string[] = [];
+  private staysOpen = false;
+  private readonly stream: EventStream<PiEvent>;
+  private looking?: Promise<void>;
+  /** Held back until the replay is whole. */
+  private replay?: PiEvent[];
+  /** During a look, and after one that heard nothing: up to when the run had been observed. */
+  private observedBeforeLook?: number;
+  private heardAt = 0;
+
+  constructor(
+    readonly id: string,
+    private readonly client: Client,
+    private readonly host: Host,
+    private readonly onEvents: (kind: 'change' | 'output') => void,
+  ) {
+    this.stream = new EventStream(host, {
+      path: `/api/agent/${encodeURIComponent(id)}/events`,
+      silenceMs: deadStreamMs,
+      parse: (data) => this.parse(data),
+      onEvents: (events) => this.receive(events),
+    });
+  }
+
+  /** Undefined while its stream shows all that happens. */
+  get observedAt() {
+    return this.observedBeforeLook ?? this.stream.blindSince;
+  }
+
+  get isStreamed() {
+    return this.staysOpen;
+  }
+
+  /** The stream opens with the next look. */
+  setStreamed(staysOpen: boolean) {
+    this.staysOpen = staysOpen;
+    if (!staysOpen && !this.looking) this.stream.close();
+  }
+
+  close() {
+    this.staysOpen = false;
+    this.stream.close();
+  }
+
+  /**
+   * Opens a new stream for its replay, even if one is open: that may have died in silence. It makes
+   * one request at a time. Only for a session that runs, since a stream would load a cold one.
+   */
+  look() {
+    this.looking ??= this.replayAndRead().finally(() => {
+      this.looking = undefined;
+    });
+    return this.looking;
+  }
+
+  /** What a plan needs: which run it is, and what is queued. */
+  async read() {
+    await Promise.all([this.readTranscript(this.observedAt !== undefined), this.readState()]);
+  }
+
+  private async replayAndRead() {
+    const { run, stream } = this;
+    const wasLive = this.observedAt === undefined;
+    this.lookedAt = Date.now();
+    this.observedBeforeLook = this.observedAt ?? Date.now();
+
+    stream.close();
+    const replay: PiEvent[] = [];
+    this.replay = replay;
+    await stream.open();
+    await delay(Math.min(longestReplayMs, replayMs + this.host.http.roundTripMs / 2));
+    this.replay = undefined;
+    // One that is slow to begin would have its replay taken for news.
+    const wasHeard = replay.length > 0;
+    if (!wasHeard || !this.staysOpen) stream.close();
+    if (wasHeard) this.heardAt = Date.now();
+    else run.activity = undefined;
+
+    const mayHaveGrown = !wasHeard || run.applyReplay(replay, this.observedBeforeLook);
+    if (mayHaveGrown || this.error) await this.readTranscript(!wasLive);
+    if (run.activity?.isEmpty !== false || run.kind !== 'agent' || run.queue === undefined) {
+      await this.readState();
+    }
+    // A `!` command's output is not replayed, so nothing is known of the time without a stream.
+    if (run.kind === 'shell' && !wasLive) run.noteProgress();
+    run.endLook();
+    if (!this.staysOpen) stream.close();
+    this.observedBeforeLook = wasHeard ? undefined : this.heardAt;
+    if (run.isOver) this.host.pollSoon();
+  }
+
+  /** `mayHaveMissedPrompt` unless a stream has shown every message. */
+  private async readTranscript(mayHaveMissedPrompt: boolean) {
+    const readUpTo = this.run.transcript?.lastEntryId;
+    const search = mayHaveMissedPrompt || !readUpTo ? { readUpTo } : undefined;
+    try {
+      const transcript = await readTranscript(this.client, this.id, search);
+      this.run.applyTranscript(transcript ?? { openCalls: [] });
+      this.error = undefined;
+    } catch (error) {
+      this.error = error;
+    }
+  }
+
+  private async readState() {
+    const state = await this.client.state(this.id).catch(optional('state'));
+    this.stateReadAt = state ? Date.now() : 0;
+    if (state) this.run.applyState(state);
+  }
+
+  private parse(data: unknown) {
+    try {
+      return parseEvent(data);
+    } catch (error) {
+      // Whatever it was, it was not silence.
+      this.run.noteProgress();
+      throw error;
+    }
+  }
+
+  private receive(events: PiEvent[]) {
+    if (this.replay) return void this.replay.push(...events);
+    if (events.length === 0) return;
+    for (const event of events) this.run.applyLive(event);
+    const wasSilent = Date.now() - this.heardAt > silenceMs;
+    this.heardAt = Date.now();
+    if (this.run.isOver) this.host.pollSoon();
+    else this.onEvents(wasSilent || !events.every(isOutput) ? 'change' : 'output');
+  }
+}

@@ -1,0 +1,92 @@
+import { digest } from '@/lib/model/digest';
+import { failureOf } from '@/lib/model/failure';
+import { msg } from '@/lib/model/message';
+import { type Actor, idleActor, type Offer, type Session } from '@/lib/model/snapshot';
+import type { PiWebDetails } from '../details';
+import type { PiCall } from './calls';
+import type { Client } from './client';
+import type { CompanionClient } from './companion-client';
+import type { Runs } from './runs';
+import type { SentPrompts } from './sent-prompts';
+import type { SessionIndex } from './session-index';
+import type { Transcript } from './transcript';
+
+export const pathOf = (id: string) => `/?session=${encodeURIComponent(id)}`;
+
+const repair: Offer = {
+  action: 'repair',
+  label: msg('action_repair'),
+  warning: msg('pi_repair_warning'),
+};
+const stopHeld: Offer = {
+  action: 'stop',
+  label: msg('pi_stop_held'),
+  warning: msg('pi_held_prompt_runs'),
+};
+
+interface Sources {
+  client: Client;
+  runs: Runs;
+  index: SessionIndex;
+  companion: CompanionClient;
+  sent: SentPrompts;
+}
+
+/** Turns what is known of a session into its snapshot. It makes no request. */
+export class SnapshotBuilder {
+  constructor(private readonly sources: Sources) {}
+
+  /** Undefined unless it runs. One that can't be read is still shown to run, and so can be stopped. */
+  running(id: string) {
+    const [reader, actor] = [this.sources.runs.get(id), this.runningActor(id, [])];
+    if (!reader || !actor) return undefined;
+    const session = this.session(actor, reader.run.calls());
+    return reader.error ? { ...session, failure: failureOf(reader.error) } : session;
+  }
+
+  idle(id: string, { openCalls: calls, runId }: Transcript = { openCalls: [] }) {
+    if (calls.length === 0) return this.session({ ...idleActor(id), runId }, calls);
+    const advice = { offers: [repair], notes: [msg('pi_no_repair')] };
+    return this.session({ ...idleActor(id, 'interrupted'), runId, calls, ...advice }, calls);
+  }
+
+  private session(actor: Actor, calls: PiCall[]): Session<PiWebDetails> {
+    const { index, runs } = this.sources;
+    const { id } = actor;
+    const cards = calls.flatMap(({ id, tool, position }) =>
+      position === undefined ? [] : [[id, { tool: digest(tool), position }] as const],
+    );
+    return {
+      id,
+      title: index.title(id),
+      path: pathOf(id),
+      actors: [actor],
+      details: {
+        rowTitle: index.uniqueRowTitle(id),
+        kind: runs.get(id)?.run.kind,
+        cards: Object.fromEntries(cards),
+      },
+    };
+  }
+
+  private runningActor(id: string, ancestors: string[]): Actor | undefined {
+    const { client, runs, companion, sent } = this.sources;
+    const reader = runs.get(id);
+    if (!reader || ancestors.includes(id)) return undefined;
+    const calls = reader.run.calls().map(({ childId, ...call }) => {
+      const child = childId ? this.runningActor(childId, [...ancestors, id]) : undefined;
+      return { ...call, child, skip: child || companion.isInstalled ? {} : undefined };
+    });
+    const { question, ...described } = reader.run.describe(reader.observedAt);
+    const { runId } = described;
+    const wasHeld = runId && sent.beganRun(id, runId, client.http.localTime(Number(runId)));
+    const path = ancestors.length > 0 ? pathOf(id) : undefined;
+    return {
+      ...described,
+      id,
+      calls,
+      question: question && { ...question, path },
+      offers: wasHeld ? [stopHeld] : undefined,
+    };
+  }
+}
