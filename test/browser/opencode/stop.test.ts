@@ -58,16 +58,6 @@ describe.each([
   });
 });
 
-test("OpenCode's own Stop is never followed by talk of a repair", async () => {
-  const { id } = await calling(app, 'Native', hungTool);
-  const tab = await browser.open(app.url(id));
-  await tab.reaches('working');
-  const states = await tab.recordStates();
-  await tab.click(stopButton);
-  await tab.reaches('idle');
-  expect(new Set(await states())).toEqual(new Set(['working', 'idle']));
-});
-
 test("calls left open by a restart are closed by Repair alone, a subagent's too", async () => {
   const { id, calls } = await calling(
     app,

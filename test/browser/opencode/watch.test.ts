@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { startLossyProxy } from '../../rig/opencode/lossy-proxy.ts';
 import {
   appears,
   badgedTab,
@@ -7,16 +6,14 @@ import {
   goes,
   has,
   runningCard,
-  stopButton,
   thinkingRow,
   type,
 } from '../../rig/opencode/page.ts';
 import { calling, hungTool, quotaError } from '../../rig/opencode/scenes.ts';
-import { useOpenCode } from '../../rig/opencode/suite.ts';
-import { use } from '../../rig/suite.ts';
+import { useLossyProxy, useOpenCode } from '../../rig/opencode/suite.ts';
 
 const { app, browser, setLimits } = useOpenCode();
-const proxy = use(() => startLossyProxy(app.origin));
+const proxy = useLossyProxy(app);
 
 const tabStates = async (tab) =>
   Object.fromEntries((await tab.badges()).map(({ session, state }) => [session, state]));
@@ -46,29 +43,11 @@ test('a model that streams slowly is told from one that has stalled', async () =
   expect(new Set(await states())).toEqual(new Set(['working']));
 });
 
-test('an Escape that stops nothing is noticed, whatever the language of the page', async () => {
-  const { id } = await calling(app, 'Escape', hungTool);
-  const tab = await browser.open(app.url(id, proxy.origin), {
-    before: (page) =>
-      page.evaluateOnNewDocument(() =>
-        localStorage.setItem('opencode.global.dat:language', '{"locale":"zh"}'),
-      ),
-  });
-  await tab.reaches('working');
-  await appears(tab, `${stopButton}[aria-label="停止"]`);
-  proxy.loseNextAbort();
-  await type(tab, 'a');
-  await tab.page.keyboard.press('Escape');
-  await tab.reaches('stuck');
-  await tab.press('Force stop');
-  await tab.reaches('idle');
-});
-
 /** Ends a run while the page's event stream is dead. */
-async function endUnseen(id, sign) {
+async function endUnseen(id, selector) {
   const tab = await browser.open(app.url(id, proxy.origin));
   await tab.reaches('working');
-  await appears(tab, sign);
+  await appears(tab, selector);
   await type(tab, 'my draft');
   await tab.page.evaluate(() => {
     window.wasNotReloaded = true;

@@ -8,6 +8,7 @@ export const requestDock = '[data-component="dock-prompt"]';
 export const thinkingRow = '[data-timeline-row="Thinking"]';
 export const runningCard = '[data-component="tool-part-wrapper"] [data-active="true"]';
 export const badgedTab = '[data-titlebar-tab-link] unstick-badge';
+export const menuItem = '[data-suggestion-id]';
 export const failedCard = '[data-kind="tool-error-card"]';
 
 export const has = async ({ page }, selector) => (await page.$(selector)) !== null;

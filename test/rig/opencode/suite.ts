@@ -1,14 +1,21 @@
-import { onTestFinished } from 'vitest';
-import { useApp, useBrowser } from '../suite.ts';
+import { afterEach, onTestFinished } from 'vitest';
+import { use, useApp, useBrowser } from '../suite.ts';
+import { startLossyProxy } from './lossy-proxy.ts';
 
 /** A browser and the real OpenCode, each left clean after every test. */
 export function useOpenCode(options) {
   const app = useApp('opencode', options);
   const browser = useBrowser();
 
-  async function setLimits(limits) {
+  async function setLimits(limits, { origin } = app) {
     onTestFinished(() => browser.setSettings());
-    await browser.setSettings({ sites: { [app.origin]: limits } });
+    await browser.setSettings({ sites: { [origin]: limits } });
   }
   return { app, browser, setLimits };
+}
+
+export function useLossyProxy(app) {
+  const proxy = use(() => startLossyProxy(app.origin));
+  afterEach(() => proxy.reset());
+  return proxy;
 }
