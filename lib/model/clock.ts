@@ -52,9 +52,13 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   const known = previous && isSameRun(previous.runId, actor.runId) ? previous : undefined;
   const clock: Clock = { progressAt: isDated && at !== undefined ? at : now, ...known };
 
+  // A first mark says nothing of the time before it, so that wasn't silence unless a date says so.
+  const hasMoved = clock.mark === undefined ? at === undefined : mark !== clock.mark;
   if (at !== undefined && at > clock.progressAt) clock.progressAt = at;
-  else if (mark !== undefined && clock.mark !== undefined && mark !== clock.mark) {
-    clock.progressAt = now;
+  else if (mark !== undefined && hasMoved) clock.progressAt = now;
+  // The Stop was of a run with no id, which this one may have followed.
+  if (clock.runId === undefined && actor.runId !== undefined) {
+    clock.stopDueAt = clock.stopIgnored = undefined;
   }
   if (members.some(({ question }) => question)) clock.askedAt = now;
   const isPaused = clock.askedAt === now || members.some(({ wait }) => wait && wait.until > now);

@@ -120,7 +120,9 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const quietestFirst = leavesOf(actor).sort((a, b) => lastSign(a) - lastSign(b));
   const leaves = quietestFirst.map((leaf) => examine(leaf, clock, options));
   const diagnosis = worstOf(leaves);
-  if (clock.stopIgnored)
+  // Until it has been looked at, it may be the next run.
+  const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;
+  if (clock.stopIgnored && !isUnknown)
     return { ...diagnosis, state: 'stuck', reason: 'stop-ignored', stuckAt: undefined };
 
   const { snoozedUntil = 0 } = clock;

@@ -116,6 +116,12 @@ export const findCall = (actor: Actor, id: string | undefined) =>
     .flatMap(({ calls }) => calls)
     .find((call) => call.id === id);
 
+/** Whether anything shows that its run was under way at `time`. */
+export const hadBegunBy = ({ progress, calls }: Actor, time: number) =>
+  [progress.at, ...calls.map(({ startedAt }) => startedAt)].some(
+    (at) => at !== undefined && at <= time,
+  );
+
 /** An actor that does nothing. */
 export const idleActor = (id: string, phase: Phase = 'idle'): Actor => ({
   id,

@@ -23,6 +23,7 @@ const outageMs = 5 * second;
 const freshMs = 100;
 /** Straight after a step, the server and the machine are left to the app's own page. */
 const leastPauseMs = 100;
+const finishMs = 4 * second;
 
 export interface RunnerDeps {
   /** A fresh reading of the request's session. It must end in bounded time. */
@@ -51,19 +52,28 @@ class PlanRunner {
   private wentOutBlind = false;
 
   constructor(
-    private readonly journal: Journal,
+    private journal: Journal,
     private readonly deps: RunnerDeps,
   ) {
     this.steps = structuredClone(journal.steps);
   }
 
   async run(): Promise<Receipt> {
-    try {
-      return this.receipt(await this.runSteps());
-    } catch (error) {
-      if (this.deps.signal.aborted) return this.receipt({ outcome: 'cancelled' });
-      return this.receipt({ outcome: 'unconfirmed', failure: logFailure('plan', error) });
-    }
+    const verdict = await this.runSteps().catch((error): Verdict => {
+      if (this.deps.signal.aborted) return { outcome: 'cancelled' };
+      return { outcome: 'unconfirmed', failure: logFailure('plan', error) };
+    });
+    if (verdict.outcome !== 'cancelled') await this.finish();
+    return this.receipt(verdict);
+  }
+
+  private async finish() {
+    if (!this.plan?.finish) return;
+    const deadline = this.deadlineOf({ deadlineMs: finishMs, roundTrips: 4 });
+    const signal = AbortSignal.any([deadline, this.deps.signal]);
+    await unlessAborted(this.plan.finish(signal), signal).catch((error) =>
+      logFailure('plan', error),
+    );
   }
 
   private async runSteps(): Promise<Verdict> {
@@ -163,12 +173,20 @@ class PlanRunner {
   }
 
   private judge(session: Session): Verdict | undefined {
-    const { actorId, runId } = this.journal.request;
-    this.hasNewerRun = !isSameRun(runId, findActor(session, actorId)?.runId);
+    const { request } = this.journal;
+    const actor = findActor(session, request.actorId);
+    const hasGainedId =
+      request.runId === undefined && actor?.phase === 'running' && actor.runId !== undefined;
+    if (hasGainedId && !this.hasActed) {
+      this.journal = { ...this.journal, request: { ...request, runId: actor.runId } };
+    }
+    // It may be the run that was meant, or one that began once a step had ended that.
+    const isInDoubt = hasGainedId && this.hasActed;
+    this.hasNewerRun = isInDoubt || !isSameRun(request.runId, actor?.runId);
     if (!this.blindness && this.plan?.reached(session)) {
       return { outcome: this.steps.length > 0 ? 'settled' : 'already-idle' };
     }
-    return this.hasNewerRun ? { outcome: 'superseded' } : undefined;
+    return this.hasNewerRun ? { outcome: isInDoubt ? 'unconfirmed' : 'superseded' } : undefined;
   }
 
   private async read() {
@@ -197,11 +215,8 @@ class PlanRunner {
     try {
       return await this.readWithRetries();
     } catch (error) {
-      const hasActed = this.plan?.steps.some(
-        (step) => step.verifyMs !== undefined && this.wasSent(step),
-      );
       const isResumed = this.journal.steps.length > 0;
-      const session = hasActed || isResumed ? undefined : this.deps.fallback();
+      const session = this.hasActed || isResumed ? undefined : this.deps.fallback();
       if (!session || this.deps.signal.aborted) throw error;
       this.blindness = logFailure('plan', error);
       return session;
@@ -212,6 +227,12 @@ class PlanRunner {
     const ask = async () => step.applies?.(this.deadlineOf(step)) ?? true;
     // Asking changes nothing, so one dropped request need not end the plan.
     return unlessAborted(ask().catch(ask), this.deps.signal);
+  }
+
+  /** A step that is more than a preparation has gone out. */
+  private get hasActed() {
+    const steps = this.plan?.steps ?? [];
+    return steps.some(({ id, verifyMs }) => verifyMs !== undefined && this.recordOf(id));
   }
 
   private recordOf(id: string) {
@@ -228,7 +249,7 @@ class PlanRunner {
     return !consent || this.journal.consentedSteps?.includes(id);
   }
 
-  private deadlineOf({ deadlineMs, roundTrips = 2 }: Step) {
+  private deadlineOf({ deadlineMs, roundTrips = 2 }: Pick<Step, 'deadlineMs' | 'roundTrips'>) {
     return timeout(deadlineMs + roundTrips * this.deps.roundTripMs());
   }
 

@@ -28,6 +28,8 @@ export interface Plan {
   steps: Step[];
   /** The only source of success. */
   reached(session: Session): boolean;
+  /** Puts our own records right, after any outcome but a cancel. It may read, and sends nothing. */
+  finish?(signal: AbortSignal): Promise<void>;
   /** What may remain, or what to do next. */
   remarks?(outcome: Outcome, steps: StepRecord[]): Message[];
   /** The receipt's headline on success, for an action other than a stop or a skip. */

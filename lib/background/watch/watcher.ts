@@ -1,6 +1,6 @@
 import type { BackendMeta } from '@/lib/backends/meta';
 import { type Failure, ServerError } from '@/lib/model/failure';
-import { findActor, type Json } from '@/lib/model/snapshot';
+import { hadBegunBy, type Json, type Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { keyOf, requestFor, type ServerId, type ServerView } from '@/lib/model/views';
 import { translate } from '@/lib/platform/i18n';
@@ -137,13 +137,11 @@ export class Watcher {
   /** The app's page asked for a stop at `at`. */
   async noteStopRequest(sessionId: string, actorId: string, at: number) {
     const { stopRequests } = await this.connection();
-    const actor = findActor(this.store.snapshot(sessionId) ?? { actors: [] }, actorId);
-    const longer = actor?.calls.flatMap(({ stopGraceMs }) => stopGraceMs ?? []) ?? [];
+    const actor = await this.runningAt(sessionId, actorId, at);
+    if (!actor) return;
+    const longer = actor.calls.flatMap(({ stopGraceMs }) => stopGraceMs ?? []);
     const graceMs = Math.max(stopRequests.graceMs, ...longer) + this.http.roundTripMs;
     this.store.noteStopRequest(sessionId, actorId, at + graceMs);
-    // A reading now learns which run was meant, so that the next is not taken for it.
-    if (actor?.phase === 'running' && actor.runId !== undefined) return;
-    await this.read(sessionId).catch((error) => logFailure('read', error));
   }
 
   /** True once for each lasting outage of a server that was busy. */
@@ -186,6 +184,21 @@ export class Watcher {
     const { id, pageLoadedAt, outage, backendState } = this;
     const { isRelayed } = this.http;
     return { id, store: this.store.save(), isRelayed, pageLoadedAt, outage, backendState };
+  }
+
+  /** The actor, unless its run may have begun after `at`: a Stop is held against no later run. */
+  private async runningAt(sessionId: string, actorId: string, at: number) {
+    const running = (session?: Session) =>
+      session?.actors.find(({ id, phase }) => id === actorId && phase === 'running');
+    const known = running(this.store.snapshot(sessionId));
+    if (known?.runId !== undefined) return known;
+    try {
+      const actor = running(await this.read(sessionId));
+      return actor && (actor.runId === undefined || hadBegunBy(actor, at)) ? actor : undefined;
+    } catch (error) {
+      logFailure('read', error);
+      return undefined;
+    }
   }
 
   private async connect() {
