@@ -1,7 +1,17 @@
 import { describe, expect, test } from 'vitest';
 import { minute, second } from '@/lib/model/time';
-import { bash, call, hangs, neverReturns, prints, repeat, say, think } from './harness/agent.ts';
-import { when } from './harness/network.ts';
+import {
+  ask,
+  bash,
+  call,
+  hangs,
+  neverReturns,
+  prints,
+  repeat,
+  say,
+  think,
+} from './harness/agent.ts';
+import { refuse, when } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
 
 describe("the app's own Stop", () => {
@@ -56,6 +66,47 @@ describe("the app's own Stop", () => {
     expect([session.run.prompt, tab.states]).toEqual(['Follow-up', ['working']]);
   });
 
+  test('is not held against a later run when it was pressed in an outage', async () => {
+    const { watch, network } = useWorld();
+    const { session, tab } = await watch('Brief', say(second));
+    await until(() => tab.state === 'idle');
+    network.fault = when(({ from }) => from !== 'page', refuse);
+    session.prompt('Unseen', hangs);
+    tab.pressStop();
+    await pass(5 * second);
+    session.prompt('Later', prints);
+    network.fault = undefined;
+    await pass(minute);
+    expect([session.run.prompt, tab.states.includes('stuck')]).toEqual(['Later', false]);
+  });
+
+  describe('of a run that Unstick has not yet seen', () => {
+    async function pressEarly(hang) {
+      const { watch, network } = useWorld();
+      network.latencyMs = 400;
+      const { session, tab } = await watch('Brief', say(second));
+      await until(() => tab.state === 'idle');
+      await pass(second);
+      session.prompt('Unseen', hang);
+      session.prompt('Follow-up', prints);
+      await pass(100);
+      tab.pressStop();
+      await pass(20 * second);
+      return { session, tab };
+    }
+
+    test('is not held against its follow-up', async () => {
+      const { session, tab } = await pressEarly(hangs);
+      expect([session.run.prompt, tab.states.includes('stuck')]).toEqual(['Follow-up', false]);
+    });
+
+    test('is flagged by the next press at the latest, when it is ignored', async () => {
+      const { tab } = await pressEarly(neverReturns);
+      tab.pressStop();
+      await until(() => tab.state === 'stuck', 5 * second);
+    });
+  });
+
   test('no other request of the page counts as one', async () => {
     const { watch } = useWorld();
     const { tab } = await watch('Healthy', call('index', {}, { resists: 'tool' }));
@@ -99,6 +150,34 @@ describe('with 30 sessions running, and no companion', () => {
     await pass(10 * minute);
     expect(popup.sessions).toHaveLength(29);
     expect([browser.notifications, await history(), app.commands()]).toEqual([[], [], []]);
+  });
+
+  test.each([
+    ['a silent hang', [say(47 * second), hangs]],
+    ['a hang after output', [bash('make', { printsEveryMs: second, fallsSilentMs: 47 * second })]],
+  ])('%s is flagged within its threshold and 15 s', async (_, script) => {
+    const { popup, app } = await crowd();
+    const { id, run } = app.run('Hangs', ...script);
+    await until(() => popup.session(id)?.state === 'stuck', 5 * minute);
+    expect(Date.now() - run.progressAt).toBeGreaterThanOrEqual(59 * second);
+    expect(Date.now() - run.progressAt).toBeLessThanOrEqual(75 * second);
+  });
+
+  test.each([20, 47, 83])('a dialog opened after %i s is found within 30 s', async (seconds) => {
+    const { popup, app } = await crowd();
+    const { id, run } = app.run('Asks', say(seconds * second), ask('Deploy?'));
+    await until(() => popup.session(id)?.state === 'needs-you', 5 * minute);
+    expect(Date.now() - run.progressAt).toBeLessThanOrEqual(30 * second);
+  });
+});
+
+describe('a run that is first seen in the middle of a call', () => {
+  test('is stuck at once if that call has long been silent', async () => {
+    const { app, open } = useWorld();
+    const session = app.run('Long hung', think(4 * minute), hangs);
+    await pass(60 * minute);
+    const tab = open(session);
+    await until(() => tab.state === 'stuck', 5 * second);
   });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { hour, minute, second } from '@/lib/model/time';
-import { ask, bash, hangs, neverReturns, repeat, think } from './harness/agent.ts';
+import { ask, bash, hangs, neverReturns, prints, repeat, think } from './harness/agent.ts';
 import { english } from './harness/browser.ts';
 import { answer } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
@@ -46,6 +46,21 @@ test('it leaves alone what needs the user, and what is healthy', async () => {
   await pass(15 * minute);
   expect([popup.sessions.length, app.commands()]).toEqual([8, []]);
 });
+
+test.each([0, 5, 19])(
+  'it looks again, and spares one that woke %i s into the countdown',
+  async (s) => {
+    const { app, open, openPopup } = await useAutoStop();
+    // Those that tabs show take the streams, so this one's output is seen only by a look.
+    for (let count = 0; count < 6; count++) open(app.run(`Shown ${count}`, prints));
+    const silentMs = (30.5 + s) * second;
+    const { id } = app.run('Wakes', bash('make', { silentMs, printsEveryMs: second }));
+    const popup = openPopup();
+    await until(() => popup.session(id)?.autoStopAt);
+    await pass(2 * minute);
+    expect([popup.session(id).state, app.commands()]).toEqual(['working', []]);
+  },
+);
 
 test('it never acts on a session that it cannot read, and goes on counting afterwards', async () => {
   const { watch, network, app } = await useAutoStop();

@@ -96,6 +96,20 @@ describe('time that nobody watched', () => {
     expect(await until(() => tab.state === 'stuck')).toBeGreaterThan(20 * second);
   });
 
+  test('a stream that dies silently does not make a busy session stuck', async () => {
+    const { watch, network, setSite } = useWorld();
+    await setSite({ stuckS: 20 });
+    let isDead = false;
+    const dying = (_request, reply, forward) =>
+      forward({ write: (text) => isDead || reply.write(text) });
+    network.fault = when(isStream, dying, 1);
+    const { tab } = await watch('Prints', prints);
+    isDead = true;
+    await pass(2 * minute);
+    expect(network.requests.filter(isStream).length).toBeGreaterThan(1);
+    expect([tab.state, tab.states.includes('stuck')]).toEqual(['working', false]);
+  });
+
   test('nor does a proxy that lets no stream through', async () => {
     const { watch, network, setSite } = useWorld();
     await setSite({ stuckS: 20 });
@@ -128,6 +142,28 @@ test('a server that only a tab can reach is watched and stopped through it', asy
   await tab.forceStop();
   await until(() => tab.view.receipt);
   expect([tab.view.receipt.outcome, session.isRunning]).toEqual(['settled', false]);
+});
+
+test('a session that cannot be read is offline alone, and keeps its clock and its stop', async () => {
+  const { watch, network, setSite, browser } = useWorld();
+  await setSite({ stuckS: 30 });
+  const { session: broken, tab } = await watch('Broken', hangs);
+  const { tab: other } = await watch('Sound', prints);
+  await until(() => tab.state === 'stuck');
+  const { quietSince } = tab.view.actors[0].diagnosis;
+
+  network.fault = when(
+    ({ path, method }) => method === 'GET' && path.includes(broken.id),
+    answer(500),
+  );
+  browser.endWorker();
+  await pass(minute);
+  expect(other.states).toEqual(['working']);
+  expect(tab.states).not.toContain('idle');
+  expect(tab.view.actors[0].diagnosis.quietSince).toBeLessThan(quietSince + 10 * second);
+
+  await tab.forceStop();
+  await until(() => !broken.isRunning, 10 * second);
 });
 
 test('a read that only adds detail may fail, and changes nothing else', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { minute, second } from '@/lib/model/time';
-import { hangs, hangsInHook, neverReturns, prints } from './harness/agent.ts';
+import { bash, hangs, hangsInHook, neverReturns, prints, repeat } from './harness/agent.ts';
 import { answer, loseResponse, refuse, swallow, when } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
 
@@ -72,6 +72,29 @@ describe('a newer run is left alone', () => {
     session.prompt('Newer', prints);
     await pass(minute);
     expect([session.isRunning, acts(app)]).toEqual([true, ['abort']]);
+  });
+
+  test('when the run that was meant had no id to tell them apart', async () => {
+    const { app, open, network } = useWorld();
+    app.hasCompanion = true;
+    // Its prompt is too far back to be found.
+    const session = app.run('Long', repeat(20, bash('ls', { ms: 10 })), hangsInHook);
+    network.fault = when(({ url }) => url.searchParams.has('before'), answer(500));
+    await pass(second);
+    const tab = open(session);
+    await until(() => tab.view);
+    expect(tab.view.actors[0].runId).toBeUndefined();
+
+    await tab.forceStop();
+    await until(() => session.run.stops.length > 0);
+    session.run.finish();
+    session.prompt('Newer', prints);
+    await pass(minute);
+    expect([session.isRunning, acts(app), tab.states.includes('stuck')]).toEqual([
+      true,
+      ['abort'],
+      false,
+    ]);
   });
 
   test('by a consent that comes late', async () => {
@@ -176,6 +199,14 @@ describe('queued prompts', () => {
     await stop(tab);
     await pass(minute);
     expect(tab.composer).toEqual(queued);
+  });
+
+  test('are not handed back while they stay on the server, however often it is tried', async () => {
+    const { session, tab, network, queued } = await useQueue(neverReturns);
+    network.fault = when(isCommand('clear_queue'), answer(500, { error: 'No' }));
+    for (let count = 0; count < 2; count++) await stop(tab);
+    await pass(minute);
+    expect([tab.composer, session.queue]).toEqual([[], queued]);
   });
 
   test('wait for a composer, through a restart of the browser, and go to one tab', async () => {
