@@ -1,16 +1,19 @@
-import { effect } from '@preact/signals';
+import { effect, signal } from '@preact/signals';
 import { offset } from '@/components/overlay/grip';
+import { second } from '@/lib/model/time';
 import type { PageState } from './page-state';
 import type { ShadowHost } from './shadow-host';
 import { overlayLevel, overlayParent } from './stacking';
 
 const gapPx = 8;
+/** An app may draw its composer this late. Until then, the window's corner would be a false start. */
+const composerWaitMs = 3 * second;
 
 /** Keeps the overlay in the page while a session is open: above the composer, and under its menus. */
 export function placeOverlay(
   state: PageState,
   { host, container }: ShadowHost,
-  signal: AbortSignal,
+  lifetime: AbortSignal,
 ) {
   const setPx = (name: string, value: number) => container.style.setProperty(name, `${value}px`);
 
@@ -38,14 +41,23 @@ export function placeOverlay(
     container.style.zIndex = String(overlayLevel(host, composer));
   }
 
-  const dispose = effect(() => {
+  const isAwaitingComposer = signal(true);
+  const stopWaiting = effect(() => {
+    state.sessionId.value;
+    isAwaitingComposer.value = true;
+    const timer = setTimeout(() => (isAwaitingComposer.value = false), composerWaitMs);
+    return () => clearTimeout(timer);
+  });
+
+  const stopPlacing = effect(() => {
     state.looks.value;
     if (!state.server.value || state.sessionId.value === undefined) return host.remove();
+    if (!state.composerBox.value && isAwaitingComposer.value) return;
     attach(state.composer.value);
     position(state.composerBox.value);
     // By the next frame the pill has been drawn where it now belongs.
     const frame = requestAnimationFrame(restack);
     return () => cancelAnimationFrame(frame);
   });
-  signal.addEventListener('abort', dispose);
+  for (const dispose of [stopWaiting, stopPlacing]) lifetime.addEventListener('abort', dispose);
 }
