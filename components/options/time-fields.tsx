@@ -31,10 +31,12 @@ function Fields({ names = ['slowS', 'stuckS'], owner, saved, inherited, before, 
   const [isSaved, setSaved] = useState(false);
   const written = useRef<Times>({});
   const pause = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const isPending = useRef(false);
   const mistakeId = useId();
 
   async function save(entries: Typed) {
     clearTimeout(pause.current);
+    isPending.current = false;
     const { accepted, refused } = checkTimes(entries, saved, inherited);
     setRefused(refused);
     if (Object.keys(accepted).length === 0) return;
@@ -45,6 +47,7 @@ function Fields({ names = ['slowS', 'stuckS'], owner, saved, inherited, before, 
 
   function type(name: TimeName, text: string) {
     const entries = { ...typed, [name]: text };
+    isPending.current = true;
     setTyped(entries);
     setSaved(false);
     saveAfterReload(owner, checkTimes(entries, saved, inherited).accepted);
@@ -88,6 +91,7 @@ function Fields({ names = ['slowS', 'stuckS'], owner, saved, inherited, before, 
               aria-invalid={name in refused}
               aria-describedby={name in refused ? mistakeId : undefined}
               onInput={({ currentTarget }) => type(name, currentTarget.value)}
+              onBlur={() => isPending.current && save(typed)}
               onChange={({ currentTarget }) => save({ ...typed, [name]: currentTarget.value })}
             />
             {t('unit_seconds')}

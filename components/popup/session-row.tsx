@@ -1,4 +1,4 @@
-import { useRef } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, worstFirst } from '@/lib/model/states';
 import { duration } from '@/lib/model/time';
@@ -26,6 +26,7 @@ import {
   reasonOf,
   receiptTitle,
   statusName,
+  subjectOf,
   summaryOf,
 } from '../common/wording';
 import type { Row } from './rows';
@@ -37,7 +38,7 @@ export const canOpen = ({ cookieStore, failure }: ServerView) =>
 export const placeName = ({ appName, origin, cookieStore }: ServerView) =>
   joined(appName, new URL(origin).host, cookieStore && t('popup_other_login'));
 
-const since = (at: number) => duration(tickingNow() - at);
+const timeOfDay = (at: number) => new Date(at).toLocaleTimeString([], { timeStyle: 'short' });
 
 function summary(session: SessionView) {
   const { state, journal, timeline } = session;
@@ -51,15 +52,23 @@ function summary(session: SessionView) {
   const { question } = lead.diagnosis;
   if (!question) return joined(name, summaryOf(lead, tickingNow));
   const askedAt = question.askedAt ?? timeline.at(-1)?.at;
-  return joined(name, askedAt !== undefined && since(askedAt), translate(question.text));
+  return joined(
+    name,
+    askedAt !== undefined && duration(tickingNow() - askedAt),
+    translate(question.text),
+  );
 }
 
-/** The actors that have run since the row was drawn. Each keeps its place, so no button changes hands. */
+/**
+ * The actors that have run since the row was drawn. Each keeps its place, so that no button changes
+ * hands: a line of its own, or the foot if the session then had no other.
+ */
 function useActorPlaces(session: SessionView) {
+  const [only] = useState(session.actors.length === 1 ? session.actors[0]?.id : undefined);
   const ids = useRef(new Set<string>()).current;
   const running = runningActors(session).sort((a, b) => worstFirst(a.diagnosis, b.diagnosis));
-  for (const { id } of running) ids.add(id);
-  return [...ids].map((id) => ({ id, actor: findActor(session, id) }));
+  for (const { id } of running) if (id !== only) ids.add(id);
+  return { inFoot: findActor(session, only), onLines: [...ids] };
 }
 
 function Stop({ server, session, actor }: SessionProps & { actor?: ActorView }) {
@@ -67,18 +76,16 @@ function Stop({ server, session, actor }: SessionProps & { actor?: ActorView }) 
   return <StopButton server={server} session={session} actor={actor} about={session.title} />;
 }
 
-function OtherActor(props: SessionProps & { actor?: ActorView }) {
-  const { session, actor } = props;
-  const status =
-    actor &&
-    !session.failure &&
-    joined(stateName(actor.diagnosis.state), summaryOf(actor, tickingNow));
+function ActorLine({ id, ...props }: SessionProps & { id: string }) {
+  const { session } = props;
+  const actor = findActor(session, id);
+  const state = session.failure ? 'offline' : (actor?.diagnosis.state ?? 'idle');
+  const detail = actor?.phase === 'running' ? subjectOf(actor) : actorName(session, id);
   return (
     <div class="row foot">
-      <span class="faint fill one-line">
-        {joined(actor?.phase !== 'running' && actorName(session, actor?.id), status)}
-      </span>
-      <Stop {...props} />
+      <StateIcon state={state} />
+      <span class="faint fill one-line">{joined(stateName(state), detail)}</span>
+      <Stop {...props} actor={actor} />
     </div>
   );
 }
@@ -103,7 +110,10 @@ function Notices(props: SessionProps) {
       {failedRun && (
         <div class="row">
           <span class="fill one-line">
-            {joined(t('popup_failed', since(failedRun.at)), actorName(session, failedRun.actorId))}
+            {joined(
+              t('popup_failed', timeOfDay(failedRun.at)),
+              actorName(session, failedRun.actorId),
+            )}
           </span>
           <Button about={title} onPress={commandsFor(server, session).dismiss}>
             {t('action_dismiss')}
@@ -132,7 +142,7 @@ function Status({ session }: { session: SessionView }) {
 export function SessionRow({ isGone, ...props }: Row) {
   const { server, session } = props;
   const { id, path, state, title } = session;
-  const [first, ...others] = useActorPlaces(session);
+  const { inFoot, onLines } = useActorPlaces(session);
   const goTo = () =>
     sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
   const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };
@@ -147,7 +157,7 @@ export function SessionRow({ isGone, ...props }: Row) {
       <div class="row foot">
         {!isGone && <CancelButton {...props} about={title} />}
         <span class="faint fill one-line">{placeName(server)}</span>
-        {!isGone && <Stop {...props} actor={first?.actor} />}
+        {!isGone && <Stop {...props} actor={inFoot} />}
         <span class="go-to">
           {canOpen(server) && (
             <Button about={title} onPress={goTo}>
@@ -156,7 +166,7 @@ export function SessionRow({ isGone, ...props }: Row) {
           )}
         </span>
       </div>
-      {!isGone && others.map(({ id, actor }) => <OtherActor key={id} {...props} actor={actor} />)}
+      {!isGone && onLines.map((id) => <ActorLine key={id} id={id} {...props} />)}
       {!isGone && <Notices {...props} />}
     </li>
   );

@@ -23,6 +23,7 @@ export async function readTextFile(file: Blob) {
   const text = await readAsText(file);
   // The reader puts U+FFFD for bytes that it can't decode, and no text holds a NUL.
   if (text.includes('\ufffd') || text.includes('\0')) throw new FileError(msg('file_not_text'));
+  if (text.trim() === '') throw new FileError(msg('file_empty'));
   return text.replace(/\r\n?/g, '\n');
 }
 

@@ -19,6 +19,17 @@ async function type({ page }, selector, text) {
   await field.type(text);
 }
 
+/** Firefox never tells the driver that an extension's page has loaded. */
+async function reload({ page }) {
+  await page.evaluate(() => {
+    window.isOld = true;
+    setTimeout(() => location.reload());
+  });
+  await expect
+    .poll(() => page.evaluate(() => !window.isOld && document.querySelector('main') !== null))
+    .toBe(true);
+}
+
 test('a threshold is saved while the cursor is still in it, and the page says so', async () => {
   const options = await browser.openPage('options');
   await type(options, 'input[name=stuckS]', '450');
@@ -33,14 +44,25 @@ test("a reload straight after typing loses nothing, in a site's closed section t
   const options = await browser.openPage('options');
   await options.click('[data-site] summary');
   await type(options, 'input[name=autoStopS]', '600');
-  await options.page.evaluate(() => {
-    window.isOld = true;
-    setTimeout(() => location.reload());
-  });
-  await expect.poll(() => options.page.evaluate(() => window.isOld)).toBeUndefined();
+  await reload(options);
   await expect
     .poll(async () => (await storedIn(options)).settings.sites)
     .toEqual({ [origin]: { autoStopS: 600 } });
+});
+
+test('a figure that was typed and taken back does not switch auto-stop on after a reload', async () => {
+  const origin = 'https://agents.example.com';
+  await browser.setSettings({ sites: { [origin]: { autoStopS: 120 } } });
+  const options = await browser.openPage('options');
+  await options.click('[data-site] summary');
+  await type(options, 'input[name=autoStopS]', '120');
+  await options.click('[data-site] input[type=checkbox]');
+  await expect.poll(() => options.page.$('input[name=autoStopS]')).toBeNull();
+  await reload(options);
+  // Writes go in order, so this one comes after any that the load made.
+  await options.fill('input[name=slowS]', '60');
+  await expect.poll(() => thresholdsIn(options)).toMatchObject({ slowS: 60 });
+  expect((await storedIn(options)).settings.sites).toEqual({ [origin]: {} });
 });
 
 test('Slow may not exceed Stuck, and is saved once Stuck has been raised', async () => {

@@ -43,6 +43,7 @@ test.each([
   ['in Windows-1252', Buffer.from(backup.replace('构建', 'café'), 'latin1'), notText],
   ['in UTF-16 with no mark', utf16(ascii), notText],
   ['in damaged UTF-16', utf16(windows(backup.replace('构', '\ud800'))), notText],
+  ['with nothing in it', '\ufeff\r\n', 'It is empty'],
   ['over 1 MB', backup.padEnd(1024 * 1024), 'larger than 1 MB'],
 ])('a file %s is refused with the cause', async (_, bytes, cause) => {
   const options = await openOptions();

@@ -50,6 +50,14 @@ test('the companion can be installed, updated and removed', async () => {
   await expect.poll(() => options.text()).toMatch(/Version \d+ is installed/);
   expect(readFileSync(pi.companionFile, 'utf8')).toBe(source);
 
+  proxy.setFault(({ method }, response, forward) =>
+    method === 'GET' ? forward() : response.writeHead(502).end(),
+  );
+  await options.press('Remove: Companion');
+  await expect.poll(() => options.text()).toMatch(/It was not removed\..*HTTP 502/);
+  expect(existsSync(pi.companionFile)).toBe(true);
+
+  proxy.setFault(undefined);
   await options.press('Remove: Companion');
   await expect.poll(() => options.text()).toContain('Not installed');
   expect(existsSync(pi.companionFile)).toBe(false);

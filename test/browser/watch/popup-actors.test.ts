@@ -36,7 +36,7 @@ test('a question is as old as the server says, and a failed run stays until it i
   await says(popup, /Old gateway/);
 
   failing.endTask('failed', 'The host never answered.');
-  await says(popup, /Old gateway\s+Failed.*Its run failed \d:\d\d ago/s);
+  await says(popup, /Old gateway\s+Failed.*Its run failed at \d+:\d\d/s);
   await popup.press('Dismiss');
   await expect.poll(() => popup.text()).not.toContain('Old gateway');
 });

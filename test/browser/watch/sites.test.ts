@@ -40,6 +40,19 @@ test('a remote server is left alone until it is enabled, and again once it is re
   await expect.poll(() => site.page.evaluate(isGranted, [pattern])).toBe(false);
 });
 
+test('a site is enabled by a grant that comes after the popup that asked has closed', async () => {
+  const origin = `https://${remoteHost}`;
+  await browser.acceptPromptFor(`${origin}/*`);
+  const options = await browser.openPage('options');
+  await options.page.evaluate(async (requestedSite) => {
+    await chrome.storage.session.set({ requestedSite });
+    document.querySelector('html').onclick = () =>
+      chrome.permissions.request({ origins: [`${requestedSite}/*`] });
+  }, origin);
+  await options.click('h1');
+  await expect.poll(() => options.text()).toContain(`${origin} Watched`);
+});
+
 test('any site can be paused and resumed, with no reload', async () => {
   const { tab } = await watch('Paused', sleeps);
   const site = await openSite(proxy.origin);
