@@ -1,8 +1,6 @@
 import { useState } from 'preact/hooks';
 import { Button } from '../common/button';
 
-export { Section } from '../common/page';
-
 export const Mistake = ({ children }: { children?: string }) =>
   children ? (
     <p class="mistake" role="alert">

@@ -21,6 +21,7 @@ import { ConsentRequest, remarksOf } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
 import {
   actorName,
+  commandOf,
   failureText,
   joined,
   reasonOf,
@@ -94,7 +95,7 @@ function ActorLine({ id, ...props }: SessionProps & { id: string }) {
 function Notices(props: SessionProps) {
   const { server, session } = props;
   const { receipt, failure, failedRun, state, title } = session;
-  const remarks = receipt ? remarksOf(receipt).join(' ') : '';
+  const remarks = receipt ? remarksOf(receipt, { isOffline: failure !== undefined }).join(' ') : '';
   return (
     <>
       <AutoStopNotice {...props} />
@@ -143,6 +144,8 @@ export function SessionRow({ isGone, ...props }: Row) {
   const { server, session } = props;
   const { id, path, state, title } = session;
   const { inFoot, onLines } = useActorPlaces(session);
+  const { call } = worstActor(session).diagnosis;
+  const command = !isGone && call && commandOf(call);
   const goTo = () =>
     sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
   const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };
@@ -156,7 +159,14 @@ export function SessionRow({ isGone, ...props }: Row) {
       </div>
       <div class="row foot">
         {!isGone && <CancelButton {...props} about={title} />}
-        <span class="faint fill one-line">{placeName(server)}</span>
+        <div class="place fill">
+          {command && (
+            <code class="one-line" title={command}>
+              {command}
+            </code>
+          )}
+          <span class="faint one-line">{placeName(server)}</span>
+        </div>
         {!isGone && <Stop {...props} actor={inFoot} />}
         <span class="go-to">
           {canOpen(server) && (

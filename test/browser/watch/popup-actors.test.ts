@@ -20,6 +20,7 @@ test('a row has its flow number, and each Force stop names the one actor that it
   const popup = await popupOf(pentagi);
   await says(popup, new RegExp(`#${flow.id}.*Legacy intranet\\s+Stuck\\s+Automation · terminal`));
   await expect.poll(() => popup.button('Force stop · Automation')).toBeDefined();
+  expect(await popup.text()).toContain('nmap -p- lab.invalid');
   expect(await violationsInBothThemes(popup)).toEqual([]);
 
   await popup.press('Force stop · Assistant');
