@@ -11,6 +11,7 @@ import {
   type,
 } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
+import { longToolName } from '../../rig/pi-web/troublemaker.ts';
 
 const { pi, proxy, browser, watch, open, setSite } = usePiWeb({ companion: true });
 const hookHangs = bash('hang before call');
@@ -173,4 +174,11 @@ test('the pill keeps above a composer that grows, moves, or is drawn late', asyn
     .toBeGreaterThan(700);
   await spot.evaluate((marker, element) => marker.replaceWith(element), whole);
   expect(await room()).toBeCloseTo(usual, 0);
+});
+
+test('a call whose tool has a very long name gets its badge', async () => {
+  const { tab } = await watch('long name', { calls: [[longToolName, {}]] });
+  await expect
+    .poll(async () => (await tab.badges()).map(({ beside }) => beside))
+    .toContainEqual(expect.stringContaining(longToolName));
 });

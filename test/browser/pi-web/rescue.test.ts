@@ -59,3 +59,21 @@ describe('with no companion on the server', () => {
     expect(await pi.results(id)).toMatchObject([{ isError: true }]);
   });
 });
+
+test('with no companion, Repair asks to install it, and then offers a reload', async () => {
+  const id = await pi.run('restart', { calls: [['never_returns', {}]] });
+  await pi.kill();
+  await pi.start();
+  const tab = await browser.open(pi.url(id));
+  await tab.reaches('interrupted');
+  await tab.press('Repair');
+  await expect.poll(() => tab.button('Install and repair')).toBeDefined();
+  expect(existsSync(pi.companionFile)).toBe(false);
+  await tab.press('Install and repair');
+  await tab.reaches('idle');
+  expect(await pi.results(id)).toMatchObject([{ isError: true }]);
+
+  await Promise.all([tab.page.waitForNavigation(), tab.press('Reload')]);
+  await tab.reaches('idle');
+  expect(await tab.button('Reload')).toBeUndefined();
+});

@@ -1,6 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 
+export const longToolName = 'mcp__a_server_with_a_long_name__and_a_tool_with_a_longer_name_yet';
+
 const never = () => new Promise(() => {});
 const text = (value) => ({ content: [{ type: 'text', text: value }], details: {} });
 
@@ -20,6 +22,7 @@ export default function troublemaker(pi) {
     });
 
   tool('never_returns', never);
+  tool(longToolName, never);
   tool('returns_late', async (_id, { gate }) => {
     await opening(gate);
     return text('the late result');

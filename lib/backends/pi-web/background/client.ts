@@ -36,7 +36,6 @@ const messageSchema = v.object({
   toolCallId: v.optional(v.string()),
   stopReason: v.optional(v.string()),
   errorMessage: v.nullish(v.string()),
-  usage: v.nullish(v.object({ output: v.nullish(v.number()) })),
 });
 export type Message = v.InferOutput<typeof messageSchema>;
 
@@ -68,6 +67,8 @@ export const commandsSchema = v.object({
 
 const id = encodeURIComponent;
 const brief = 'deferThinking&deferMedia';
+const infoPath = (sessionId: string) =>
+  `/api/sessions/${id(sessionId)}?tail=1&tree=summary&${brief}`;
 
 /** pi-web's HTTP API, as far as it is used. */
 export class Client {
@@ -87,8 +88,14 @@ export class Client {
   }
 
   async info(sessionId: string) {
-    const path = `/api/sessions/${id(sessionId)}?tail=1&tree=summary&${brief}`;
-    return (await this.http.request(path, v.object({ info: infoSchema }))).info;
+    return (await this.http.request(infoPath(sessionId), v.object({ info: infoSchema }))).info;
+  }
+
+  /** When its file was last written, by the server's clock. */
+  async writtenAt(sessionId: string) {
+    const modified = v.pipe(v.string(), v.transform(Date.parse), v.number());
+    const schema = v.object({ info: v.object({ modified }) });
+    return (await this.http.request(infoPath(sessionId), schema)).info.modified;
   }
 
   /** Undefined if the session is not loaded. It waits for extensions to load, and they may hang. */

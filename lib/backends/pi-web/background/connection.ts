@@ -120,7 +120,7 @@ export class PiWebConnection implements Connection {
 
   private async readIdle(id: string) {
     if (this.runs.get(id)) return;
-    const transcript = await readTranscript(this.client, id);
+    const transcript = await readTranscript(this.client, id, { date: true });
     // An open call may also mean that a run began a moment ago.
     if (transcript?.openCalls.length) await this.readRunning();
     if (!this.runs.get(id)) this.idle.set(id, { transcript, listVersion: this.runs.listVersion });

@@ -84,12 +84,16 @@ export class RunReader {
 
   /** What a plan needs: which run it is, and what is queued. */
   async read() {
-    await Promise.all([this.readTranscript(this.observedAt !== undefined), this.readState()]);
+    await Promise.all([
+      this.readTranscript({ wasLive: this.observedAt === undefined }),
+      this.readState(),
+    ]);
   }
 
   private async replayAndRead() {
     const { run, stream } = this;
     const wasLive = this.observedAt === undefined;
+    const isFirst = this.heardAt === 0;
     this.lookedAt = Date.now();
     this.observedBeforeLook = this.observedAt ?? Date.now();
 
@@ -105,8 +109,8 @@ export class RunReader {
     if (wasHeard) this.heardAt = Date.now();
     else run.activity = undefined;
 
-    const mayHaveGrown = !wasHeard || run.applyReplay(replay, this.observedBeforeLook);
-    if (mayHaveGrown || this.error) await this.readTranscript(!wasLive);
+    const mayHaveGrown = !wasHeard || run.applyReplay(replay);
+    if (mayHaveGrown || this.error) await this.readTranscript({ wasLive, date: isFirst });
     if (run.activity?.isEmpty !== false || run.kind !== 'agent' || run.queue === undefined) {
       await this.readState();
     }
@@ -118,12 +122,12 @@ export class RunReader {
     if (run.isOver) this.host.pollSoon();
   }
 
-  /** `mayHaveMissedPrompt` unless a stream has shown every message. */
-  private async readTranscript(mayHaveMissedPrompt: boolean) {
+  /** `wasLive` if a stream has shown every message, and so any new prompt. */
+  private async readTranscript({ wasLive, date }: { wasLive: boolean; date?: boolean }) {
     const readUpTo = this.run.transcript?.lastEntryId;
-    const search = mayHaveMissedPrompt || !readUpTo ? { readUpTo } : undefined;
+    const search = !wasLive || !readUpTo ? { readUpTo } : undefined;
     try {
-      const transcript = await readTranscript(this.client, this.id, search);
+      const transcript = await readTranscript(this.client, this.id, { search, date });
       this.run.applyTranscript(transcript ?? { openCalls: [] });
       this.error = undefined;
     } catch (error) {

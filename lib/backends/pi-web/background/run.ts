@@ -36,11 +36,10 @@ export class Run {
   /** The last that was heard, for the next replay to be compared with. */
   private lastActivity?: Activity;
   private progress?: { at: number; mark: string };
-  /** Whatever a look finds that is new began after this. */
-  private unwatchedSince = 0;
+
   private lastTimestamp?: number;
   /** The calls that are out, as first seen. */
-  private readonly known = new Map<string, PiCall>();
+  private known = new Map<string, PiCall>();
   /** The tools started so far for the last message, if it was watched from its start. */
   private batch?: string[];
   private wait?: Wait;
@@ -72,10 +71,10 @@ export class Run {
    * Takes what a new stream began with. It doesn't say when anything happened, so whatever has
    * changed counts as progress now. Returns whether the transcript may have grown unseen.
    */
-  applyReplay(events: PiEvent[], unwatchedSince: number) {
+  applyReplay(events: PiEvent[]) {
     const [earlier, activity] = [this.lastActivity, new Activity()];
     this.activity = this.lastActivity = activity;
-    this.unwatchedSince = unwatchedSince;
+
     this.batch = undefined;
     for (const event of events) {
       activity.apply(event);
@@ -85,7 +84,7 @@ export class Run {
       this.wait = undefined;
       this.isStreaming = true;
     }
-    for (const id of this.known.keys()) if (!activity.calls.has(id)) this.known.delete(id);
+
     const hasTokens = events.some(({ type }) => type === 'message_update');
     if (hasTokens || (earlier && activity.isAheadOf(earlier))) {
       this.endings = [];
@@ -108,15 +107,13 @@ export class Run {
 
   calls(): PiCall[] {
     const recorded = this.kind === 'agent' ? (this.transcript?.openCalls ?? []) : [];
-    if (!this.activity) return recorded;
+    if (!this.activity) return recorded.map((call) => this.known.get(call.id) ?? call);
     return [...this.activity.calls].map(([id, { tool, args, childId }]) => {
       const record = recorded.find((open) => open.id === id);
       const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
       return {
         ...call,
-        startedAt: this.known.has(id)
-          ? call.startedAt
-          : Math.max(call.startedAt, this.unwatchedSince),
+
         childId: childId ?? call.childId,
         position: record?.position ?? call.position,
       };
@@ -125,12 +122,12 @@ export class Run {
 
   /** Fixes the start of each call that a look has found, so that the next look doesn't move it. */
   endLook() {
-    for (const call of this.activity ? this.calls() : []) this.known.set(call.id, call);
+    this.known = new Map(this.calls().map((call) => [call.id, call]));
     const { modelError, lastTimestamp } = this.transcript ?? {};
     if (!modelError || lastTimestamp !== this.lastTimestamp) return;
     if (!this.isStreaming || this.isCompacting || !this.activity?.isEmpty) return;
     // The event that told of the retry is not replayed.
-    const until = Math.max(modelError.at, this.unwatchedSince) + longestRetryPauseMs;
+    const until = modelError.at + longestRetryPauseMs;
     this.wait ??= { reason: msg('pi_wait_retry_unseen', modelError.text), until };
   }
 

@@ -5,8 +5,6 @@ import { type Client, type Message, optional, type Page } from './client';
 const lastTurns = 3;
 /** How many characters may be read in search of a long run's prompt. */
 const searchBudget = 2_000_000;
-/** A message is dated by its start. Its tools start after its last token, at a cautious guess. */
-const msPerToken = 50;
 
 export interface Transcript {
   /** The timestamp of the message that began the newest run, if that was found. */
@@ -45,20 +43,21 @@ function openCallsIn(messages: Message[], startedAt: number) {
   return calls.filter(({ id }) => !answered.has(id));
 }
 
-function interpret(page: Page, localTime: (serverTime: number) => number): Transcript {
+/** `repliedAt` is when the last reply ended, if that is known. */
+function interpret(page: Page, { http }: Client, repliedAt?: number): Transcript {
   const last = page.messages.findLast(({ role }) => isTurnRole(role));
-  const endedAt =
-    last?.timestamp && localTime(last.timestamp) + (last.usage?.output ?? 0) * msPerToken;
-  const at = Math.min(Date.now(), endedAt || Date.now());
-  const openCalls = openCallsIn(page.messages, at);
-  const isMidTurn = last !== undefined && (last.role !== 'assistant' || openCalls.length > 0);
+  const isReply = last?.role === 'assistant';
+  const endedAt = isReply ? repliedAt : last?.timestamp;
+  const at = endedAt && Math.min(Date.now(), http.localTime(endedAt));
+  const openCalls = openCallsIn(page.messages, at ?? Date.now());
+  const modelError = { text: last?.errorMessage ?? '', at: at ?? Date.now() };
   return {
     runId: runIdIn(page),
     lastEntryId: page.entryIds.at(-1),
     lastTimestamp: last?.timestamp,
     openCalls,
-    midTurnAt: isMidTurn ? at : undefined,
-    modelError: last?.stopReason === 'error' ? { text: last.errorMessage ?? '', at } : undefined,
+    midTurnAt: !isReply || openCalls.length > 0 ? at : undefined,
+    modelError: last?.stopReason === 'error' ? modelError : undefined,
   };
 }
 
@@ -76,18 +75,28 @@ async function searchRunId(client: Client, sessionId: string, newest: Page, read
   return undefined;
 }
 
-/** Undefined if there is no such session. With `search`, a long run's id is looked for too. */
-export async function readTranscript(
-  client: Client,
-  sessionId: string,
-  search?: { readUpTo?: string },
-) {
-  const page = await client.page(sessionId, lastTurns);
+interface ReadOptions {
+  /** Look further back for a long run's id, as far as an entry that was read before. */
+  search?: { readUpTo?: string };
+  /**
+   * Find out when the last reply ended. Its own timestamp is from before the model was asked, which
+   * may be minutes earlier. Without this, its calls count from now.
+   */
+  date?: boolean;
+}
+
+/** Undefined if there is no such session. */
+export async function readTranscript(client: Client, id: string, { search, date }: ReadOptions) {
+  const page = await client.page(id, lastTurns);
   if (!page) return undefined;
-  const transcript = interpret(page, (time) => client.http.localTime(time));
+  let transcript = interpret(page, client);
+  if (date && !transcript.midTurnAt && (transcript.openCalls.length > 0 || transcript.modelError)) {
+    transcript = interpret(page, client, await client.writtenAt(id).catch(optional('file time')));
+  }
   if (search && !transcript.runId) {
-    const searching = searchRunId(client, sessionId, page, search.readUpTo);
-    transcript.runId = await searching.catch(optional('run id'));
+    transcript.runId = await searchRunId(client, id, page, search.readUpTo).catch(
+      optional('run id'),
+    );
   }
   return transcript;
 }

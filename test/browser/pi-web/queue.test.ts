@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { bash, draft, pageShows, pressNativeStop, send } from '../../rig/pi-web/page.ts';
+import { usePiWeb } from '../../rig/pi-web/suite.ts';
+
+const { pi, proxy, watch } = usePiWeb({ companion: true });
+const hookHangs = bash('hang before call');
+
+async function hangWithQueue(name, turn) {
+  const { id, tab } = await watch(name, turn);
+  await expect.poll(() => tab.text()).toContain('bash');
+  for (const message of ['one', 'two']) await pi.command(id, { type: 'follow_up', message });
+  return { id, tab };
+}
+
+test('at 5 s of latency a hung hook is settled, and its queued prompts come back', async () => {
+  const { id, tab } = await hangWithQueue('far away', hookHangs);
+  proxy.setFault((_request, _response, forward) => setTimeout(forward, 5000));
+  await tab.press('Force stop');
+  await tab.reaches('idle', { timeoutMs: 100_000 });
+  await expect.poll(() => draft(tab)).toBe('one\n\ntwo');
+  await expect.poll(() => tab.text()).toContain('2 queued prompts were handed back');
+  expect(await pi.isRunning(id)).toBe(false);
+});
+
+test('when no status can be read, the stop goes out and the prompts come back', async () => {
+  const { id, tab } = await hangWithQueue('unread', bash('sleep 3600'));
+  proxy.setFault(({ method }, response, forward) =>
+    method === 'GET' ? response.writeHead(502).end() : forward(),
+  );
+  await tab.press('Force stop');
+  await expect.poll(() => draft(tab)).toBe('one\n\ntwo');
+  expect(await pi.isRunning(id)).toBe(false);
+  expect(proxy.commands('clear_queue')).toHaveLength(1);
+});
+
+test("the receipt says that a queued prompt's image did not come back", async () => {
+  const { id, tab } = await watch('with a picture', bash('sleep 3600'));
+  await tab.reaches('working');
+  await (await tab.page.waitForSelector('.chat-input-textarea')).evaluate(async (field) => {
+    const canvas = new OffscreenCanvas(8, 8);
+    canvas.getContext('2d');
+    const file = new File([await canvas.convertToBlob()], 'a.png', { type: 'image/png' });
+    const { files, items } = new DataTransfer();
+    items.add(file);
+    const input = field.ownerDocument.querySelector('input[type=file][accept^=image]');
+    input.files = files;
+    input.dispatchEvent(new Event('change', { bubbles: true }));
+  });
+  await tab.page.waitForSelector('fieldset img');
+  await send(tab, 'see this');
+  await expect.poll(async () => (await pi.api(`/agent/${id}`)).state.pendingMessageCount).toBe(1);
+  await tab.press('Force stop');
+  await expect.poll(() => draft(tab)).toBe('see this');
+  await expect.poll(() => tab.text()).toMatch(/prompt was handed back.*attach the images again/s);
+});
+
+test('a prompt that the browser held until after the stop is named, and can be stopped', async () => {
+  const { id, tab } = await watch('out of connections', hookHangs);
+  await tab.reaches('working');
+  for (let press = 0; press < 6; press++) await pressNativeStop(tab);
+  pi.model.script('the held one', bash('sleep 3600'));
+  await send(tab, 'the held one');
+  await tab.reaches('stuck');
+  expect(proxy.log.filter(({ body }) => body.includes('the held one'))).toEqual([]);
+
+  await tab.press('Force stop');
+  await expect.poll(() => tab.text()).toContain('which the browser held');
+  await pageShows(tab, 'the held one');
+  await tab.press('Stop it too');
+  await tab.reaches('idle');
+  expect(await pi.isRunning(id)).toBe(false);
+});
