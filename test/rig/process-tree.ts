@@ -2,20 +2,25 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 
-function descendantsOf(root) {
-  const table = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' })
+/** With its start time, a process can't be mistaken for a later one that has its id. */
+const processes = () =>
+  execFileSync('ps', ['-A', '-o', 'pid=,ppid=,lstart='], { encoding: 'utf8' })
     .trim()
     .split('\n')
-    .map((line) => line.trim().split(/\s+/).map(Number));
-  const below = (parent) =>
-    table.filter(([, ppid]) => ppid === parent).flatMap(([pid]) => [pid, ...below(pid)]);
-  return below(root);
-}
+    .map((line) => line.trim().split(/\s+/))
+    .map(([pid, parent, ...start]) => ({
+      pid: Number(pid),
+      parent: Number(parent),
+      key: `${pid} ${start}`,
+    }));
 
-const isAlive = (child) => child?.exitCode === null && child.signalCode === null;
+const below = (table, pid) =>
+  table
+    .filter(({ parent }) => parent === pid)
+    .flatMap((child) => [child, ...below(table, child.pid)]);
 
-function killTree(child) {
-  for (const pid of [child.pid, ...descendantsOf(child.pid)]) {
+function killTrees(table, roots) {
+  for (const pid of roots.flatMap((root) => [root, ...below(table, root).map(({ pid }) => pid)])) {
     try {
       process.kill(pid, 'SIGKILL');
     } catch (error) {
@@ -24,11 +29,31 @@ function killTree(child) {
   }
 }
 
+const isAlive = (child) => child?.exitCode === null && child.signalCode === null;
+
+/** By server process, all that was seen below it. A script whose parent ends leaves the tree. */
+const offspring = new Map();
+setInterval(() => {
+  const living = [...offspring].filter(([child]) => isAlive(child));
+  const table = living.length > 0 && processes();
+  for (const [child, keys] of living) for (const { key } of below(table, child.pid)) keys.add(key);
+}, 1000).unref();
+
+function killAllOf(child) {
+  const table = processes();
+  const strays = table.filter(({ key }) => offspring.get(child)?.has(key)).map(({ pid }) => pid);
+  killTrees(table, isAlive(child) ? [child.pid, ...strays] : strays);
+  offspring.delete(child);
+}
+
+process.on('exit', () => {
+  for (const child of offspring.keys()) killAllOf(child);
+});
+
 /** Ends a child and all below it. Tools' shells lead groups of their own, so a group kill misses them. */
 export async function endTree(child) {
-  if (!isAlive(child)) return;
-  const exited = once(child, 'exit');
-  killTree(child);
+  const exited = isAlive(child) && once(child, 'exit');
+  killAllOf(child);
   await exited;
 }
 
@@ -38,18 +63,16 @@ export async function endTree(child) {
  */
 export async function runServer({ command, args, options, home, ready }) {
   let child;
-  const onExit = () => isAlive(child) && killTree(child);
-  process.on('exit', onExit);
 
   async function start() {
     if (isAlive(child)) return;
     child = spawn(command, args, options);
+    offspring.set(child, new Set());
     await ready(child);
   }
 
   async function close() {
     await endTree(child);
-    process.off('exit', onExit);
     await rm(home, { recursive: true, force: true, maxRetries: 5 });
   }
 

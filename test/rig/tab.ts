@@ -19,18 +19,33 @@ async function land(element, { count, atEnd } = {}) {
   const noteClick = await avoidDoubleClick(element);
   const record = await element.evaluateHandle((target) => {
     const seen = {};
-    const note = (event) => {
-      seen.isOnTarget ??= event.composedPath().includes(target);
-      seen.isOnOverlay ||= event.target.localName === 'unstick-overlay';
+    const listening = new AbortController();
+    const on = (type, note) =>
+      addEventListener(
+        type,
+        (event) => {
+          seen.isOnOverlay ||= event.target.localName === 'unstick-overlay';
+          note(event.composedPath().includes(target));
+        },
+        { capture: true, signal: listening.signal },
+      );
+    on('pointerdown', (isOnTarget) => {
+      seen.wasPressed ??= isOnTarget;
+    });
+    on('click', (isOnTarget) => {
+      seen.isOnTarget ??= isOnTarget;
+    });
+    return () => {
+      listening.abort();
+      // A menu's row may act as the button goes down, and be gone before there is a click.
+      return { ...seen, hasActed: seen.wasPressed && !target.isConnected };
     };
-    addEventListener('click', note, { capture: true });
-    return { seen, stop: () => removeEventListener('click', note, { capture: true }) };
   });
   const box = atEnd && (await element.boundingBox());
   await element.click({ count, ...(box && { offset: { x: box.width - 24, y: box.height / 2 } }) });
   noteClick();
   // A click that leads to another page takes the record with it.
-  return record.evaluate(({ seen, stop }) => stop() ?? seen).catch(() => ({ isOnTarget: true }));
+  return record.evaluate((finish) => finish()).catch(() => ({ isOnTarget: true }));
 }
 
 const hits = async (element) => element && (await land(element)).isOnTarget;
@@ -121,7 +136,7 @@ export class Tab {
   async click(selector, how) {
     const { isOnOverlay } = await until(`${selector} can be clicked`, async () => {
       const landing = await land(await this.page.waitForSelector(selector), how);
-      return (landing.isOnTarget || landing.isOnOverlay) && landing;
+      return (landing.isOnTarget || landing.hasActed || landing.isOnOverlay) && landing;
     });
     if (isOnOverlay) throw new Error(`The overlay took a click that was meant for ${selector}`);
   }

@@ -15,16 +15,20 @@ test('a tab has no say over another origin, and cannot install the companion', a
       .extensionRealms()[0]
       .evaluate((message) => chrome.runtime.sendMessage(message), { type, data, timestamp: 0 });
   const server = `${proxy.origin} `;
-  const refusal = { err: expect.anything() };
+  // A message of an unknown type gets an error too, so the words are checked.
+  const refusal = (words) => ({
+    err: expect.objectContaining({ message: expect.stringContaining(words) }),
+  });
 
-  const order = { action: 'stop', sessionId: id, actorId: id };
-  expect(await sendFrom(stranger, 'order', { server, order })).toEqual(refusal);
-  expect(await sendFrom(watched, 'goTo', { server, origin: pi.origin })).toEqual(refusal);
-  const address = { origin: proxy.origin, backend: 'pi-web' };
-  expect(await sendFrom(watched, 'addOn', { address, action: 'install' })).toEqual(refusal);
-  await sendFrom(watched, 'consent', { server, sessionId: id });
+  const stop = { server, request: { action: 'stop', sessionId: id, actorId: id } };
+  expect(await sendFrom(stranger, 'startAction', stop)).toEqual(refusal('not watched'));
+  const notForPages = refusal('Not for web pages');
+  expect(await sendFrom(watched, 'goTo', { server, origin: pi.origin })).toEqual(notForPages);
+  const install = { server: { origin: proxy.origin, backend: 'pi-web' }, action: 'install' };
+  expect(await sendFrom(watched, 'companion', install)).toEqual(notForPages);
+  await sendFrom(watched, 'consent', { server, sessionId: id, stepId: 'install' });
 
-  await sendFrom(watched, 'order', { server, order });
+  await sendFrom(watched, 'startAction', stop);
   await watched.reaches('idle');
   expect(proxy.commands().map(({ body }) => body)).toEqual(['{"type":"abort"}']);
   expect(existsSync(pi.companionFile)).toBe(false);
