@@ -24,6 +24,7 @@ export type AgentState = v.InferOutput<typeof stateSchema>;
 
 const blockSchema = v.object({
   type: v.string(),
+  text: v.optional(v.string()),
   toolCallId: v.optional(v.string()),
   toolName: v.optional(v.string()),
   input: v.optional(v.unknown()),

@@ -5,6 +5,7 @@ import { second } from '@/lib/model/time';
 import { Client, optional } from './client';
 import { CompanionClient } from './companion-client';
 import { repairPlan, skipPlan } from './plans';
+import type { RunReader } from './run-reader';
 import { Runs } from './runs';
 import { SentPrompts } from './sent-prompts';
 import { SessionIndex } from './session-index';
@@ -80,9 +81,13 @@ export class PiWebConnection implements Connection {
     const expected = Date.now() - this.readAt > second ? runs.get(id) : undefined;
     this.readAt = Date.now();
     await Promise.all([this.readRunning(), expected?.read()]);
-    const reader = runs.get(id);
-    if (!reader) await this.readEnded(id);
-    else if (reader !== expected) await reader.read();
+    // A run can end, and another begin, during any of these.
+    let reader: RunReader | undefined;
+    do {
+      reader = runs.get(id);
+      if (!reader) await this.readEnded(id);
+      else if (reader !== expected) await reader.read();
+    } while (runs.get(id) !== reader);
     runs.giveWay();
     return this.session(id);
   }

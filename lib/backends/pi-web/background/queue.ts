@@ -4,7 +4,9 @@ import { msg } from '@/lib/model/message';
 import { second, timeout } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 
+import { without } from '@/lib/storage/handed-back';
 import type { PiPlanContext } from './steps';
+import { promptsAfter } from './transcript';
 
 /** The plan's read just before a step has the queue already. */
 const freshMs = 0.5 * second;
@@ -25,15 +27,10 @@ type Tally = v.InferInput<typeof tallySchema>;
 export const talliesIn = (records: (StepRecord | undefined)[]) =>
   records.flatMap((record) => (v.is(tallySchema, record?.result) ? [record.result] : []));
 
-/** Takes one of `prompts` away for each of `taken`, since the same text can be queued twice. */
-function without(prompts: string[], taken: string[]) {
-  const left = [...prompts];
-  for (const prompt of taken) if (left.includes(prompt)) left.splice(left.indexOf(prompt), 1);
-  return left;
-}
-
-/** One stop's dealings with the queue. pi takes up a steering prompt even in an aborted run, and a settle drops all. */
+/** Takes a session's queued prompts back: an abort runs a steering one, and a settle drops them all. */
 export class Queue {
+  /** How many of the kept prompts the agent ran after all. */
+  takenUp = 0;
   /** What this plan has kept and counted, and the server may still hold. */
   private uncleared: string[] = [];
   /** Kept before a clear that got no response. That clear may yet arrive, so they stay kept. */
@@ -86,6 +83,15 @@ export class Queue {
     return { ...tally, left: left.length };
   }
 
+  /** Where no clear was seen to work, the agent may have taken up a prompt that is also kept. */
+  async forgetTakenUp() {
+    const { client, request, forgetPrompts } = this.context;
+    const taken = await promptsAfter(client, request.sessionId, request.runId);
+    if (taken.length === 0) return;
+    await forgetPrompts(taken);
+    this.takenUp = this.uncleared.length - without(this.uncleared, taken).length;
+  }
+
   /** Returns those that no earlier stop has handed back. */
   async keep(prompts: string[]) {
     const unkept = without(prompts, this.inDoubt);
@@ -128,10 +134,10 @@ export class Queue {
 }
 
 /** What a receipt says of the queue. */
-export function queueRemarks(steps: StepRecord[]) {
+export function queueRemarks(steps: StepRecord[], takenUp: number) {
   const tallies = talliesIn(steps);
   const last = tallies.findLast(({ clear }) => clear);
-  const kept = tallies.reduce((sum, { kept, left = 0 }) => sum + kept - left, 0);
+  const kept = tallies.reduce((sum, { kept, left = 0 }) => sum + kept - left, -takenUp);
   const images = kept > 0 ? tallies.map((tally) => tally.images) : [];
 
   const remarks = [
@@ -140,7 +146,7 @@ export function queueRemarks(steps: StepRecord[]) {
       ? msg('pi_images_lost')
       : images.includes('unknown') && msg('pi_images_maybe_lost'),
     Boolean(last?.left) && msg('pi_prompts_left'),
-    last?.clear === 'unanswered' && msg('pi_prompts_maybe_left'),
+    kept > 0 && last?.clear === 'unanswered' && msg('pi_prompts_maybe_left'),
   ];
   return remarks.filter((remark) => remark !== false);
 }

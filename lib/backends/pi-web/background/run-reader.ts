@@ -36,6 +36,8 @@ export class RunReader {
   /** During a look, and after one that heard nothing: up to when the run had been observed. */
   private observedBeforeLook?: number;
   private heardAt = 0;
+  /** No prompt up to this timestamp has been missed. An open stream is no proof: it may be dead. */
+  private seenUpTo = 0;
 
   constructor(
     readonly id: string,
@@ -84,10 +86,7 @@ export class RunReader {
 
   /** What a plan needs: which run it is, and what is queued. */
   async read() {
-    await Promise.all([
-      this.readTranscript({ wasLive: this.observedAt === undefined }),
-      this.readState(),
-    ]);
+    await Promise.all([this.readTranscript(), this.readState()]);
   }
 
   private async replayAndRead() {
@@ -110,7 +109,7 @@ export class RunReader {
     else run.activity = undefined;
 
     const mayHaveGrown = !wasHeard || run.applyReplay(replay);
-    if (mayHaveGrown || this.error) await this.readTranscript({ wasLive, date: isFirst });
+    if (mayHaveGrown || this.error) await this.readTranscript({ date: isFirst });
     if (run.activity?.isEmpty !== false || run.kind !== 'agent' || run.queue === undefined) {
       await this.readState();
     }
@@ -122,13 +121,12 @@ export class RunReader {
     if (run.isOver) this.host.pollSoon();
   }
 
-  /** `wasLive` if a stream has shown every message, and so any new prompt. */
-  private async readTranscript({ wasLive, date }: { wasLive: boolean; date?: boolean }) {
-    const readUpTo = this.run.transcript?.lastEntryId;
-    const search = !wasLive || !readUpTo ? { readUpTo } : undefined;
+  private async readTranscript({ date = false } = {}) {
+    const { seenUpTo } = this;
     try {
-      const transcript = await readTranscript(this.client, this.id, { search, date });
+      const transcript = await readTranscript(this.client, this.id, { seenUpTo, date });
       this.run.applyTranscript(transcript ?? { openCalls: [] });
+      this.seenUpTo = Math.max(this.seenUpTo, transcript?.lastTimestamp ?? 0);
       this.error = undefined;
     } catch (error) {
       this.error = error;
@@ -155,6 +153,7 @@ export class RunReader {
     if (this.replay) return void this.replay.push(...events);
     if (events.length === 0) return;
     for (const event of events) this.run.applyLive(event);
+    if (!this.error && this.observedAt === undefined) this.seenUpTo = this.run.lastTimestamp ?? 0;
     const wasSilent = Date.now() - this.heardAt > silenceMs;
     this.heardAt = Date.now();
     if (this.run.isOver) this.host.pollSoon();

@@ -31,13 +31,14 @@ export class Run {
   /** The queued prompts, as last heard of. */
   queue?: string[];
   transcript?: Transcript;
+  /** The server's timestamp of the newest message that was heard of. */
+  lastTimestamp?: number;
   /** Absent while no stream can be heard. */
   activity?: Activity;
   /** The last that was heard, for the next replay to be compared with. */
   private lastActivity?: Activity;
   private progress?: { at: number; mark: string };
 
-  private lastTimestamp?: number;
   /** The calls that are out, as first seen. */
   private known = new Map<string, PiCall>();
   /** The tools started so far for the last message, if it was watched from its start. */

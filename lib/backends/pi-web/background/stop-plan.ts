@@ -104,6 +104,14 @@ export function stopPlan(context: PiPlanContext): Plan {
   return {
     steps,
     reached: hasStopped(request),
-    remarks: (outcome, taken) => [...queueRemarks(taken), ...whatRemains(outcome, taken)],
+    async finish() {
+      const records = ['queue', 'queue-after-install'].flatMap((id) => stepRecord(id) ?? []);
+      const cleared = talliesIn(records).filter(({ clear = 'done' }) => clear === 'done');
+      if (cleared.length < records.length) await queue.forgetTakenUp();
+    },
+    remarks: (outcome, taken) => [
+      ...queueRemarks(taken, queue.takenUp),
+      ...whatRemains(outcome, taken),
+    ],
   };
 }

@@ -5,6 +5,7 @@ import { type Client, type Message, optional, type Page } from './client';
 const lastTurns = 3;
 /** How many characters may be read in search of a long run's prompt. */
 const searchBudget = 2_000_000;
+const turnsDuringStop = 12;
 
 export interface Transcript {
   /** The timestamp of the message that began the newest run, if that was found. */
@@ -61,12 +62,14 @@ function interpret(page: Page, { http }: Client, repliedAt?: number): Transcript
   };
 }
 
-/** Pages back to the run's prompt, or to an entry that was read before, or until it costs too much. */
-async function searchRunId(client: Client, sessionId: string, newest: Page, readUpTo?: string) {
+/** Pages back to the run's prompt, or to a message that was seen before, or until it costs too much. */
+async function searchRunId(client: Client, sessionId: string, newest: Page, seenUpTo: number) {
   let page: Page | undefined = newest;
   let spent = newest.length;
+  const wasSeen = ({ role, timestamp }: Message) =>
+    isTurnRole(role) && timestamp && timestamp <= seenUpTo;
   for (let turns = lastTurns; page?.hasMore && page.oldestEntryId; turns *= 3) {
-    if (spent > searchBudget || (readUpTo && page.entryIds.includes(readUpTo))) break;
+    if (spent > searchBudget || page.messages.some(wasSeen)) break;
     page = await client.page(sessionId, turns, page.oldestEntryId);
     const runId = page && runIdIn(page);
     if (runId) return runId;
@@ -76,8 +79,8 @@ async function searchRunId(client: Client, sessionId: string, newest: Page, read
 }
 
 interface ReadOptions {
-  /** Look further back for a long run's id, as far as an entry that was read before. */
-  search?: { readUpTo?: string };
+  /** Look further back for a long run's id, among the messages after this timestamp. */
+  seenUpTo?: number;
   /**
    * Find out when the last reply ended. Its own timestamp is from before the model was asked, which
    * may be minutes earlier. Without this, its calls count from now.
@@ -86,17 +89,25 @@ interface ReadOptions {
 }
 
 /** Undefined if there is no such session. */
-export async function readTranscript(client: Client, id: string, { search, date }: ReadOptions) {
+export async function readTranscript(client: Client, id: string, { seenUpTo, date }: ReadOptions) {
   const page = await client.page(id, lastTurns);
   if (!page) return undefined;
   let transcript = interpret(page, client);
   if (date && !transcript.midTurnAt && (transcript.openCalls.length > 0 || transcript.modelError)) {
     transcript = interpret(page, client, await client.writtenAt(id).catch(optional('file time')));
   }
-  if (search && !transcript.runId) {
-    transcript.runId = await searchRunId(client, id, page, search.readUpTo).catch(
-      optional('run id'),
-    );
+  if (seenUpTo !== undefined && !transcript.runId) {
+    transcript.runId = await searchRunId(client, id, page, seenUpTo).catch(optional('run id'));
   }
   return transcript;
+}
+
+/** The prompts that the agent has taken up since the one that began a run. */
+export async function promptsAfter(client: Client, id: string, runId: string | undefined) {
+  const { messages = [] } = (await client.page(id, turnsDuringStop)) ?? {};
+  return messages
+    .filter(({ role, timestamp = 0 }) => role === 'user' && timestamp > Number(runId))
+    .map(({ content }) =>
+      Array.isArray(content) ? content.map(({ text = '' }) => text).join('') : (content ?? ''),
+    );
 }
