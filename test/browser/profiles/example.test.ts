@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
 import { exampleFor } from '../../rig/example-profile.ts';
-import { stopButton } from '../../rig/opencode/page.ts';
+import { appears, stopButton, type } from '../../rig/opencode/page.ts';
+import { useLossyProxy } from '../../rig/opencode/suite.ts';
 import { overlays, retype, useProfiles } from '../../rig/profile-suite.ts';
 
 const { app, browser, proxy, store, openHung } = useProfiles();
+const lossy = useLossyProxy(app);
 
 test("an ignored Stop is noticed by the profile's selector, and the popup names the app", async () => {
   await store({ [proxy.origin]: exampleFor(proxy.origin) });
@@ -24,6 +26,53 @@ test("an ignored Stop is noticed by the profile's selector, and the popup names 
   await expect.poll(() => popup.text()).toContain('OpenCode by profile');
   await popup.press('Force stop');
   await tab.reaches('idle');
+});
+
+test("the page's own stop request is noticed with no selector, and is given its waitS", async () => {
+  const profile = JSON.parse(exampleFor(lossy.origin));
+  const stop = [{ ...profile.stop[0], waitS: 6 }];
+  await store({ [lossy.origin]: JSON.stringify({ ...profile, stopButton: undefined, stop }) });
+  async function pressEscape(title) {
+    const { tab } = await openHung(title, { origin: lossy.origin });
+    await tab.reaches('working');
+    await appears(tab, stopButton);
+    const states = await tab.recordStates();
+    await type(tab, 'a');
+    await tab.page.keyboard.press('Escape');
+    return { tab, states };
+  }
+
+  lossy.setFault(({ url }, _, forward) => setTimeout(forward, url.endsWith('/abort') ? 6000 : 0));
+  const slow = await pressEscape('Slow to stop');
+  await slow.tab.reaches('idle');
+  expect(await slow.states()).not.toContain('stuck');
+
+  lossy.loseNextAbort();
+  await (await pressEscape('Deaf')).tab.reaches('stuck');
+});
+
+test('a session that fails is offline alone, and is still stuck when it is back', async () => {
+  await store({ [proxy.origin]: exampleFor(proxy.origin) });
+  await browser.setSettings({ sites: { [proxy.origin]: { slowS: 1, stuckS: 8 } } });
+  const good = await openHung('Good');
+  const bad = await openHung('Bad');
+  await bad.tab.reaches('stuck');
+  const [goodStates, badStates] = [await good.tab.recordStates(), await bad.tab.recordStates()];
+  proxy.setFault(({ url }, response, forward) =>
+    url.includes(bad.id) ? response.writeHead(404).end() : forward(),
+  );
+  await bad.tab.reaches('offline');
+  proxy.setFault(undefined);
+  await bad.tab.reaches('stuck');
+  expect(await badStates()).toEqual(['stuck', 'offline', 'stuck']);
+  expect(await goodStates()).not.toContain('offline');
+
+  const options = await browser.openPage('options');
+  await options.press('Edit');
+  await options.fill('input[name=session]', bad.url);
+  await options.press('Test');
+  const verdict = await options.page.waitForSelector('.verdict');
+  expect(await verdict.evaluate(({ innerText }) => innerText)).toMatch(/Stuck\s+sync_inventory/);
 });
 
 test.for([
@@ -101,7 +150,7 @@ test('the worker runs no stored profile that is unsound, and no Test for a web p
   expect(await tab.text()).toContain('profile has a mistake');
 
   const data = { source: exampleFor(proxy.origin), session: id };
-  const answer = await browser.inExtension(
+  const response = await browser.inExtension(
     async (address, message) => {
       const { id: tabId } = (await chrome.tabs.query({})).find((one) => one.url === address);
       const func = (sent) => chrome.runtime.sendMessage(sent);
@@ -115,6 +164,6 @@ test('the worker runs no stored profile that is unsound, and no Test for a web p
     url,
     { id: 1, type: 'testProfile', data, timestamp: Date.now() },
   );
-  expect(answer).toContain('Not for web pages');
+  expect(response).toContain('Not for web pages');
   expect(proxy.asked()).toEqual([]);
 });
