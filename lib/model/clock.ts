@@ -14,7 +14,8 @@ export interface Clock extends Decisions {
   mark?: string;
   /** The last time that the run was asking the user. A call's limit counts from there. */
   askedAt?: number;
-  /** When a stop that the app asked for should have worked. */
+  /** When a stop that the app asked for had reached the server, and when it should have worked. */
+  stopArrivedAt?: number;
   stopDueAt?: number;
   stopIgnored?: boolean;
 }
@@ -59,6 +60,11 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   // The Stop was of a run with no id, which this one may have followed.
   if (clock.runId === undefined && actor.runId !== undefined) {
     clock.stopDueAt = clock.stopIgnored = undefined;
+  }
+  const { stopArrivedAt, stopDueAt } = clock;
+  if (stopArrivedAt !== undefined && stopDueAt !== undefined) {
+    const longer = actor.calls.map(({ stopGraceMs = 0 }) => stopArrivedAt + stopGraceMs);
+    clock.stopDueAt = Math.max(stopDueAt, ...longer);
   }
   if (members.some(({ question }) => question)) clock.askedAt = now;
   const isPaused = clock.askedAt === now || members.some(({ wait }) => wait && wait.until > now);

@@ -172,6 +172,15 @@ describe('with 30 sessions running, and no companion', () => {
 });
 
 describe('a run that is first seen in the middle of a call', () => {
+  test("is not charged with its model's time before the call", async () => {
+    const { app, open } = useWorld();
+    const session = app.run('Slow model', think(4 * minute), bash('make', { ms: 4 * minute }));
+    await pass(6 * minute);
+    const tab = open(session);
+    await pass(3 * minute);
+    expect([tab.state, tab.states.includes('stuck')]).toEqual(['idle', false]);
+  });
+
   test('is stuck at once if that call has long been silent', async () => {
     const { app, open } = useWorld();
     const session = app.run('Long hung', think(4 * minute), hangs);

@@ -4,7 +4,12 @@ import type { PageRequest } from '../backend';
 
 function jsonOf({ requestBody }: WebRequest.OnBeforeRequestDetailsType): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(requestBody?.raw?.[0]?.bytes as ArrayBuffer));
+    // A large body comes in parts, which may split a character.
+    const decoder = new TextDecoder();
+    const parts = requestBody?.raw?.map(({ bytes }) =>
+      decoder.decode(bytes as ArrayBuffer, { stream: true }),
+    );
+    return JSON.parse(parts?.join('') ?? '');
   } catch {
     return undefined;
   }

@@ -200,11 +200,12 @@ export class SessionStore {
     for (const id of this.records.keys()) this.update(id, () => undefined);
   }
 
-  /** The app's page asked for a stop, which should have worked by `dueAt`. */
-  noteStopRequest(id: string, actorId: string, dueAt: number) {
+  /** The app's page asked for a stop, which should work within `graceMs` of its arrival. */
+  noteStopRequest(id: string, actorId: string, arrivedAt: number, graceMs: number) {
     this.update(id, ({ clocks }) => {
       clocks[actorId] = { progressAt: Date.now(), ...clocks[actorId] };
-      clocks[actorId].stopDueAt ??= dueAt;
+      if (clocks[actorId].stopDueAt !== undefined) return;
+      Object.assign(clocks[actorId], { stopArrivedAt: arrivedAt, stopDueAt: arrivedAt + graceMs });
     });
   }
 
@@ -298,6 +299,8 @@ export class SessionStore {
     const options = { now, seenAt, inspectedAt, blind, thresholdsFor };
     const actors = snapshot.actors.map((actor) => ({
       ...actor,
+      // A new worker's first snapshot may lack it, and a stop must still name the run.
+      runId: actor.runId ?? clocks[actor.id]?.runId,
       diagnosis: diagnose(actor, { ...options, clock: clocks[actor.id] }),
     }));
     if (!failure) kinds.push(...recordTransitions(record, actors, now));

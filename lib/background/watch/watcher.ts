@@ -137,11 +137,9 @@ export class Watcher {
   /** The app's page asked for a stop at `at`. */
   async noteStopRequest(sessionId: string, actorId: string, at: number) {
     const { stopRequests } = await this.connection();
-    const actor = await this.runningAt(sessionId, actorId, at);
-    if (!actor) return;
-    const longer = actor.calls.flatMap(({ stopGraceMs }) => stopGraceMs ?? []);
-    const graceMs = Math.max(stopRequests.graceMs, ...longer) + this.http.roundTripMs;
-    this.store.noteStopRequest(sessionId, actorId, at + graceMs);
+    if (!(await this.wasRunningAt(sessionId, actorId, at))) return;
+    const arrivedAt = at + this.http.roundTripMs;
+    this.store.noteStopRequest(sessionId, actorId, arrivedAt, stopRequests.graceMs);
   }
 
   /** True once for each lasting outage of a server that was busy. */
@@ -186,18 +184,17 @@ export class Watcher {
     return { id, store: this.store.save(), isRelayed, pageLoadedAt, outage, backendState };
   }
 
-  /** The actor, unless its run may have begun after `at`: a Stop is held against no later run. */
-  private async runningAt(sessionId: string, actorId: string, at: number) {
+  /** False if its run may have begun after `at`: a Stop is held against no later run. */
+  private async wasRunningAt(sessionId: string, actorId: string, at: number) {
     const running = (session?: Session) =>
       session?.actors.find(({ id, phase }) => id === actorId && phase === 'running');
-    const known = running(this.store.snapshot(sessionId));
-    if (known?.runId !== undefined) return known;
+    if (running(this.store.snapshot(sessionId))?.runId !== undefined) return true;
     try {
       const actor = running(await this.read(sessionId));
-      return actor && (actor.runId === undefined || hadBegunBy(actor, at)) ? actor : undefined;
+      return actor !== undefined && (actor.runId === undefined || hadBegunBy(actor, at));
     } catch (error) {
       logFailure('read', error);
-      return undefined;
+      return false;
     }
   }
 

@@ -133,13 +133,17 @@ export class Browser {
   /** A request of the app's own page, which `webRequest` shows to a worker that is awake. */
   async pageRequest(tabId, url, json) {
     const body = JSON.stringify(json);
+    const bytes = new TextEncoder().encode(body);
     const details = {
       requestId: String(++this.requestCount),
       tabId,
       url,
       method: 'POST',
       timeStamp: Date.now(),
-      requestBody: { raw: [{ bytes: new TextEncoder().encode(body).buffer }] },
+      // In parts, as a large one is.
+      requestBody: {
+        raw: [bytes.slice(0, 9), bytes.slice(9)].map(({ buffer }) => ({ bytes: buffer })),
+      },
     };
     const tell = (event) => {
       for (const [listener, [{ urls }]] of this.worker?.listenersOf(`webRequest.${event}`) ?? []) {

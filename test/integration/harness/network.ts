@@ -47,7 +47,8 @@ export class Network {
     if (signal?.aborted) return Promise.reject(signal.reason);
     const url = new URL(address);
     const json = body?.startsWith('{') ? JSON.parse(body) : undefined;
-    const request = { url, path: url.pathname, method, body, json, from };
+    const request = { url, path: url.pathname, method, body, json, from, sentAt: Date.now() };
+    this.requests.push(request);
     const { promise, resolve, reject } = Promise.withResolvers();
     const pool = this.poolOf(`${url.origin} ${from}`);
     const closeListeners = [];
@@ -88,10 +89,7 @@ export class Network {
       destroy: () => deliver(() => fail(new TypeError('Failed to fetch'))),
       onClose: (listener) => (isOpen ? closeListeners.push(listener) : listener()),
     };
-    const send = () => {
-      this.requests.push(Object.assign(request, { sentAt: Date.now() }));
-      setTimeout(() => this.receive(request, reply), this.oneWayMs);
-    };
+    const send = () => setTimeout(() => this.receive(request, reply), this.oneWayMs);
 
     const forget = owner?.onEnd(close);
     signal?.addEventListener('abort', abort);
