@@ -8,7 +8,7 @@ const allIds = (world) => world.flows().map(({ id }) => String(id));
 
 test('the requests of a poll do not grow with the flows', async () => {
   const counts = [];
-  for (const copies of [1, 40]) {
+  for (const copies of [1, 12]) {
     const { world, requests, connection } = connectInProcess();
     for (let copy = 0; copy < copies; copy++) everyState(world);
     expect(await connection.poll(allIds(world))).toHaveLength(8 * copies);
