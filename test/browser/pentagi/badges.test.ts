@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { everyState } from '../../rig/pentagi/scenes.ts';
-import { usePentagi } from '../../rig/pentagi/suite.ts';
+import { says, usePentagi } from '../../rig/pentagi/suite.ts';
 import { rowsOf, visit } from '../../rig/pentagi/visit.ts';
 import { useBrowser } from '../../rig/suite.ts';
 
@@ -9,9 +9,11 @@ const start = usePentagi();
 
 test('badges follow sorting, paging and virtual scrolling, with no request a row', async () => {
   const pentagi = await start();
-  const stateOf = (id) => (id % 3 === 0 ? 'finished' : 'idle');
+  const stateOf = (id) => (id % 3 === 0 ? 'failed' : 'needs-you');
   for (let id = 1; id <= 120; id++) {
-    pentagi.world.addFlow(`Flow ${id}`, { status: id % 3 === 0 ? 'finished' : 'waiting' });
+    const flow = pentagi.world.addFlow(`Flow ${id}`).startTask('Task');
+    if (stateOf(id) === 'failed') flow.endTask('failed', 'No route');
+    else flow.ask('May I?');
   }
   const tab = await visit(browser, pentagi, '/flows');
   const shows = (first, count, step = 1) => {
@@ -30,10 +32,20 @@ test('badges follow sorting, paging and virtual scrolling, with no request a row
   await tab.page.$eval('#scroller', (scroller) => scroller.scrollTo(0, 65 * 70));
   await shows(71, 20);
 
-  // Every request is one of the two that cover all rows: the census, or their tasks.
-  const queries = pentagi.requests.map(({ query }) => query.get('query'));
-  const isBatch = (query) => query.startsWith('{flows') || query.match(/tasks\(/g).length >= 5;
-  expect(queries.filter((query) => !isBatch(query))).toEqual([]);
+  // Besides the list of flows, there were a few batches for each of the five views.
+  const others = pentagi.requests.filter(({ query }) => !query.get('query')?.startsWith('{flows'));
+  expect(others.length).toBeLessThan(20);
+});
+
+test('a badge says when it is an assistant that works, and a row is numbered in the popup', async () => {
+  const pentagi = await start();
+  const assistant = pentagi.world.addFlow('Web shop').addAssistant('Helper').begin('Scan');
+  assistant.call('browser', { url: 'https://lab.invalid/login' });
+  const tab = await visit(browser, pentagi, '/flows');
+  await expect
+    .poll(async () => (await rowsOf(tab))[0]?.words)
+    .toMatch('Working · assistant · browser');
+  await says(await browser.openPage('popup'), /#1 Web shop.*Assistant 1.*browser/s);
 });
 
 test('v2.0.0, which lists no tool calls, still gets its badges', async () => {
@@ -42,5 +54,5 @@ test('v2.0.0, which lists no tool calls, still gets its badges', async () => {
   const tab = await visit(browser, pentagi, '/flows');
   await expect
     .poll(async () => (await rowsOf(tab)).map(({ words }) => words).slice(0, 5))
-    .toEqual(['Running', 'Slow', 'Running', 'Never started', 'Asking you']);
+    .toEqual(['Working', 'Slow', 'Working', 'Never started', 'Needs you']);
 });

@@ -21,10 +21,13 @@ test('the card has the five views and every actor, and shows markup as text', as
   flow.startTask('Map the host').call('terminal', { message: 'Scanning all ports' });
   flow.addAssistant('Resting');
   waitOn(flow, { timeout: '300' });
-  const tab = await visitFlow(browser, pentagi, flow);
+  const tab = await visitFlow(browser, pentagi, flow, '?tab=assistant');
   await says(tab, /wait_flow_completion · 4:\d\d left/);
   await tab.openCard();
-  await says(tab, /Automation\s+Working.*Progress report\s+Waiting.*Resting\s+Idle/s);
+  await says(
+    tab,
+    /Automation\s+Working.*Assistant 1\s+Waiting.*Progress report.*Assistant 2\s+Idle.*Resting/s,
+  );
   await says(tab, "waits for the automation's task “Map the host”");
 
   const views = {
@@ -77,12 +80,33 @@ describe('a wait', () => {
     const tab = await visitFlow(browser, pentagi, flow, '?tab=assistant');
     await tab.reaches('waiting');
     await pressNativeStop(tab);
-    await says(tab, "That didn't fail or stop the flow. “Map the lab host” is running.");
-    await tab.press('Tell me when it ends');
+    await says(tab, 'Only the wait was cancelled');
+    await tab.press('Follow the run');
     await says(tab, 'costs no tokens');
     flow.endTask('finished', 'Port 443 is open.');
-    await says(tab, /you were watching has ended.*finished. Port 443 is open./s);
+    await says(tab, /you were watching has ended\.\s.*finished. Port 443 is open./s);
     expect(pentagi.world.commands).toEqual(['stop assistant 1']);
+  });
+
+  test('that was cancelled is told once, and stays dismissed after a reload', async () => {
+    const pentagi = await start();
+    const flow = scanning(pentagi.world, 'Flow');
+    await waitOn(flow, { timeout: 900 }).stop();
+    const tab = await visitFlow(browser, pentagi, flow, '?tab=assistant');
+    await says(tab, 'Only the wait was cancelled');
+    await tab.openCard();
+    await says(tab, "That didn't fail or stop the flow. “Map the lab host” is running.");
+    await expect.poll(async () => (await tab.text()).match(/cancelled/g)).toHaveLength(1);
+
+    await tab.press('Close the card');
+    await tab.press('Dismiss');
+    await expect.poll(() => tab.text()).not.toContain('cancelled');
+    await tab.page.reload();
+    await says(tab, 'Force stop');
+    expect(await tab.text()).not.toContain('cancelled');
+
+    await waitOn(flow, { timeout: 900 }).stop();
+    await says(tab, 'Only the wait was cancelled');
   });
 });
 
@@ -91,7 +115,7 @@ describe('a flow that never started', () => {
     const pentagi = await start();
     const { commands } = pentagi.world;
     const tab = await visitFlow(browser, pentagi, neverStarted(pentagi.world, 'Flow'));
-    await says(tab, 'expect PentAGI to refuse an assistant');
+    await says(tab, 'it refuses an assistant here');
     await type(tab, 'Check "the" API\n');
     await says(tab, '“flow 1 is not completed” means that this flow never started');
     await expect.poll(() => draft(tab)).toBe('');
@@ -107,7 +131,7 @@ describe('a flow that never started', () => {
     await says(tab, "deletes flow 1, its container and its vector memory. It can't be undone.");
     expect(commands.slice(1)).toEqual(['create assistant in flow 0: Check "the" API']);
     await tab.press('Discard this flow now');
-    await says(tab, 'Discarded');
+    await says(tab, /Discarded.*Open flow 2/s);
     expect(pentagi.world.flows().map(({ id }) => id)).toEqual([2]);
   });
 

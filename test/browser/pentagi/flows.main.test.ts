@@ -13,16 +13,16 @@ test('behind a self-signed certificate, list, sidebar and header show every stat
   const tab = await visit(browser, pentagi, '/flows');
   expect(tab.wasWarned).toBe(true);
   await expect
-    .poll(async () => (await rowsOf(tab)).map(({ state, words }) => `${state}: ${words}`))
+    .poll(async () => (await rowsOf(tab)).map(({ state, words }) => state && `${state}: ${words}`))
     .toEqual([
-      expect.stringMatching(/^working: Running · terminal · quiet \d+:\d\d$/),
+      expect.stringMatching(/^working: Working · terminal · quiet \d+:\d\d$/),
       expect.stringMatching(/^stuck: Stuck · terminal · quiet \d+:\d\d$/),
       expect.stringMatching(/^slow: Slow · terminal/),
       'never-started: Never started',
-      'needs-you: Asking you',
-      'idle: Ready for input',
-      'failed: Task failed',
-      'finished: Finished',
+      'needs-you: Needs you',
+      undefined,
+      'failed: Failed',
+      undefined,
     ]);
 
   const layout = () =>
@@ -40,8 +40,13 @@ test('behind a self-signed certificate, list, sidebar and header show every stat
   await expect.poll(() => states('header')).toEqual(['stuck']);
   expect(await states('aside')).toEqual(['working', 'stuck', 'slow', 'never-started', 'needs-you']);
 
+  const cutTitles = await tab.page.$$eval('aside .truncate', (titles) =>
+    titles.filter((title) => title.scrollWidth > title.clientWidth),
+  );
+  expect(cutTitles).toEqual([]);
+
   await tab.click('a[href="/flows"]');
-  await expect.poll(() => states('tbody')).toHaveLength(8);
+  await expect.poll(() => states('tbody')).toHaveLength(6);
   expect(await states('header')).toEqual([]);
   expect(await tab.state()).toBeUndefined();
   expect(pentagi.world.commands).toEqual([]);
@@ -55,6 +60,7 @@ test.for(['ea665308', 'v2.1.0'])('%s: the hung automation is stopped alone', asy
   await tab.reaches('stuck');
   await says(tab, 'nmap -p- lab.invalid');
   await tab.press('Force stop', '.pill');
+  await says(tab, /Stopped.*Automation/);
   await says(tab, 'running assistants go on. A terminal command may still be running');
   expect(pentagi.world.commands).toEqual(['stop flow 1']);
   expect([flow.row.status, assistant.row.status]).toEqual(['waiting', 'running']);

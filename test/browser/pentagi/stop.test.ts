@@ -7,6 +7,7 @@ import { use, useBrowser } from '../../rig/suite.ts';
 
 const browser = useBrowser();
 const start = usePentagi();
+const pillOf = ({ page }) => page.$eval('unstick-overlay >>> .pill', (pill) => pill.innerText);
 
 // This stop takes the server's real 60 s and more, so it runs behind the other tests.
 const deaf = use(startPentagi);
@@ -34,7 +35,7 @@ test('v2.0.0: an ignored Stop is noticed, and a stop outlasts its 5 s timeout', 
   await says(tab, 'Stopped');
 });
 
-test('a hung assistant is stopped in one click, and an unknown owner is asked for', async () => {
+test('the pill is about the assistant that is chosen, and stops that one', async () => {
   const pentagi = await start();
   const flow = scanning(pentagi.world, 'Three assistants');
   const [first, second, third] = ['First', 'Second', 'Third'].map((title) =>
@@ -42,30 +43,38 @@ test('a hung assistant is stopped in one click, and an unknown owner is asked fo
   );
   first.call('terminal', { timeout: 60 }, { ago: 1500 });
   third.log('thoughts', 'Not mine');
-  const tab = await visitFlow(browser, pentagi, flow);
+  const tab = await visitFlow(browser, pentagi, flow, '?tab=assistant');
   await says(tab, "doesn't record which assistant made this call");
-  await tab.press('Force stop', '.pill');
-  await says(tab, 'Choose which to stop');
-  expect(pentagi.world.commands).toEqual([]);
+  await tab.press('Close the card');
+  await expect.poll(() => pillOf(tab)).toMatch(/Working.*Assistant 1/s);
 
-  await tab.press('Force stop: Assistant 2: Second');
-  await expect.poll(() => tab.button('Force stop: Assistant 2')).toBeUndefined();
-  await tab.reaches('stuck');
-  await tab.press('Force stop', '.pill');
+  await tab.click('#picker');
+  await tab.press('Force stop · Assistant 2', '.pill');
+  await says(tab, /Stopped.*Assistant 2/);
+  await tab.press('Force stop · Assistant 3');
   await tab.reaches('working');
   expect(pentagi.world.commands).toEqual([second, first].map(({ id }) => `stop assistant ${id}`));
   expect(flow.row.status).toBe('running');
 });
 
-test('stopping an assistant that waits says that the automation goes on', async () => {
+test('beside a slow automation, the pill follows the tab and stops only the wait', async () => {
   const pentagi = await start();
-  const flow = scanning(pentagi.world, 'Awaited');
+  const flow = scanning(pentagi.world, 'Awaited', { ago: 130 });
   waitOn(flow, { timeout: 900 });
   const tab = await visitFlow(browser, pentagi, flow);
+  await expect.poll(() => pillOf(tab)).toMatch(/Slow.*Automation.*terminal.*nmap -p-/s);
+
+  await tab.click('#tabs-trigger-assistant');
+  await expect.poll(() => pillOf(tab)).toMatch(/Waiting.*Assistant 1.*14:\d\d left/s);
+  await says(tab, /Slow.*Automation.*nmap -p-/s);
+  const cut = await tab.page.$eval(
+    'unstick-overlay >>> .pill .one-line',
+    (words) => words.scrollWidth - words.clientWidth,
+  );
+  expect(cut).toBe(0);
+
   await tab.press('Force stop', '.pill');
-  await says(tab, 'Stopping it ends only the wait');
-  await tab.press('Force stop: Assistant 1');
-  await says(tab, 'The automation goes on.');
+  await says(tab, /Stopped.*Assistant 1.*The automation goes on/s);
   expect(pentagi.world.commands).toEqual(['stop assistant 1']);
 });
 

@@ -1,17 +1,15 @@
-import { clip, msg } from '@/lib/model/message';
+import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
 import { type Actor, type Call, idleActor } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import { assistantActorId, automationId } from '../details';
 import { isDelegation, limitsOf, modelThresholds, waitMs, waitTool } from './limits';
 import { automationCall, callsByAssistant } from './ownership';
-import { argsOf, type CallRow, type FlowRecord, type LocalTime } from './rows';
+import { type AssistantRow, argsOf, type CallRow, type FlowRecord, type LocalTime } from './rows';
 import { hasNeverStarted, longestSetUpMs } from './set-up';
 
 /** A row can also be left empty for good, so its emptiness is believed only for so long. */
 const longestStreamMs = 30 * minute;
-/** A name has to fit on a button. */
-const longestTitle = 24;
 
 const settingUp = (id: string, since: number): Actor => ({
   ...idleActor(id, 'running'),
@@ -20,10 +18,17 @@ const settingUp = (id: string, since: number): Actor => ({
   thresholds: { slowMs: 5 * minute, stuckMs: longestSetUpMs + minute },
 });
 
+/** The argument that tells a call from others of its tool. */
+function summaryOf(row: CallRow) {
+  const { input, url, path, query, question } = argsOf(row) ?? {};
+  return [input, url, path, query, question].find((value) => typeof value === 'string');
+}
+
 const toCall = (row: CallRow, local: LocalTime): Call => ({
   id: String(row.id),
   tool: row.name,
   args: describeArgs(argsOf(row) ?? row.args),
+  summary: summaryOf(row),
   startedAt: local(row.created_at),
   ...limitsOf(row),
 });
@@ -87,29 +92,29 @@ function assistantActiveAt(assistantId: number, { activity }: FlowRecord, local:
   return Math.max(loggedAt, activity?.assistantCallAt ?? 0);
 }
 
-export function assistantsOf(record: FlowRecord, local: LocalTime): Actor[] {
-  const owned = callsByAssistant(record);
-  return record.assistants.map(({ id: rowId, title, status, updatedAt }, index) => {
-    const id = assistantActorId(rowId);
-    // Numbered as in the app's own list, as titles are often alike.
-    const name = msg('pentagi_assistant', index + 1, clip(title, longestTitle));
-    if (status === 'created') return { ...settingUp(id, local(updatedAt)), name };
-    if (status !== 'running')
-      return { ...idleActor(id, status === 'waiting' ? 'idle' : status), name };
+function assistantOf(row: AssistantRow, record: FlowRecord, local: LocalTime): Actor {
+  const { status, updatedAt } = row;
+  const id = assistantActorId(row.id);
+  if (status === 'created') return settingUp(id, local(updatedAt));
+  if (status !== 'running') return idleActor(id, status === 'waiting' ? 'idle' : status);
 
-    const { call, isSure = true } = owned.get(rowId) ?? {};
-    const run = {
-      startedAt: updatedAt,
-      call,
-      lastActiveAt: assistantActiveAt(rowId, record, local),
-    };
-    const actor: Actor = { id, name, ...running(run, record, local), runId: String(updatedAt) };
-    if (!isSure) actor.notes = [msg('pentagi_owner_unknown')];
-    else if (call?.name === waitTool) {
-      const until = local(call.created_at) + waitMs(call);
-      const task = record.tasks.at(-1);
-      actor.wait = { reason: msg('pentagi_waits_for', task?.title || `#${task?.id}`), until };
-    }
-    return actor;
-  });
+  const { call, isSure = true } = callsByAssistant(record).get(row.id) ?? {};
+  const lastActiveAt = assistantActiveAt(row.id, record, local);
+  const run = { startedAt: updatedAt, call, lastActiveAt };
+  const actor: Actor = { id, ...running(run, record, local), runId: String(updatedAt) };
+  if (!isSure) actor.notes = [msg('pentagi_owner_unknown')];
+  else if (call?.name === waitTool) {
+    const until = local(call.created_at) + waitMs(call);
+    const task = record.tasks.at(-1);
+    actor.wait = { reason: msg('pentagi_waits_for', task?.title || `#${task?.id}`), until };
+  }
+  return actor;
 }
+
+/** Named by number, as in the app's own picker: a name has to fit on a button. */
+export const assistantsOf = (record: FlowRecord, local: LocalTime): Actor[] =>
+  record.assistants.map((row, index) => {
+    const { notes = [], ...actor } = assistantOf(row, record, local);
+    const title = msg('pentagi_assistant_title', row.title);
+    return { ...actor, name: msg('pentagi_assistant', index + 1), notes: [title, ...notes] };
+  });

@@ -1,7 +1,7 @@
-import { joined } from '@/components/common/wording';
+import { joined, statusName } from '@/components/common/wording';
 import type { BadgedSessions, BadgeSpot } from '@/lib/content/backend';
 import { type SessionView, worstActor } from '@/lib/model/views';
-import { stateName, t } from '@/lib/platform/i18n';
+import { t } from '@/lib/platform/i18n';
 import { automationId, detailsOf } from '../details';
 import { flowPlaces } from './dom';
 
@@ -14,7 +14,7 @@ function labelOf(session: SessionView) {
   if (detailsOf(session).status === 'deleted') return t('pentagi_badge_deleted');
   const { id, phase } = worstActor(session);
   const isAssistant = id !== automationId && phase === 'running';
-  return joined(stateName(session.state), isAssistant && t('pentagi_badge_assistant'));
+  return joined(statusName(session), isAssistant && t('pentagi_badge_assistant'));
 }
 
 /** An assistant's wait is not the flow's: in PentAGI's own words a waiting flow is idle. */
@@ -32,7 +32,7 @@ export function badges({ listed, open }: BadgedSessions): BadgeSpot[] {
     const session = withoutWaits(found);
     const width = kind === 'header' ? innerWidth : Number.POSITIVE_INFINITY;
     // In the sidebar any words would cut the title short.
-    const compact = kind === 'sidebar' || width < crampedHeaderPx;
+    const compact = kind === 'sidebar' ? 'end' : width < crampedHeaderPx;
     const isSettingUp = detailsOf(session).status === 'created';
     const hasSubject = isSettingUp || worstActor(session).diagnosis.call !== undefined;
     const isDetailed = hasSubject && !compact && width >= roomyHeaderPx;

@@ -1,11 +1,10 @@
 import { signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
-import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import { Button } from '@/components/common/button';
 import { follow } from '@/components/common/stored';
 import { duration, minute } from '@/lib/model/time';
-import type { SessionProps, SessionView } from '@/lib/model/views';
+import { privateStore, type SessionProps, type SessionView } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { snake, t } from '@/lib/platform/i18n';
 import { automationId, detailsOf, type Task, type WaitReport } from '../../details';
@@ -22,10 +21,10 @@ const storedIds = follow(dismissals);
 const dismissedId = signal<number>();
 const isCardOpen = signal(false);
 
-async function dismiss({ id }: WaitReport) {
+async function dismiss({ server }: SessionProps, { id }: WaitReport) {
   dismissedId.value = id;
   // A private window leaves nothing behind.
-  if (browser.extension.inIncognitoContext) return;
+  if (server.cookieStore === privateStore) return;
   await dismissals.setValue([...(storedIds.value ?? []), id].slice(-dismissalsKept));
 }
 
@@ -42,13 +41,14 @@ function describeWait({ outcome, limitMs, result }: WaitReport) {
 }
 
 /** Takes over a cancelled wait from the browser, which costs no tokens. */
-function FollowButton({ server, session, wait }: SessionProps & { wait: WaitReport }) {
+function FollowButton({ wait, ...props }: SessionProps & { wait: WaitReport }) {
+  const { server, session } = props;
   const ask = commandsFor(server, session);
   if (session.following) {
     return <Button onPress={() => ask.follow()}>{t('pentagi_action_stop_watching')}</Button>;
   }
   if (wait.outcome !== 'cancelled' || session.actors[0]?.phase !== 'running') return null;
-  const follow = async () => void (await Promise.all([dismiss(wait), ask.follow(automationId)]));
+  const follow = () => ask.follow(automationId).then(() => dismiss(props, wait));
   return <Button onPress={follow}>{t('pentagi_action_watch')}</Button>;
 }
 
@@ -99,7 +99,9 @@ export function CancelledWait(props: SessionProps) {
         {session.following ? watchingText(server) : t('pentagi_wait_cancelled_short')}
       </p>
       <FollowButton {...props} wait={wait} />
-      {!session.following && <Button onPress={() => dismiss(wait)}>{t('action_dismiss')}</Button>}
+      {!session.following && (
+        <Button onPress={() => dismiss(props, wait)}>{t('action_dismiss')}</Button>
+      )}
     </div>
   );
 }
