@@ -96,3 +96,10 @@ test('Install and stop is offered where the list of sessions is too large to rea
   await companion.install();
   expect((await link.stop(stopRequest(session))).outcome).toBe('settled');
 });
+
+test('Install and stop is offered where the companion does not load', async () => {
+  await putCompanion('export default function broken( {');
+  const id = await pi.run('Beside a broken file', bash('hang before call'));
+  const { link } = await open();
+  expect((await link.stop(stopRequest(await link.read(id)), 300)).consent.stepId).toBe('install');
+});

@@ -30,6 +30,8 @@ export function stopPlan(context: PiPlanContext): Plan {
     applies: () => kind === 'agent' && !queue.isKnownEmpty,
     run: (signal) => queue.take(signal),
   });
+  const isCompanionBroken = () =>
+    stepRecord('settle')?.failure?.text?.key === 'pi_companion_did_not_load';
   const wasInstalled = () => stepRecord('install') !== undefined && companion.isInstalled;
 
   const settle = (id: string) =>
@@ -78,7 +80,7 @@ export function stopPlan(context: PiPlanContext): Plan {
     installStep(context, {
       why: msg('pi_consent'),
       accept: msg('pi_install_and_stop'),
-      applies: () => !stepRecord('settle') && !companion.isInstalled,
+      applies: () => (stepRecord('settle') ? isCompanionBroken() : !companion.isInstalled),
     }),
     // The user may have queued more while being asked.
     { ...takeQueue('queue-after-install'), applies: () => wasInstalled() && !queue.isKnownEmpty },
