@@ -140,7 +140,7 @@ test('a server that dies is offline, and the call that it left open can be repai
   await pi.kill();
   await tab.reaches('offline');
   expect(await tab.text()).toContain("can't be reached");
-  expect(await tab.button('Force stop')).toBeUndefined();
+  expect(await tab.button('Force stop')).toBeDefined();
 
   await pi.start();
   await tab.reaches('interrupted');
