@@ -43,8 +43,8 @@ export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOpt
     stepFailure &&
       stepFailure.cause !== 'no-answer' &&
       `${failureText(stepFailure)} ${stepFailure.detail ?? ''}`,
-    namesSteps && t('remark_steps', steps.map(({ label }) => translate(label)).join('; ')),
     ...(outcome === 'needs-consent' ? [] : shown.map(translate)),
+    namesSteps && t('remark_steps', steps.map(({ label }) => translate(label)).join('; ')),
     failure && t('remark_unconfirmed'),
   ].filter((remark) => typeof remark === 'string');
 }

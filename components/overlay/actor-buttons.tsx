@@ -1,16 +1,12 @@
 import type { BackendPage } from '@/lib/content/backend';
 import type { Question } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
 import type { ActorView, SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
 import { CancelButton, StopButton } from '../common/action-buttons';
 import { Button } from '../common/button';
-import { tickingNow } from '../common/now';
 import { canSkip, SkipButton } from './calls';
-
-/** Most calls are over by then, so the button doesn't flicker through a healthy run. */
-const skipOfferMs = 3 * second;
+import { isLongCall } from './status';
 
 /** Says whether the page has the question to show. */
 async function showQuestion({ path }: Question, page: BackendPage) {
@@ -62,12 +58,9 @@ export function actorButtons({ page, offersSkip, onOpenCard, ...props }: Props) 
         {t('action_keep_waiting')}
       </Button>
     ),
-    offersSkip &&
-      call &&
-      canSkip(session, actor, call) &&
-      tickingNow() - call.startedAt > skipOfferMs && (
-        <SkipButton key="skip" {...props} call={call} />
-      ),
+    offersSkip && call && canSkip(session, actor, call) && isLongCall(call) && (
+      <SkipButton key="skip" {...props} call={call} />
+    ),
     stop,
   ];
 }

@@ -33,6 +33,10 @@ export interface Status {
 export const isRecent = ({ endedAt }: { endedAt: number }) =>
   Date.now() - endedAt < receiptShownMs && tickingNow() > 0;
 
+/** Most calls are over in less, and showing more of them would make a healthy run flicker. */
+export const isLongCall = ({ startedAt }: { startedAt: number }) =>
+  tickingNow() - startedAt > 3 * second;
+
 /** The actor that the pill is about. */
 export const pillActor = (session: SessionView, idInView: string | undefined) =>
   findActor(session, idInView) ?? stopTargetOf(session) ?? worstActor(session);
@@ -42,7 +46,8 @@ export const plainStatus = (state: State): Status => ({ tone: state, title: stat
 export function actorStatus(session: SessionView, actor: ActorView): Status {
   const { state, call } = actor.diagnosis;
   const name = actorName(session, actor.id);
-  const command = call && commandOf(call);
+  const showsCommand = call && (state !== 'working' || isLongCall(call));
+  const command = showsCommand ? commandOf(call) : undefined;
   // There is no room for all three, and the card has the limit too.
   const limit = !(name && command) && limitOf(actor, tickingNow);
   const summary = joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit);

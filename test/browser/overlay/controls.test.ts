@@ -126,7 +126,7 @@ test('an offline session says why, keeps Force stop, and says what was sent', as
   expect(await tab.text()).toContain('HTTP 502');
 
   await tab.press('Force stop');
-  await expect.poll(() => tab.text()).toMatch(/The result is not known\. Sent: .*abort/);
+  await expect.poll(() => tab.text()).toMatch(/The result is not known\..* Steps sent: .*abort/);
   expect((await tab.text()).match(/HTTP 502/g)).toHaveLength(1);
   expect(await pi.isRunning(id)).toBe(false);
 
