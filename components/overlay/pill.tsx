@@ -33,7 +33,13 @@ export function Pill({ status, isOpen, onToggle, buttons }: Props) {
   });
 
   return (
-    <div ref={pill} class="pill" data-tone={status.tone} {...hoverListeners}>
+    <div
+      ref={pill}
+      class="pill"
+      data-tone={status.tone}
+      data-wraps={status.mayWrap || undefined}
+      {...hoverListeners}
+    >
       <div class="row">
         <Grip />
         <button type="button" class="toggle row" aria-expanded={isOpen} onClick={onToggle}>

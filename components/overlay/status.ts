@@ -26,6 +26,8 @@ export interface Status {
   summary?: string;
   /** Shown as far as there is room. */
   command?: string;
+  /** An actor's name, in the words and in the button, may need a second row. */
+  mayWrap?: boolean;
   /** It tells how an action ended, not what runs. */
   isReceipt?: boolean;
 }
@@ -46,12 +48,16 @@ export const plainStatus = (state: State): Status => ({ tone: state, title: stat
 export function actorStatus(session: SessionView, actor: ActorView): Status {
   const { state, call } = actor.diagnosis;
   const name = actorName(session, actor.id);
-  const showsCommand = call && (state !== 'working' || isLongCall(call));
-  const command = showsCommand ? commandOf(call) : undefined;
-  // There is no room for all three, and the card has the limit too.
-  const limit = !(name && command) && limitOf(actor, tickingNow);
-  const summary = joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit);
-  return { ...plainStatus(state), summary, command };
+  const isHealthy = state === 'working';
+  const command = call && commandOf(call);
+  // Where there is no room for both, the limit is left to the card.
+  const limit = !(command && (isHealthy || name)) && limitOf(actor, tickingNow);
+  return {
+    ...plainStatus(state),
+    summary: joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit),
+    command: call && isHealthy && !isLongCall(call) ? undefined : command,
+    mayWrap: name !== undefined && !isHealthy,
+  };
 }
 
 /** Undefined when there is nothing to say, and the pill should be out of the way. */
