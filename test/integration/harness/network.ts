@@ -85,7 +85,11 @@ export class Network {
           resolve(created.response);
         }),
       write: (text) => deliver(() => push({ value: encoder.encode(text) })),
-      end: () => deliver(() => close(push({ done: true }))),
+      end: () =>
+        deliver(() => {
+          request.wasAnswered = true;
+          close(push({ done: true }));
+        }),
       destroy: () => deliver(() => fail(new TypeError('Failed to fetch'))),
       onClose: (listener) => (isOpen ? closeListeners.push(listener) : listener()),
     };
