@@ -1,4 +1,4 @@
-import { dismissInterruption, isDismissed } from '@/lib/content/dismissed';
+import { dismiss, interruptionKey, isInterruptionDismissed } from '@/lib/content/dismissed';
 import type { PageState } from '@/lib/content/page-state';
 import type { ServerView, SessionProps } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
@@ -26,7 +26,7 @@ function Dock({
   const { page } = state;
   const card = useCard(session);
   const view = session && { server, session, actor: pillActor(session, state.actorInView.value) };
-  const wasDismissed = session !== undefined && isDismissed(session);
+  const wasDismissed = session !== undefined && isInterruptionDismissed(session);
 
   let status: Status | undefined;
   if (view) {
@@ -43,7 +43,7 @@ function Dock({
     ? [
         ...actorButtons({ ...view, page, offersSkip: !isOpen, onOpenCard: card.open }),
         view.session.state === 'interrupted' && !wasDismissed && (
-          <Button key="dismiss" onPress={() => dismissInterruption(view)}>
+          <Button key="dismiss" onPress={() => dismiss(server, interruptionKey(view.session))}>
             {t('action_dismiss')}
           </Button>
         ),

@@ -5,13 +5,13 @@ import badgeCss from '@/components/common/badge.css?inline';
 import { reasonOf } from '@/components/common/wording';
 import type { SessionView } from '@/lib/model/views';
 import type { BadgeSpot } from './backend';
-import { isDismissed } from './dismissed';
+import { isInterruptionDismissed } from './dismissed';
 import type { PageState } from './page-state';
 import { type ShadowHost, setData, shadowHost } from './shadow-host';
 
 /** Most rows of a list are idle, and a badge on each would hide the few that matter. */
 const deservesBadge = (session: SessionView) =>
-  !['idle', 'finished', 'offline'].includes(session.state) && !isDismissed(session);
+  !['idle', 'finished', 'offline'].includes(session.state) && !isInterruptionDismissed(session);
 
 /** Keeps one badge at each spot that the backend names. The app's own nodes are never changed. */
 export function drawBadges(state: PageState) {

@@ -1,32 +1,19 @@
 import { signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
-import { storage } from 'wxt/utils/storage';
 import { Button } from '@/components/common/button';
-import { follow } from '@/components/common/stored';
+import { dismiss, isDismissed } from '@/lib/content/dismissed';
 import { duration, minute } from '@/lib/model/time';
-import { privateStore, type SessionProps, type SessionView } from '@/lib/model/views';
+import type { SessionProps, SessionView } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { snake, t } from '@/lib/platform/i18n';
 import { automationId, detailsOf, type Task, type WaitReport } from '../../details';
 
 /** The notice lies over the page, so it leaves by itself. The card keeps its news. */
 const noticeMs = 2 * minute;
-const dismissalsKept = 20;
 
-const dismissals = storage.defineItem<number[]>(`local:dismissedWaits ${location.origin}`, {
-  version: 1,
-  fallback: [],
-});
-const storedIds = follow(dismissals);
-const dismissedId = signal<number>();
 const isCardOpen = signal(false);
 
-async function dismiss({ server }: SessionProps, { id }: WaitReport) {
-  dismissedId.value = id;
-  // A private window leaves nothing behind.
-  if (server.cookieStore === privateStore) return;
-  await dismissals.setValue([...(storedIds.value ?? []), id].slice(-dismissalsKept));
-}
+const dismissalKey = ({ id }: WaitReport) => `wait ${id}`;
 
 /** PentAGI says "completed" however the run ended, so this goes by the task itself. */
 function describeTask(task: Task | undefined, { actors }: SessionView) {
@@ -48,7 +35,7 @@ function FollowButton({ wait, ...props }: SessionProps & { wait: WaitReport }) {
     return <Button onPress={() => ask.follow()}>{t('pentagi_action_stop_watching')}</Button>;
   }
   if (wait.outcome !== 'cancelled' || session.actors[0]?.phase !== 'running') return null;
-  const follow = () => ask.follow(automationId).then(() => dismiss(props, wait));
+  const follow = () => ask.follow(automationId).then(() => dismiss(server, dismissalKey(wait)));
   return <Button onPress={follow}>{t('pentagi_action_watch')}</Button>;
 }
 
@@ -91,8 +78,7 @@ export function CancelledWait(props: SessionProps) {
   if (wait?.outcome !== 'cancelled' || task?.id !== wait.taskId || isCardOpen.value) return null;
   if (Date.now() - wait.endedAt > noticeMs) return null;
 
-  const isDismissed = dismissedId.value === wait.id || (storedIds.value?.includes(wait.id) ?? true);
-  if (isDismissed && !session.following) return null;
+  if (isDismissed(dismissalKey(wait)) && !session.following) return null;
   return (
     <div class="row">
       <p class="fill" role="status">
@@ -100,7 +86,7 @@ export function CancelledWait(props: SessionProps) {
       </p>
       <FollowButton {...props} wait={wait} />
       {!session.following && (
-        <Button onPress={() => dismiss(props, wait)}>{t('action_dismiss')}</Button>
+        <Button onPress={() => dismiss(server, dismissalKey(wait))}>{t('action_dismiss')}</Button>
       )}
     </div>
   );
