@@ -63,6 +63,7 @@ export interface PageRequest {
   url: URL;
   /** Its body, if that is JSON. */
   json: unknown;
+  hasBody: boolean;
   /** Resolves when it is answered or fails. A browser may hold it for want of a connection. */
   finished: Promise<void>;
 }

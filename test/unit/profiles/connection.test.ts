@@ -223,14 +223,15 @@ test('a status POST may take the relay, and a GET that stops is sent on one rout
 });
 
 describe("the page's own request", () => {
-  async function stoppedBy(stop, [method, path, json], running = ['a b', 'c']) {
+  async function stoppedBy(stop, [method, path, body], running = ['a b', 'c']) {
     const { connection } = connect({ stop: [stop] }, (at) => {
       const id = decodeURIComponent(at.split('/').at(-1));
       return { status: running.includes(id) ? 'busy' : 'idle', run: `run-${id}` };
     });
     await connection.poll(['a b', 'c']);
     const url = new URL(path, 'https://agents.example.com:8443');
-    const request = { method, url, json, hasBody: json !== undefined, finished: Promise.resolve() };
+    const json = body instanceof FormData ? undefined : body;
+    const request = { method, url, json, hasBody: body !== undefined, finished: Promise.resolve() };
     return connection.stopRequests.match(request)?.sessionId;
   }
   const byPath = { path: '/s/{{id}}/stop' };
@@ -251,6 +252,7 @@ describe("the page's own request", () => {
     ['another method', byPath, ['GET', '/s/c/stop']],
     ['a longer path', byPath, ['POST', '/s/c/stop/all']],
     ['a prompt to the same path', byPath, ['POST', '/s/c/stop', { text: 'Hello' }]],
+    ['a form to the same path', byPath, ['POST', '/s/c/stop', new FormData()]],
     ['another command', byBody, ['POST', '/rpc', { op: 'prompt', id: 'c' }]],
     [
       'a prompt in a further field',

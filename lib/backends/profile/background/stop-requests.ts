@@ -9,7 +9,7 @@ import { fillRequest } from './status';
 /** A `stopButton` may send something else than the profile does, so it gets no less than this. */
 const leastWaitS = 3;
 
-type Sent = Pick<PageRequest, 'method' | 'url' | 'json'>;
+type Sent = Pick<PageRequest, 'method' | 'url' | 'json' | 'hasBody'>;
 
 export const stopPathsOf = ({ stop, origin }: Profile) =>
   stop.map(({ path }) => `${new URL(withWildcards(path), origin).pathname}*`.replace(/\*+/g, '*'));
@@ -23,7 +23,7 @@ function asSent({ origin }: Profile, requests: Request[], values: Values): Sent[
   return requests.flatMap((request) => {
     try {
       const { method, path, json } = fillRequest(request, values);
-      return { method, url: new URL(path, origin), json };
+      return { method, url: new URL(path, origin), json, hasBody: json !== undefined };
     } catch {
       return [];
     }
@@ -42,7 +42,8 @@ const canonical = (json: unknown) =>
       : value,
   );
 
-const bodyOf = ({ json }: Sent) => canonical(json ?? {});
+/** A body that is not JSON, such as a form, is like no stop's. */
+const bodyOf = ({ json, hasBody }: Sent) => canonical(hasBody ? json : {});
 
 /** The query may have more in it, but not the body: a further field may be a prompt. */
 const fits = (sent: Sent, stop: Sent) =>
