@@ -14,6 +14,8 @@ export interface Clock extends Decisions {
   mark?: string;
   /** The last time that the run was asking the user. A call's limit counts from there. */
   askedAt?: number;
+  /** The app's page asked for a stop, so a failure is no news. */
+  wasToldToStop?: boolean;
   /** When a stop that the app asked for had reached the server, and when it should have worked. */
   stopArrivedAt?: number;
   stopDueAt?: number;
@@ -59,7 +61,7 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   else if (mark !== undefined && hasMoved) clock.progressAt = now;
   // The Stop was of a run with no id, which this one may have followed.
   if (clock.runId === undefined && actor.runId !== undefined) {
-    clock.stopDueAt = clock.stopIgnored = undefined;
+    clock.wasToldToStop = clock.stopDueAt = clock.stopIgnored = undefined;
   }
   const { stopArrivedAt, stopDueAt } = clock;
   if (stopArrivedAt !== undefined && stopDueAt !== undefined) {

@@ -53,7 +53,8 @@ test.each([0, 5, 19])(
     const { app, open, openPopup } = await useAutoStop();
     // Those that tabs show take the streams, so this one's output is seen only by a look.
     for (let count = 0; count < 6; count++) open(app.run(`Shown ${count}`, prints));
-    const silentMs = (30.5 + s) * second;
+    // Its first line comes a second after the silence.
+    const silentMs = (site.stuckS + s - 0.5) * second;
     const { id } = app.run('Wakes', bash('make', { silentMs, printsEveryMs: second }));
     const popup = openPopup();
     await until(() => popup.session(id)?.autoStopAt);

@@ -112,7 +112,7 @@ test("a session that can't be read keeps its run and its clock, until it is long
 test('a Stop counts as ignored only on an inspection that began after its grace, of the same run', () => {
   const { store, watch, view } = watching();
   watch(0);
-  store.noteStopRequest('s', 's', second, 3 * second);
+  store.expectStop('s', 's', second, 3 * second);
   vi.setSystemTime(9 * second);
   store.applySnapshot(session(), { startedAt: 3.9 * second, isInspection: true });
   store.applySnapshot(session());
@@ -125,7 +125,7 @@ test('a Stop counts as ignored only on an inspection that began after its grace,
 test('a Stop gets the longer grace of a call that was not yet known when it was pressed', () => {
   const { store, watch } = watching();
   watch(0);
-  store.noteStopRequest('s', 's', second, 3 * second);
+  store.expectStop('s', 's', second, 3 * second);
   const slowToStop = session({ calls: [call({ stopGraceMs: 30 * second })] });
   expect(watch(6 * second, 30 * second, slowToStop)).toBe('working');
   expect(watch(31 * second, 31 * second, slowToStop)).toBe('stuck');
@@ -173,7 +173,7 @@ test('a run that fails is announced, unless it was told to stop or was never see
   };
   expect(eventsAfter(({ watch }) => watch(0))).toEqual(['failed']);
   expect(
-    eventsAfter(({ watch, store }) => watch(0) && store.noteStopRequest('s', 's', 0, 3000)),
+    eventsAfter(({ watch, store }) => watch(0) && store.expectStop('s', 's', 0, 3000)),
   ).toEqual([]);
   const stopOf =
     (actorId) =>

@@ -23,6 +23,7 @@ const outageMs = 5 * second;
 const freshMs = 100;
 /** Straight after a step, the server and the machine are left to the app's own page. */
 const leastPauseMs = 100;
+/** For a plan's `finish`, which the receipt waits for. */
 const finishMs = 4 * second;
 
 export interface RunnerDeps {

@@ -93,8 +93,7 @@ export function advanceClocks(record: SessionRecord, session: Session, now: numb
     }
     // Some apps record a run that the user stopped as failed.
     const wasStopped =
-      (record.journal ?? record.receipt)?.request.actorId === actor.id ||
-      clock?.stopDueAt !== undefined;
+      (record.journal ?? record.receipt)?.request.actorId === actor.id || clock?.wasToldToStop;
     if (actor.phase === 'failed' && (clock || restored?.[actor.id]) && !wasStopped) {
       record.failedRun = { actorId: actor.id, at: now };
       events.push('failed');
@@ -159,8 +158,10 @@ function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Rece
     const hasRestarted = request.action === 'stop' && outcome === 'settled';
     return actor.runId !== request.runId || hasRestarted ? undefined : receipt;
   }
-  // Drop a consent request once the run has ended.
-  if (outcome === 'needs-consent') return undefined;
+  // Drop a consent request once the run has ended, or what Repair was to mend is gone.
+  if (outcome === 'needs-consent') {
+    return request.action === 'repair' && actor?.phase === 'interrupted' ? receipt : undefined;
+  }
   if (!isOpen(outcome) || (request.action !== 'stop' && request.action !== 'skip')) return receipt;
   if (request.action === 'skip' || steps.length === 0 || !isSameRun(actor?.runId, request.runId)) {
     return undefined;

@@ -200,10 +200,17 @@ export class SessionStore {
     for (const id of this.records.keys()) this.update(id, () => undefined);
   }
 
-  /** The app's page asked for a stop, which should work within `graceMs` of its arrival. */
-  noteStopRequest(id: string, actorId: string, arrivedAt: number, graceMs: number) {
+  /** The app's page asked for a stop, of a run that may not be known yet. */
+  noteStopRequest(id: string, actorId: string) {
     this.update(id, ({ clocks }) => {
-      clocks[actorId] = { progressAt: Date.now(), ...clocks[actorId] };
+      if (clocks[actorId]) clocks[actorId].wasToldToStop = true;
+    });
+  }
+
+  /** That stop was of the present run, and should work within `graceMs` of its arrival. */
+  expectStop(id: string, actorId: string, arrivedAt: number, graceMs: number) {
+    this.update(id, ({ clocks }) => {
+      clocks[actorId] = { progressAt: Date.now(), ...clocks[actorId], wasToldToStop: true };
       if (clocks[actorId].stopDueAt !== undefined) return;
       Object.assign(clocks[actorId], { stopArrivedAt: arrivedAt, stopDueAt: arrivedAt + graceMs });
     });

@@ -136,10 +136,11 @@ export class Watcher {
 
   /** The app's page asked for a stop at `at`. */
   async noteStopRequest(sessionId: string, actorId: string, at: number) {
+    this.store.noteStopRequest(sessionId, actorId);
     const { stopRequests } = await this.connection();
     if (!(await this.wasRunningAt(sessionId, actorId, at))) return;
     const arrivedAt = at + this.http.roundTripMs;
-    this.store.noteStopRequest(sessionId, actorId, arrivedAt, stopRequests.graceMs);
+    this.store.expectStop(sessionId, actorId, arrivedAt, stopRequests.graceMs);
   }
 
   /** True once for each lasting outage of a server that was busy. */

@@ -3,7 +3,6 @@ import type { StepRecord } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { second, timeout } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-
 import { without } from '@/lib/storage/handed-back';
 import type { PiPlanContext } from './steps';
 import { promptsAfter } from './transcript';
