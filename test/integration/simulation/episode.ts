@@ -19,7 +19,6 @@ export class Episode {
   readonly referee = new Referee(this);
   /** Every tab that was ever open. */
   readonly tabs = [];
-  readonly notes = [];
   private popup;
   private shown;
   private promptCount = 0;
@@ -40,11 +39,6 @@ export class Episode {
 
   count(what) {
     this.tally.counts[what] = (this.tally.counts[what] ?? 0) + 1;
-    this.note(what);
-  }
-
-  note(text) {
-    this.notes.push({ at: Date.now(), text });
   }
 
   async play() {

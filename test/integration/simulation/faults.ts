@@ -75,7 +75,6 @@ export class Faults {
     if (kind === 'latency') this.setLatency(random.pick(0, 0, 40, 40, 400, 2500, 5000));
     if (kind === 'requests') this.failRequests();
     if (kind === 'streams') {
-      this.episode.note('streams die');
       for (const stream of this.streams) {
         if (random.chance(0.5)) stream.isDead = true;
         else stream.reply.destroy();
@@ -84,7 +83,6 @@ export class Faults {
   }
 
   private setLatency(ms) {
-    this.episode.note(`latency ${ms}`);
     this.episode.world.network.latencyMs = ms;
     this.latencies.push({ at: Date.now(), ms });
   }

@@ -16,12 +16,8 @@ const isOwn = ({ from }) => from !== 'page';
  *   to have told of it.
  * - `run replaced unseen`: a read failed after the user's click, and Force stop sent its abort on
  *   the last good snapshot, as it is meant to. Unstick had never seen the next run.
- * - `run replaced before it had an id`: the user chose a run that Unstick had not yet been able to
- *   identify, and the next began before the stop's first read.
  * - `run woke after the last look`: it had been silent for the threshold and the whole countdown,
  *   and moved again no sooner than two round trips before auto-stop began.
- * - `prompt queued on the wire`: it was queued too late for the last response to have told of it,
- *   and then a settle, or a clear whose response was lost, took it.
  * - `prompt kept in doubt`: a clear failed or got no response, so Unstick could not know whether the
  *   prompt was still queued. It handed it back once rather than risk losing it, and pi ran it too.
  */
@@ -44,7 +40,6 @@ export class Referee {
 
   noteForceStop(session, runId) {
     const run = this.runOf(session, runId);
-    this.episode.note(`Force stop of ${run.prompt} (${runId})`);
     this.note(run, 'chosen');
     this.note(run, 'asked');
   }
@@ -121,8 +116,6 @@ export class Referee {
       this.excuse('run replaced on the wire', run);
     } else if (isBlind && this.hadFailedRead(run.session, meant?.chosen, stop.sentAt)) {
       this.excuse('run replaced unseen', run);
-    } else if (meant?.chosen && !meant.shown && shown > meant.chosen) {
-      this.excuse('run replaced before it had an id', run);
     } else this.fail('unchosen stop', run);
   }
 
@@ -146,7 +139,6 @@ export class Referee {
       .flatMap(({ composer }) => composer)
       .filter((text) => text === prompt).length;
     const runs = session.runs.filter((run) => run.prompt === prompt);
-    const removal = session.removals.get(prompt);
     if (wasQueued) this.episode.count('prompts queued');
     if (handedBack > 0) this.episode.count('prompts handed back');
 
@@ -159,9 +151,8 @@ export class Referee {
     ) {
       this.excuse('prompt kept in doubt', { prompt });
     } else if (copies > 1) this.fail('doubled prompt', { prompt });
-    else if (!removal) this.episode.count('prompts that a server restart dropped');
-    else if (this.wasOnTheWire(at, removal)) this.excuse('prompt queued on the wire', { prompt });
-    else this.fail('lost prompt', { prompt });
+    else if (session.removals.get(prompt)) this.fail('lost prompt', { prompt });
+    else this.episode.count('prompts that a server restart dropped');
   }
 
   /** The run's last silence that had lasted `seconds` by `time`. */
@@ -214,6 +205,5 @@ export class Referee {
   private fail(what, about?, detail?) {
     const { seed, tally } = this.episode;
     tally.violations.push([what, `seed ${seed}`, about?.prompt, detail].filter(Boolean).join(', '));
-    this.episode.note(`VIOLATION ${what} ${about?.prompt}`);
   }
 }
