@@ -6,16 +6,16 @@ import { StateIcon } from './state-icon';
 import { joined, statusName, subjectOf, timeOf } from './wording';
 
 export function Badge({ session, state = session.state, label, show = [] }: BadgeSpot) {
-  const lead = worstActor(session);
-  const isCurrent = state !== 'offline' && lead.phase === 'running';
+  const worst = worstActor(session);
+  const isCurrent = state !== 'offline' && worst.phase === 'running';
   return (
     <span class="badge" data-tone={state}>
       <StateIcon state={state} />
       <span class="words">
         {joined(
           label ?? (state === session.state ? statusName(session) : stateName(state)),
-          isCurrent && show.includes('tool') && subjectOf(lead),
-          isCurrent && show.includes('time') && timeOf(lead, tickingNow),
+          isCurrent && show.includes('tool') && subjectOf(worst),
+          isCurrent && show.includes('time') && timeOf(worst, tickingNow),
         )}
       </span>
     </span>

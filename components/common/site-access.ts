@@ -2,9 +2,9 @@ import { signal } from '@preact/signals';
 import browser from 'webextension-polyfill';
 import { isLoopback, patternOf } from '@/lib/model/origins';
 import { storedSettings } from '@/lib/storage/settings';
-import { follow } from './stored';
+import { storageSignal } from './stored';
 
-export const settings = follow(storedSettings);
+export const settings = storageSignal(storedSettings);
 
 const grants = signal<string[]>([]);
 async function readGrants() {

@@ -12,15 +12,15 @@ import { storedLog } from '@/lib/storage/log';
 import { Button } from '../common/button';
 import { Section } from '../common/page';
 import { StateIcon } from '../common/state-icon';
-import { follow } from '../common/stored';
+import { storageSignal } from '../common/stored';
 import { headlineOf, joined } from '../common/wording';
 import { Check, Mistake } from './fields';
 import { generalReport, reportOf } from './report';
 
 const generalId = 'general';
 
-const history = follow(storedHistory);
-const log = follow(storedLog);
+const history = storageSignal(storedHistory);
+const log = storageSignal(storedLog);
 
 interface CopyProps {
   about?: string;

@@ -8,14 +8,14 @@ import { Button } from '../common/button';
 import { Section } from '../common/page';
 import { accessTo } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
-import { follow } from '../common/stored';
+import { storageSignal } from '../common/stored';
 import { joined } from '../common/wording';
 import { Companion } from './companion';
 import { AddField, Check } from './fields';
 import { TimeFields } from './time-fields';
 
 const firstAutoStopS = 120;
-const seen = follow(seenSites);
+const seen = storageSignal(seenSites);
 
 const nameOf = (backend: string) => translate(metas.get(backend)?.name ?? backend);
 

@@ -75,8 +75,8 @@ export function statusOf(
   }
   if (state === 'offline') return plainStatus(state);
 
-  const isResting = isAtRest(state) || isDismissed;
-  if (isResting && receipt && (isOpen || isRecent(receipt))) {
+  const isInactive = isAtRest(state) || isDismissed;
+  if (isInactive && receipt && (isOpen || isRecent(receipt))) {
     const isSuccess = receipt.outcome === 'settled';
     const took = isSuccess && seconds(receipt.endedAt - receipt.startedAt);
     return {
@@ -86,5 +86,5 @@ export function statusOf(
       isReceipt: true,
     };
   }
-  return isResting && !session.failedRun ? undefined : actorStatus(session, actor);
+  return isInactive && !session.failedRun ? undefined : actorStatus(session, actor);
 }

@@ -14,7 +14,7 @@ const isActive = ({ server, session }: Row) =>
   session.actors.some(({ diagnosis }) => !isAtRest(diagnosis.state));
 
 /** What becomes of a row that is shown, given what the server now says of its session. */
-function follow(before: Row, now: Row | undefined, isHeld: boolean): Row | undefined {
+function updateRow(before: Row, now: Row | undefined, isHeld: boolean): Row | undefined {
   if (now && (isActive(now) || now.session.receipt)) return now;
   // One that was stopped stays, to show its receipt.
   if (!now && before.session.receipt && !isActive(before)) return before;
@@ -32,7 +32,7 @@ export function nextRows(before: Row[], servers: ServerView[], isHeld: boolean) 
   );
   const byKey = new Map(current.map((row) => [keyOfRow(row), row]));
   const shown = new Set(before.map(keyOfRow));
-  const kept = before.flatMap((row) => follow(row, byKey.get(keyOfRow(row)), isHeld) ?? []);
+  const kept = before.flatMap((row) => updateRow(row, byKey.get(keyOfRow(row)), isHeld) ?? []);
   const added = current.filter((row) => isActive(row) && !shown.has(keyOfRow(row)));
   return isHeld ? [...kept, ...sorted(added)] : sorted([...kept, ...added]);
 }

@@ -48,10 +48,10 @@ function summary(session: SessionView) {
     return joined(actorName(session, journal.request.actorId), step && translate(step.label));
   }
   if (state === 'offline' || isAtRest(state)) return undefined;
-  const lead = worstActor(session);
-  const name = actorName(session, lead.id);
-  const { question } = lead.diagnosis;
-  if (!question) return joined(name, summaryOf(lead, tickingNow));
+  const worst = worstActor(session);
+  const name = actorName(session, worst.id);
+  const { question } = worst.diagnosis;
+  if (!question) return joined(name, summaryOf(worst, tickingNow));
   const askedAt = question.askedAt ?? timeline.at(-1)?.at;
   return joined(
     name,

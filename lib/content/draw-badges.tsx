@@ -43,7 +43,7 @@ export function drawBadges(state: PageState) {
   }
 
   const dispose = effect(() => {
-    state.looks.value;
+    state.revision.value;
     const { value: server } = state.server;
     const sessions = server && {
       listed: server.sessions.filter(deservesBadge),

@@ -17,12 +17,12 @@ export class PageState {
   /** Prompts from the queue that the composer would not take. */
   readonly unplacedPrompts = signal<string[]>([]);
   /** Goes up with each look at the page. */
-  readonly looks = signal(0);
+  readonly revision = signal(0);
   readonly session = computed(() =>
     this.server.value?.sessions.find(({ id }) => id === this.sessionId.value),
   );
   readonly actorInView = computed(() => {
-    this.looks.value;
+    this.revision.value;
     return this.session.value && this.page.actorInView?.(this.session.value);
   });
 
@@ -35,7 +35,7 @@ export class PageState {
       this.isBusy.value = this.page.isBusy();
       this.isVisible.value = !document.hidden;
       this.isDark.value = this.page.isDark?.() ?? isOnDark(this.composer.peek());
-      this.looks.value++;
+      this.revision.value++;
     });
   }
 

@@ -50,7 +50,7 @@ export function placeOverlay(
   });
 
   const stopPlacing = effect(() => {
-    state.looks.value;
+    state.revision.value;
     if (!state.server.value || state.sessionId.value === undefined) return host.remove();
     if (!state.composerBox.value && isAwaitingComposer.value) return;
     attach(state.composer.value);

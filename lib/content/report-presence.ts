@@ -43,7 +43,7 @@ export function reportPresence(
   }
 
   return effect(() => {
-    state.looks.value;
+    state.revision.value;
     report();
   });
 }

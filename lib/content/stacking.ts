@@ -52,11 +52,11 @@ function layersAt({ x, y }: DOMPoint, host: Element, composer: Element | null) {
   const elements = document.elementsFromPoint(x, y).filter((element) => element !== host);
   // A transcript may be positioned just like a popup, but then nothing lies under it.
   const lowest = elements.findLast((element) => !element.contains(composer ?? host));
-  const isGround = lowest && !lowest.closest(popupRoles) && !composer?.contains(lowest);
-  const ground = isGround ? floatingRoot(lowest, composer) : undefined;
+  const isContent = lowest && !lowest.closest(popupRoles) && !composer?.contains(lowest);
+  const contentRoot = isContent ? floatingRoot(lowest, composer) : undefined;
   return elements.map((element) => {
     const root = floatingRoot(element, composer);
-    return { element, isPopup: root !== undefined && root !== ground };
+    return { element, isPopup: root !== undefined && root !== contentRoot };
   });
 }
 

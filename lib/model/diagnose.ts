@@ -31,7 +31,7 @@ export interface QuietLimits {
   slowMs: number;
   stuckMs: number;
   /** The user set `stuckMs` for this very tool, so it holds inside a declared limit too. */
-  isOwn?: boolean;
+  isPerTool?: boolean;
 }
 
 export interface DiagnoseOptions {
@@ -60,21 +60,22 @@ function leavesOf(owner: Actor, through?: Call): Leaf[] {
   );
 }
 
-const lastSign = ({ owner, call }: Leaf) => Math.max(owner.progress.at ?? 0, call?.startedAt ?? 0);
+const lastActivityAt = ({ owner, call }: Leaf) =>
+  Math.max(owner.progress.at ?? 0, call?.startedAt ?? 0);
 
-function shown(call: Call | undefined) {
+function withoutChild(call: Call | undefined) {
   if (!call) return undefined;
   const { child: _child, ...own } = call;
   return own;
 }
 
-function examine(
+function diagnoseLeaf(
   { owner, call, through }: Leaf,
   clock: Clock,
   options: DiagnoseOptions,
 ): Diagnosis {
   const { now, blind } = options;
-  const blocker = shown(call ?? through);
+  const blocker = withoutChild(call ?? through);
   if (owner.wait && owner.wait.until > now) {
     return { state: 'waiting', call: blocker, wait: owner.wait, until: owner.wait.until };
   }
@@ -94,7 +95,7 @@ function examine(
       leftMs: (time) => graceMs - Math.min(overdueAt(time), quietAt(time)),
     });
   }
-  if (until === undefined || limits.isOwn) {
+  if (until === undefined || limits.isPerTool) {
     rules.push({ reason: 'quiet', leftMs: (time) => limits.stuckMs - quietAt(time) });
   }
 
@@ -114,11 +115,11 @@ function examine(
 export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const asking = withSubagents(actor).find(({ question }) => question);
   if (asking) return { state: 'needs-you', question: asking.question };
-  if (actor.phase !== 'running') return { state: actor.phase, call: shown(actor.calls[0]) };
+  if (actor.phase !== 'running') return { state: actor.phase, call: withoutChild(actor.calls[0]) };
 
   const { now, clock = { progressAt: now } } = options;
-  const quietestFirst = leavesOf(actor).sort((a, b) => lastSign(a) - lastSign(b));
-  const leaves = quietestFirst.map((leaf) => examine(leaf, clock, options));
+  const quietestFirst = leavesOf(actor).sort((a, b) => lastActivityAt(a) - lastActivityAt(b));
+  const leaves = quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options));
   const diagnosis = worstOf(leaves);
   // Until it has been looked at, it may be the next run.
   const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;

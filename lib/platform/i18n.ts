@@ -4,18 +4,18 @@ import type { State } from '@/lib/model/states';
 
 export type Catalog = Record<string, { message: string }>;
 
-let spare: Catalog | undefined;
+let fallbackCatalog: Catalog | undefined;
 
 export const t = (key: MessageKey, ...args: (string | number)[]) =>
-  spare?.[key]?.message.replace(/\$(\d)/g, (_, place) => String(args[place - 1] ?? '')) ??
+  fallbackCatalog?.[key]?.message.replace(/\$(\d)/g, (_, place) => String(args[place - 1] ?? '')) ??
   browser.i18n.getMessage(key, args.map(String));
 
 /**
  * Chrome loads a page process's messages once. If the page is being left at that moment, as in a
  * redirect, every later page of that process gets empty ones, and has to be sent a copy.
  */
-export async function ensureMessages(borrow: () => Promise<Catalog>) {
-  if (t('language') === '') spare = await borrow();
+export async function ensureMessages(loadCatalog: () => Promise<Catalog>) {
+  if (t('language') === '') fallbackCatalog = await loadCatalog();
 }
 
 /** A plain string is somebody else's words, and is shown as it is. */

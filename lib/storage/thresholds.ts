@@ -18,6 +18,6 @@ export const thresholdsOn =
     return {
       slowMs: limit('slowS', overrides?.slowMs),
       stuckMs: limit('stuckS', overrides?.stuckMs),
-      isOwn: tool !== undefined && tools[tool]?.stuckS !== undefined,
+      isPerTool: tool !== undefined && tools[tool]?.stuckS !== undefined,
     };
   };

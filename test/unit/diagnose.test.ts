@@ -95,12 +95,12 @@ test("a tool's threshold comes before a site's, and a site's before the backend'
   expect(thresholdsOn(chosen, 'http://a')('bash', thresholds)).toEqual({
     slowMs: 2000,
     stuckMs: 1000,
-    isOwn: true,
+    isPerTool: true,
   });
   expect(thresholdsOn(chosen, 'http://b')('read', thresholds)).toEqual({
     slowMs: 9 * minute,
     stuckMs: 5 * minute,
-    isOwn: false,
+    isPerTool: false,
   });
 });
 

@@ -4,7 +4,7 @@ import { t, translate } from '@/lib/platform/i18n';
 import { storedProfiles } from '@/lib/storage/profiles';
 import { Button, Buttons } from '../../common/button';
 import { Section } from '../../common/page';
-import { follow } from '../../common/stored';
+import { storageSignal } from '../../common/stored';
 import { Mistake } from '../fields';
 import { FileButton } from '../files';
 import { type Draft, ProfileEditor } from './profile-editor';
@@ -12,7 +12,7 @@ import { ProfileItem } from './profile-item';
 import starter from './starter.json?raw';
 import './profiles.css';
 
-const stored = follow(storedProfiles);
+const stored = storageSignal(storedProfiles);
 
 export function ProfilesSection() {
   const [draft, setDraft] = useState<Draft>();

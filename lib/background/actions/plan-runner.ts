@@ -49,8 +49,8 @@ class PlanRunner {
   private readAt = 0;
   private hasNewerRun = false;
   /** Why the status could not be read, while the plan rests on an earlier reading. */
-  private blindness?: Failure;
-  private wentOutBlind = false;
+  private readFailure?: Failure;
+  private wasSentUnread = false;
 
   constructor(
     private journal: Journal,
@@ -86,7 +86,7 @@ class PlanRunner {
       else if (step.always && verdict.outcome === 'settled') await this.tidyUp(step);
     }
     if (verdict) return verdict;
-    if (this.blindness) return { outcome: 'unconfirmed', failure: this.blindness };
+    if (this.readFailure) return { outcome: 'unconfirmed', failure: this.readFailure };
     return { outcome: 'still-running' };
   }
 
@@ -99,7 +99,7 @@ class PlanRunner {
       return isUnverified ? this.verify(step, Promise.resolve()) : undefined;
     }
     if (!(await this.applies(step))) return undefined;
-    if (!this.blindness && Date.now() - this.readAt > freshMs) {
+    if (!this.readFailure && Date.now() - this.readAt > freshMs) {
       const verdict = this.judge(await this.readOrFallBack());
       if (verdict?.outcome === 'settled' && step.always) await this.tidyUp(step);
       if (verdict) return verdict;
@@ -127,7 +127,7 @@ class PlanRunner {
     this.deps.signal.throwIfAborted();
     this.steps = [...this.steps.filter((earlier) => earlier.id !== id), record];
     await this.save();
-    this.wentOutBlind ||= this.blindness !== undefined;
+    this.wasSentUnread ||= this.readFailure !== undefined;
 
     const deadline = this.deadlineOf(step);
     const attempt = unlessAborted(step.run(deadline), deadline).then(
@@ -184,7 +184,7 @@ class PlanRunner {
     // It may be the run that was meant, or one that began once a step had ended that.
     const isInDoubt = hasGainedId && this.hasActed;
     this.hasNewerRun = isInDoubt || !isSameRun(request.runId, actor?.runId);
-    if (!this.blindness && this.plan?.reached(session)) {
+    if (!this.readFailure && this.plan?.reached(session)) {
       return { outcome: this.steps.length > 0 ? 'settled' : 'already-idle' };
     }
     return this.hasNewerRun ? { outcome: isInDoubt ? 'unconfirmed' : 'superseded' } : undefined;
@@ -194,7 +194,7 @@ class PlanRunner {
     this.deps.signal.throwIfAborted();
     const session = await unlessAborted(this.deps.read(), this.deps.signal);
     this.readAt = Date.now();
-    this.blindness = undefined;
+    this.readFailure = undefined;
     return session;
   }
 
@@ -219,7 +219,7 @@ class PlanRunner {
       const isResumed = this.journal.steps.length > 0;
       const session = this.hasActed || isResumed ? undefined : this.deps.fallback();
       if (!session || this.deps.signal.aborted) throw error;
-      this.blindness = logFailure('plan', error);
+      this.readFailure = logFailure('plan', error);
       return session;
     }
   }
@@ -275,6 +275,6 @@ class PlanRunner {
     if (outcome !== 'unconfirmed' && outcome !== 'cancelled') return [];
     if (this.steps.length === 0) return [msg('remark_nothing_sent')];
     if (outcome === 'cancelled') return [msg('remark_cancelled')];
-    return [msg(this.wentOutBlind ? 'remark_sent_unread' : 'remark_sent')];
+    return [msg(this.wasSentUnread ? 'remark_sent_unread' : 'remark_sent')];
   }
 }

@@ -51,7 +51,7 @@ function autoStopLine({ autoStopAt, isAutoStopCapped }: SessionView) {
   return autoStopAt === undefined ? undefined : t('notify_auto_stop');
 }
 
-const placeOf = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.origin).host}`;
+const serverLabel = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.origin).host}`;
 
 /** Whether a session's incident goes on; or with no session, the server's outage. */
 const stillHolds = (watcher: Watcher, sessionId?: string) => () =>
@@ -64,11 +64,11 @@ const asText = (line: string) => line.replaceAll('<', '‹').replaceAll('>', '�
 /** Brings the user back when a session or a server that they aren't looking at calls for them. */
 export function handleNotifications(ready: Promise<WatcherRegistry>) {
   /** The notifications that are withdrawn once their test fails. */
-  const standing = new Map<string, () => boolean>();
+  const active = new Map<string, () => boolean>();
 
   function show(id: string, title: string, lines: (string | undefined)[], holds?: () => boolean) {
-    if (holds) standing.set(id, holds);
-    else standing.delete(id);
+    if (holds) active.set(id, holds);
+    else active.delete(id);
     void withLock('notifications', async () => {
       if (holds?.() === false) return;
       await browser.notifications.create(id, {
@@ -82,9 +82,9 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
   }
 
   function withdrawOutdated() {
-    for (const [id, holds] of standing) {
+    for (const [id, holds] of active) {
       if (holds()) continue;
-      standing.delete(id);
+      active.delete(id);
       void browser.notifications.clear(id);
     }
   }
@@ -95,7 +95,7 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
       const { server, sessionId }: Destination = JSON.parse(id);
       const watcher = watchers.get(server);
       const holds = watcher && stillHolds(watcher, sessionId);
-      if (holds?.()) standing.set(id, holds);
+      if (holds?.()) active.set(id, holds);
     }
   }
 
@@ -112,7 +112,7 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
         const title = headline(event, registry.settings);
         if (!title || watcher.tabs.isLookingAt(session.id)) return;
         const isAlarm = kind === 'incident' || kind === 'auto-stop-capped';
-        const lines = [session.title, placeOf(watcher), autoStopLine(session)];
+        const lines = [session.title, serverLabel(watcher), autoStopLine(session)];
         show(
           idOf(watcher, session),
           title,
@@ -130,7 +130,7 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
         show(
           idOf(watcher),
           t('notify_not_watching'),
-          [placeOf(watcher), reason],
+          [serverLabel(watcher), reason],
           stillHolds(watcher),
         );
       },

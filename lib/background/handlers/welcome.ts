@@ -5,7 +5,7 @@ export function welcomeOnInstall() {
     if (reason !== 'install') return;
     // A tab shows its address only on a watched site, where the user may be busy with a hung run.
     const [current] = await browser.tabs.query({ active: true, lastFocusedWindow: true });
-    const isAtWork = current?.url?.startsWith('http') || current?.status === 'loading';
-    await browser.tabs.create({ url: browser.runtime.getURL('welcome.html'), active: !isAtWork });
+    const mayBeInApp = current?.url?.startsWith('http') || current?.status === 'loading';
+    await browser.tabs.create({ url: browser.runtime.getURL('welcome.html'), active: !mayBeInApp });
   });
 }

@@ -9,7 +9,7 @@ const retryMs = 5 * second;
 export class Inspector {
   private timer?: ReturnType<typeof setTimeout>;
   private readonly inFlight = new Set<string>();
-  private readonly lastLooks = new Map<string, { startedAt: number; endedAt: number }>();
+  private readonly lastInspections = new Map<string, { startedAt: number; endedAt: number }>();
 
   constructor(
     private readonly store: SessionStore,
@@ -24,30 +24,31 @@ export class Inspector {
     clearTimeout(this.timer);
     if (this.signal.aborted) return;
     const due = this.store.inspectionsDue();
-    for (const id of this.lastLooks.keys()) if (!this.store.view(id)) this.lastLooks.delete(id);
+    for (const id of this.lastInspections.keys())
+      if (!this.store.view(id)) this.lastInspections.delete(id);
 
     const [next] = due
       .filter(({ id }) => !this.inFlight.has(id) && !this.store.view(id)?.failure)
       // One at a time, to leave connections for a stop. A user who pressed Stop doesn't queue.
       .filter(({ isStop }) => isStop || this.inFlight.size === 0)
       .map(({ id, at }) => {
-        const last = this.lastLooks.get(id);
+        const last = this.lastInspections.get(id);
         return { id, at: last && last.startedAt >= at ? last.endedAt + retryMs : at };
       })
       .sort((a, b) => a.at - b.at);
     if (!next) return;
     if (next.at > Date.now()) this.timer = setTimeout(() => this.schedule(), next.at - Date.now());
-    else void this.look(next.id);
+    else void this.run(next.id);
   }
 
-  private async look(id: string) {
+  private async run(id: string) {
     const startedAt = Date.now();
     this.inFlight.add(id);
     this.schedule();
     // It is for the poll to say what is wrong with a server.
     await this.inspect(id).catch((error) => logFailure('inspect', error));
     this.inFlight.delete(id);
-    this.lastLooks.set(id, { startedAt, endedAt: Date.now() });
+    this.lastInspections.set(id, { startedAt, endedAt: Date.now() });
     this.schedule();
   }
 }

@@ -8,7 +8,7 @@ import { logFailure } from '@/lib/platform/log';
 import { HandedBack } from '@/lib/storage/handed-back';
 import type { Settings } from '@/lib/storage/settings';
 import { thresholdsOn } from '@/lib/storage/thresholds';
-import { ActionRunner } from '../actions/actions';
+import { ActionRunner } from '../actions/action-runner';
 import type { Connect, Connection, Host } from '../backend';
 import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
