@@ -106,7 +106,7 @@ export function HistorySection() {
       setCopied({ mistake: t('history_not_copied', String(error)) });
     }
   }
-  /** The clipboard no longer holds what the boxes say. */
+  /** A checkbox has changed, so the copied report is out of date. */
   const choose = (set: (isOn: boolean) => void) => (isOn: boolean) => {
     set(isOn);
     setCopied(undefined);

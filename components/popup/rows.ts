@@ -37,6 +37,6 @@ export function nextRows(before: Row[], servers: ServerView[], isHeld: boolean) 
   return isHeld ? [...kept, ...sorted(added)] : sorted([...kept, ...added]);
 }
 
-/** Of a server that was busy and can't be read, nobody can say that nothing runs. */
+/** False while a server that was busy can't be read: something may still run there. */
 export const isAllQuiet = (rows: Row[], servers: ServerView[]) =>
   rows.length === 0 && !servers.some(({ wasBusy }) => wasBusy);

@@ -32,7 +32,7 @@ import {
 } from '../common/wording';
 import type { Row } from './rows';
 
-/** A new tab would open under the usual login, so a separate one is reached only by its own tabs. */
+/** A new tab would get the default login, so a container or private window needs an open tab. */
 export const canOpen = ({ cookieStore, failure }: ServerView) =>
   cookieStore === undefined || failure?.cause !== 'needs-tab';
 
@@ -62,7 +62,7 @@ function summary(session: SessionView) {
 
 /**
  * The actors that have run since the row was drawn. Each keeps its place, so that no button changes
- * hands: a line of its own, or the foot if the session then had no other.
+ * its target: on a line of its own, or at the row's foot if it was then the session's only actor.
  */
 function useActorPlaces(session: SessionView) {
   const [only] = useState(session.actors.length === 1 ? session.actors[0]?.id : undefined);

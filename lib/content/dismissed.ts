@@ -24,7 +24,7 @@ export async function dismiss({ cookieStore }: ServerId, key: string) {
   if (cookieStore !== privateStore) await stored.setValue(dismissed.value);
 }
 
-/** A later interruption of the same session leaves other calls open, and so is news again. */
+/** A later interruption of the same session leaves other calls open, and so is shown again. */
 export const interruptionKey = ({ id, actors }: SessionView) =>
   [id, ...actors.flatMap(({ runId, calls }) => [runId, calls.at(-1)?.id])].join(' ');
 

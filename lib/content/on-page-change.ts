@@ -1,6 +1,6 @@
 const leastGapMs = 300;
 
-/** Calls `look` soon after the page changes. A page that streams text costs one record a look. */
+/** Calls `look` after the page changes, throttled. The observer is off while a call is pending. */
 export function onPageChange(look: () => void, signal: AbortSignal) {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let lookedAt = 0;

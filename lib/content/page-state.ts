@@ -16,7 +16,7 @@ export class PageState {
   readonly isStale = signal(false);
   /** Prompts from the queue that the composer would not take. */
   readonly unplacedPrompts = signal<string[]>([]);
-  /** Goes up with each look at the page. */
+  /** Goes up each time the page is read. An effect reads it to run again then. */
   readonly revision = signal(0);
   readonly session = computed(() =>
     this.server.value?.sessions.find(({ id }) => id === this.sessionId.value),

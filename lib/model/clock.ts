@@ -14,7 +14,7 @@ export interface Clock extends Decisions {
   mark?: string;
   /** The last time that the run was asking the user. A call's limit counts from there. */
   askedAt?: number;
-  /** The app's page asked for a stop, so a failure is no news. */
+  /** The app's page asked for a stop, so a failure of this run is not announced. */
   wasToldToStop?: boolean;
   /** When a stop that the app asked for had reached the server, and when it should have worked. */
   stopArrivedAt?: number;
@@ -23,7 +23,7 @@ export interface Clock extends Decisions {
 }
 
 export const decisionsOf = ({ runId, snoozedUntil, isSpared }: Clock): Decisions =>
-  // Only a decision names its run, or every run would be a write to the disk.
+  // With no decision the run's id is left out, or every new run would cause a write to the disk.
   snoozedUntil || isSpared ? { runId, snoozedUntil, isSpared } : {};
 
 /** A time asleep or offline. */
@@ -55,7 +55,7 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   const known = previous && isSameRun(previous.runId, actor.runId) ? previous : undefined;
   const clock: Clock = { progressAt: isDated && at !== undefined ? at : now, ...known };
 
-  // A first mark says nothing of the time before it, so that wasn't silence unless a date says so.
+  // A first mark counts as progress now, unless the snapshot also dates the last progress.
   const hasMoved = clock.mark === undefined ? at === undefined : mark !== clock.mark;
   if (at !== undefined && at > clock.progressAt) clock.progressAt = at;
   else if (mark !== undefined && hasMoved) clock.progressAt = now;
@@ -79,7 +79,7 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   };
 }
 
-/** Only a look that began after the grace can show that a Stop was ignored. */
+/** Only an inspection that began after the grace can show that a Stop was ignored. */
 export function judgeStop(clock: Clock, inspectedAt: number) {
   if (clock.stopDueAt !== undefined && inspectedAt >= clock.stopDueAt) clock.stopIgnored = true;
 }

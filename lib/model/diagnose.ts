@@ -19,9 +19,9 @@ export interface Diagnosis {
   call?: Omit<Call, 'child'>;
   /** The last progress, moved on by the time that nobody watched. */
   quietSince?: number;
-  /** When the call's limit, the wait or the user's thresholds runs out. */
+  /** When the call's limit, the wait or the snooze runs out. */
   until?: number;
-  /** When it becomes stuck if nothing moves, and so must be looked at. */
+  /** When it becomes stuck if nothing moves, and so must be inspected. */
   stuckAt?: number;
   wait?: Wait;
   question?: Question;
@@ -38,7 +38,7 @@ export interface DiagnoseOptions {
   now: number;
   /** When the snapshot arrived. Nothing is known of the time since. */
   seenAt: number;
-  /** When the last look at this very session began. Only silence up to then can be `stuck`. */
+  /** When the session's last inspection began. Only silence up to then can be `stuck`. */
   inspectedAt: number;
   clock?: Clock;
   blind: BlindSpan[];
@@ -121,7 +121,7 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const quietestFirst = leavesOf(actor).sort((a, b) => lastActivityAt(a) - lastActivityAt(b));
   const leaves = quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options));
   const diagnosis = worstOf(leaves);
-  // Until it has been looked at, it may be the next run.
+  // A run that has not been observed yet may be a newer one than the Stop was for.
   const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;
   if (clock.stopIgnored && !isUnknown)
     return { ...diagnosis, state: 'stuck', reason: 'stop-ignored', stuckAt: undefined };
@@ -130,7 +130,7 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const times = diagnosis.state === 'stuck' ? [] : leaves.flatMap(({ stuckAt }) => stuckAt ?? []);
   const stuckAt = times.length > 0 ? Math.max(snoozedUntil, Math.min(...times)) : undefined;
   if (diagnosis.state !== 'slow' && diagnosis.state !== 'stuck') return { ...diagnosis, stuckAt };
-  // When the user's patience runs out, the alarm needs a new look.
+  // After a snooze, `stuck` needs an inspection that began once it had ended.
   const isSnoozed = snoozedUntil > (diagnosis.state === 'stuck' ? options.inspectedAt : now);
   if (!isSnoozed) return { ...diagnosis, stuckAt };
   return {

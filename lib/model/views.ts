@@ -25,7 +25,7 @@ export interface ServerView extends ServerId {
   /** When the last good poll began. */
   polledAt?: number;
   failure?: Failure;
-  /** Something ran or asked at the last good poll, so a failure is news. */
+  /** Something ran or asked at the last good poll, so a failure must be reported. */
   wasBusy: boolean;
   /** Only a tab can reach this server. */
   isRelayed: boolean;

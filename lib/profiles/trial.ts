@@ -16,7 +16,7 @@ export interface Exchange {
   found: { field: string; value?: string; count: number }[];
 }
 
-/** One reading, laid open. */
+/** One read of a session, with each request and response. */
 export interface Trial {
   sessionId?: string;
   exchanges: Exchange[];

@@ -211,7 +211,7 @@ class PlanRunner {
     return this.read();
   }
 
-  /** Only the gentlest stop goes out unread. Going further takes a reading that shows the need. */
+  /** With no status, only the gentlest stop is sent. Any later step needs a fresh read. */
   private async readOrFallBack() {
     try {
       return await this.readWithRetries();

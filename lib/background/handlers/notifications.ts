@@ -63,7 +63,7 @@ const asText = (line: string) => line.replaceAll('<', 'â€¹').replaceAll('>', 'â€
 
 /** Brings the user back when a session or a server that they aren't looking at calls for them. */
 export function handleNotifications(ready: Promise<WatcherRegistry>) {
-  /** The notifications that are withdrawn once their test fails. */
+  /** By notification, whether it still applies. It is withdrawn once it does not. */
   const active = new Map<string, () => boolean>();
 
   function show(id: string, title: string, lines: (string | undefined)[], holds?: () => boolean) {

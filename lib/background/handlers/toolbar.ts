@@ -4,13 +4,13 @@ import { type ServerView, worstActor } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
 import type { WatcherRegistry } from '../watch/registry';
 
-/** Something that was busy can't be read, so nobody can say that all is well. */
+/** A server or a session that was busy can't be read. */
 const isUnwatched = ({ failure, wasBusy, sessions }: ServerView) =>
   failure
     ? wasBusy
     : sessions.some((session) => session.failure && !isAtRest(worstActor(session).diagnosis.state));
 
-/** The toolbar button counts the sessions that are stuck or need the user, and marks a blind spot. */
+/** The toolbar button counts the sessions that are stuck or need the user, and adds `!` in an outage. */
 export function showOnToolbar(registry: WatcherRegistry) {
   let shown: string | undefined;
   const update = () => {

@@ -34,7 +34,7 @@ export function countDown(
   return { autoStopAt: now + afterS * second - watchedBetween(incident.countedFrom, now, blind) };
 }
 
-/** Whom auto-stop is to stop, given a look at the session that began at `inspectedAt`. */
+/** Whom auto-stop is to stop, given an inspection that began at `inspectedAt`. */
 export function autoStopTarget(session: SessionView, inspectedAt: number) {
   const actor = stopTargetOf(session);
   if (!actor || session.autoStopAt === undefined || session.autoStopAt > inspectedAt) return;

@@ -2,10 +2,10 @@ import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 import type { SessionStore } from './session-store';
 
-/** After a look that failed, or that left the question open. */
+/** After an inspection that failed, or that left the question open. */
 const retryMs = 5 * second;
 
-/** Looks at single sessions when they are due: no alarm or auto-stop rests on a poll alone. */
+/** Inspects single sessions when they are due: no alarm or auto-stop rests on a poll alone. */
 export class Inspector {
   private timer?: ReturnType<typeof setTimeout>;
   private readonly inFlight = new Set<string>();
@@ -45,7 +45,7 @@ export class Inspector {
     const startedAt = Date.now();
     this.inFlight.add(id);
     this.schedule();
-    // It is for the poll to say what is wrong with a server.
+    // Only logged: polls report what is wrong with a server.
     await this.inspect(id).catch((error) => logFailure('inspect', error));
     this.inFlight.delete(id);
     this.lastInspections.set(id, { startedAt, endedAt: Date.now() });

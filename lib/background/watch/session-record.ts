@@ -24,7 +24,7 @@ export interface SessionRecord {
   seenAt?: number;
   /** When the newest read of the session began. */
   readAt?: number;
-  /** When the last look at this very session began, which is what an alarm rests on. */
+  /** When its last inspection began. Every alarm rests on one. */
   inspectedAt?: number;
   /** Why it can't be read now. */
   failure?: Failure;

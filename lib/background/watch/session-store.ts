@@ -38,7 +38,7 @@ export interface SessionEvent {
   session: SessionView;
 }
 
-/** A request for a snapshot. What a stream told has none. */
+/** The request that a snapshot came from. One from an event stream has none. */
 interface Read {
   startedAt: number;
   /** It was of this very session, and showed any progress up to then. */
@@ -112,7 +112,7 @@ export class SessionStore {
     return ids.map(([id]) => id).sort((a, b) => dueAt(a) - dueAt(b));
   }
 
-  /** When each session next needs a look of its own: for an alarm, a stop request or an auto-stop. */
+  /** When each session next needs an inspection: for an alarm, a stop request or an auto-stop. */
   inspectionsDue() {
     return this.allViews().flatMap(({ id, actors, autoStopAt, journal }) => {
       const clocks = Object.values(this.records.get(id)?.clocks ?? {});
@@ -277,7 +277,7 @@ export class SessionStore {
       if (outcome === 'cancelled') clock.isSpared = true;
     });
     this.update(request.sessionId, (record) => {
-      // The user has had their say on this incident, or auto-stop its one try.
+      // Auto-stop leaves an incident alone once the user has acted on it, or it has itself tried.
       const wasTried = !automatic || receipt.steps.length > 0;
       if (record.incident && wasTried) record.incident.wasActedOn = true;
       record.journal = undefined;

@@ -23,7 +23,7 @@ export class Tabs {
     return !before || wantsMore || before.isBusy !== presence.isBusy;
   }
 
-  /** A reloaded page may say hello before the old one's goodbye arrives. */
+  /** A reloaded page may connect before the old one's port has closed. */
   delete(tabId: number, last: Presence) {
     if (this.present.get(tabId) === last) this.present.delete(tabId);
   }

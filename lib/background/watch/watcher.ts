@@ -264,7 +264,7 @@ export class Watcher {
     return this.outage?.failure;
   }
 
-  /** Auto-stop acts only here, straight after a look at that very session. */
+  /** Auto-stop acts only here, straight after an inspection of that session. */
   private async inspect(id: string) {
     const startedAt = Date.now();
     const connection = await this.connection();

@@ -102,7 +102,7 @@ export class RunReader {
     await stream.open();
     await delay(Math.min(longestReplayMs, replayMs + this.host.http.roundTripMs / 2));
     this.replay = undefined;
-    // One that is slow to begin would have its replay taken for news.
+    // If a stream is slow to open, its replay would be taken for new events.
     const wasHeard = replay.length > 0;
     if (!wasHeard || !this.staysOpen) stream.close();
     if (wasHeard) this.heardAt = Date.now();

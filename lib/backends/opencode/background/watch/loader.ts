@@ -111,7 +111,7 @@ export class Loader {
     throw new ServerError({ cause: 'not-understood', text });
   }
 
-  /** Only tells whose left requests are whose. */
+  /** Used only to tell which session a leftover request belongs to. */
   private async ancestry(id: string, below: string[] = []): Promise<string[]> {
     const parentId = (await this.info(id).catch(ignore))?.parentID;
     const ids = [...below, id];

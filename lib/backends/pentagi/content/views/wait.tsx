@@ -8,7 +8,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { snake, t } from '@/lib/platform/i18n';
 import { automationId, detailsOf, type Task, type WaitReport } from '../../details';
 
-/** The notice lies over the page, so it leaves by itself. The card keeps its news. */
+/** The notice lies over the page, so it hides by itself. The card still shows the outcome. */
 const noticeMs = 2 * minute;
 
 const isCardOpen = signal(false);
