@@ -2,10 +2,9 @@ import type { Failure } from '@/lib/model/failure';
 import { duration, second } from '@/lib/model/time';
 import type { ServerView, SessionProps } from '@/lib/model/views';
 import { commandsFor, requestPoll, sendWithRetry } from '@/lib/platform/commands';
-import { t } from '@/lib/platform/i18n';
+import { failureText, t } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
 import { tickingNow } from './now';
-import { failureText } from './wording';
 
 interface FailureProps {
   server: ServerView;

@@ -1,9 +1,9 @@
 import type { Receipt, StepRecord } from '@/lib/model/action';
 import type { SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { t, translate } from '@/lib/platform/i18n';
+import { failureText, t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
-import { failureText, seconds } from './wording';
+import { seconds } from './wording';
 
 function stepResult({ failure, tookMs }: StepRecord) {
   if (failure) return t(failure.cause === 'no-answer' ? 'step_no_answer' : 'step_failed');

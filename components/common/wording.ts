@@ -1,5 +1,4 @@
 import type { Receipt } from '@/lib/model/action';
-import type { Failure } from '@/lib/model/failure';
 import { type Call, findActor } from '@/lib/model/snapshot';
 import { duration, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
@@ -71,9 +70,6 @@ export function explanationOf({ diagnosis: { state, reason, wait, question, call
   if (state === 'never-started') return t('why_never_started');
   return undefined;
 }
-
-export const failureText = ({ cause, text, status }: Failure) =>
-  text ? translate(text) : t(`trouble_${snake(cause)}`, status ?? '');
 
 export const seconds = (ms: number) => t('time_seconds', (ms / second).toFixed(1));
 

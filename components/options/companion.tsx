@@ -1,11 +1,10 @@
 import { useEffect, useState } from 'preact/hooks';
 import { failureOf } from '@/lib/model/failure';
 import type { ServerId } from '@/lib/model/views';
-import { t, translate } from '@/lib/platform/i18n';
+import { failureText, t, translate } from '@/lib/platform/i18n';
 import { type CompanionResponse, type CompanionStatus, sendMessage } from '@/lib/platform/messages';
 import { Button, Buttons } from '../common/button';
 import { Source } from '../common/receipt';
-import { failureText } from '../common/wording';
 import { Mistake } from './fields';
 
 type Action = 'status' | 'install' | 'remove';

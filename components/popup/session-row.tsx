@@ -11,7 +11,7 @@ import {
   worstActor,
 } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { stateName, t, translate } from '@/lib/platform/i18n';
+import { failureText, stateName, t, translate } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { CancelButton, StopButton } from '../common/action-buttons';
 import { Button } from '../common/button';
@@ -22,7 +22,6 @@ import { StateIcon } from '../common/state-icon';
 import {
   actorName,
   commandOf,
-  failureText,
   joined,
   reasonOf,
   receiptTitle,

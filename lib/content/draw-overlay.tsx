@@ -48,12 +48,10 @@ export function drawOverlay(state: PageState) {
   render(<Overlay state={state} host={host} />, container);
   placeOverlay(state, overlay, signal);
 
-  return {
-    dispose() {
-      stopLabelling();
-      lifetime.abort();
-      render(null, container);
-      host.remove();
-    },
+  return () => {
+    stopLabelling();
+    lifetime.abort();
+    render(null, container);
+    host.remove();
   };
 }

@@ -28,7 +28,7 @@ export async function startOverlay(backend: string, createPage: CreatePage) {
   onPageChange(() => state.look(), signal);
   serveRelay(signal);
   for (const dispose of [
-    drawOverlay(state).dispose,
+    drawOverlay(state),
     followComposer(state),
     drawBadges(state),
     refreshStale(state),

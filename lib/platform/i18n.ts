@@ -1,4 +1,5 @@
 import browser from 'webextension-polyfill';
+import type { Failure } from '@/lib/model/failure';
 import type { Message } from '@/lib/model/message';
 import type { State } from '@/lib/model/states';
 
@@ -28,3 +29,6 @@ type Snake<Name> = Name extends `${infer Head}-${infer Tail}` ? `${Head}_${Snake
 export const snake = <Name extends string>(name: Name) => name.replaceAll('-', '_') as Snake<Name>;
 
 export const stateName = (state: State) => t(`state_${snake(state)}`);
+
+export const failureText = ({ cause, text, status }: Failure) =>
+  text ? translate(text) : t(`trouble_${snake(cause)}`, status ?? '');

@@ -10,15 +10,13 @@ const listeners = new Set<(entry: LogEntry) => void>();
 
 export const onLog = (listener: (entry: LogEntry) => void) => void listeners.add(listener);
 
-/** `text` must hold nothing that a user, a server or a model wrote. */
-export function log(text: string) {
-  for (const listener of listeners) listener({ at: Date.now(), text });
-}
-
 /** Logs what was caught at `place`, and returns it in the form that the user is shown. */
 export function logFailure(place: string, error: unknown) {
   const failure = failureOf(error);
   if (failure.cause === 'internal') console.error(place, error);
-  log([`${place}:`, failure.cause, failure.status, failure.trace].filter(Boolean).join(' '));
+  const text = [`${place}:`, failure.cause, failure.status, failure.trace]
+    .filter(Boolean)
+    .join(' ');
+  for (const listener of listeners) listener({ at: Date.now(), text });
   return failure;
 }

@@ -1,9 +1,9 @@
 import { duration } from '@/lib/model/time';
 import type { ActorView } from '@/lib/model/views';
-import { stateName, t } from '@/lib/platform/i18n';
+import { failureText, stateName, t } from '@/lib/platform/i18n';
 import type { Exchange, Trial } from '@/lib/profiles/trial';
 import { StateIcon } from '../../common/state-icon';
-import { failureText, joined } from '../../common/wording';
+import { joined } from '../../common/wording';
 import { Mistake } from '../fields';
 import { RequestLine } from './request-list';
 

@@ -2,7 +2,7 @@ import browser from 'webextension-polyfill';
 import { findActor } from '@/lib/model/snapshot';
 import { delay } from '@/lib/model/time';
 import { type SessionView, worstActor } from '@/lib/model/views';
-import { snake, stateName, t, translate } from '@/lib/platform/i18n';
+import { failureText, snake, stateName, t } from '@/lib/platform/i18n';
 import { withLock } from '@/lib/platform/lock';
 import type { Destination } from '@/lib/platform/messages';
 import { autoStopsPerHour, type Settings } from '@/lib/storage/settings';
@@ -124,13 +124,10 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
         const { failure } = watcher.view();
         const { stuck, needsYou } = registry.settings.notify;
         if (!failure || !(stuck || needsYou)) return;
-        const reason = failure.text
-          ? translate(failure.text)
-          : t(`trouble_${snake(failure.cause)}`, failure.status ?? '');
         show(
           idOf(watcher),
           t('notify_not_watching'),
-          [serverLabel(watcher), reason],
+          [serverLabel(watcher), failureText(failure)],
           stillHolds(watcher),
         );
       },
