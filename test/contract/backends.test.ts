@@ -23,10 +23,10 @@ const nonsense = [
 ];
 
 /** What a reading makes of a session: its phase, `failure`, or `absent`. */
-const verdictOf = (reading) =>
+const phaseOf = (reading) =>
   reading.then(
-    (session) => (session?.failure ? 'trouble' : (session?.actors[0].phase ?? 'absent')),
-    (error) => (error instanceof ServerError ? 'trouble' : Promise.reject(error)),
+    (session) => (session?.failure ? 'failure' : (session?.actors[0].phase ?? 'absent')),
+    (error) => (error instanceof ServerError ? 'failure' : Promise.reject(error)),
   );
 
 test('every backend has an entry in test/contract/backends', () => {
@@ -112,18 +112,18 @@ describe.each([...backends.keys()].filter(entryOf))('%s', (backend) => {
     expect([link.commands(), await app.isRunning(id)]).toEqual([[], true]);
   });
 
-  test('nonsense is trouble, never idle, and passes', async () => {
+  test('nonsense is a failure, never idle, and passes', async () => {
     const { id, link, session } = await watchHung('Nonsense');
     for (const [name, answer] of nonsense) {
       link.fault = answer;
-      expect(await verdictOf((await open(answer)).read(id)), name).toBe('trouble');
-      expect(await verdictOf(link.readFresh(id)), name).toBe('trouble');
+      expect(await phaseOf((await open(answer)).read(id)), name).toBe('failure');
+      expect(await phaseOf(link.readFresh(id)), name).toBe('failure');
       // An event stream that is still open may know better.
-      expect(['trouble', 'running'], name).toContain(await verdictOf(link.read(id)));
+      expect(['failure', 'running'], name).toContain(await phaseOf(link.read(id)));
       expect((await link.stop(stopRequest(session))).outcome, name).toBe('unconfirmed');
     }
     expect(link.commands()).toEqual([]);
     link.fault = undefined;
-    expect(await verdictOf(link.readFresh(id))).toBe('running');
+    expect(await phaseOf(link.readFresh(id))).toBe('running');
   });
 });

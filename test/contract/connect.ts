@@ -36,8 +36,8 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
     readFresh: (id) => connection.read(id),
     inspect: (id) => connection.inspect?.(id) ?? connection.read(id),
 
-    /** `patienceMs` shortens the wait after each step, for a stop that is known to be in vain. */
-    stop(request, patienceMs = Number.POSITIVE_INFINITY) {
+    /** `maxVerifyMs` shortens the wait after each step, for a stop that is known to be in vain. */
+    stop(request, maxVerifyMs = Number.POSITIVE_INFINITY) {
       const read = () => connection.read(request.sessionId);
       function plan(session, stepRecord) {
         const made = connection.plans[request.action]({
@@ -50,7 +50,7 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
           keepPrompts: async (prompts) => prompts.map((it) => link.keptPrompts.add(it)),
           forgetPrompts: async (prompts) => prompts.map((it) => link.keptPrompts.delete(it)),
         });
-        for (const step of made.steps) step.verifyMs &&= Math.min(step.verifyMs, patienceMs);
+        for (const step of made.steps) step.verifyMs &&= Math.min(step.verifyMs, maxVerifyMs);
         return made;
       }
       return runPlan(

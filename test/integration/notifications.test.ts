@@ -81,7 +81,7 @@ test('the end of a run is announced only if the user asked for that', async () =
   ]);
 });
 
-describe('not watching is news', () => {
+describe('a server that cannot be watched', () => {
   test.each([
     ['a lost login', answer(401, {}), 'trouble_signed_out'],
     ['an outage', refuse, 'trouble_unreachable'],
@@ -113,7 +113,7 @@ describe('not watching is news', () => {
     expect(shown.map(({ title }) => title)).not.toContain(english('notify_not_watching'));
   });
 
-  test('so is a server that is down when the browser starts', async () => {
+  test('is reported too if it is down when the browser starts', async () => {
     const { watch, browser, app, openPopup } = useWorld();
     await watch('Overnight', prints);
     await browser.quit();
@@ -130,7 +130,7 @@ describe('not watching is news', () => {
     expect([(await browser.toolbar()).badge, popup.servers]).toEqual(['', []]);
   });
 
-  test('an outage of an idle server is none', async () => {
+  test('is not reported if it was idle', async () => {
     const { watch, browser, app } = useWorld();
     const { tab } = await watch('Brief', say(second));
     await until(() => tab.state === 'idle');
@@ -140,7 +140,7 @@ describe('not watching is news', () => {
     expect((await browser.toolbar()).badge).toBe('');
   });
 
-  test('nor does an outage of ten seconds notify', async () => {
+  test('gives no notification if it is back in ten seconds', async () => {
     const { watch, browser, network } = useWorld();
     const { tab } = await watch('Busy', prints);
     network.fault = refuse;

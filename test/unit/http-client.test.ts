@@ -7,25 +7,25 @@ import { delay, unlessAborted } from '@/lib/model/time';
 const origin = 'http://localhost:1';
 const unreachable = () => vi.fn(() => Promise.reject(new ServerError({ cause: 'unreachable' })));
 const answering = (body = '{}', init) => vi.fn(async () => new Response(body, init));
-const serverWith = (direct, relay = unreachable()) => new HttpClient(origin, { direct, relay });
+const clientWith = (direct, relay = unreachable()) => new HttpClient(origin, { direct, relay });
 
 test.each(['//example.com/', 'http://localhost:2/', '/\\example.com/'])(
   '%s is never asked',
   async (path) => {
     const direct = answering();
-    await expect(serverWith(direct).request(path, v.unknown())).rejects.toThrow('is not');
+    await expect(clientWith(direct).request(path, v.unknown())).rejects.toThrow('is not');
     expect(direct).not.toHaveBeenCalled();
   },
 );
 
 test('a GET finds the route that works, and a POST is sent on that one alone', async () => {
   const [direct, relay] = [unreachable(), answering()];
-  const server = serverWith(direct, relay);
-  await expect(server.request('/', v.unknown(), { json: {} })).rejects.toThrow('unreachable');
+  const client = clientWith(direct, relay);
+  await expect(client.request('/', v.unknown(), { json: {} })).rejects.toThrow('unreachable');
   expect(relay).not.toHaveBeenCalled();
 
-  await server.request('/', v.unknown());
-  await server.request('/', v.unknown(), { json: {} });
+  await client.request('/', v.unknown());
+  await client.request('/', v.unknown(), { json: {} });
   expect([direct.mock.calls.length, relay.mock.calls.length]).toEqual([2, 2]);
 });
 
@@ -33,16 +33,16 @@ test('one failure does not keep the worker on the relay', async () => {
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => vi.useRealTimers());
   const direct = answering().mockImplementationOnce(unreachable());
-  const server = serverWith(direct, answering());
-  await server.request('/', v.unknown());
-  expect(server.isRelayed).toBe(true);
+  const client = clientWith(direct, answering());
+  await client.request('/', v.unknown());
+  expect(client.isRelayed).toBe(true);
   vi.advanceTimersByTime(6000);
-  await server.request('/', v.unknown());
-  expect(server.isRelayed).toBe(false);
+  await client.request('/', v.unknown());
+  expect(client.isRelayed).toBe(false);
 });
 
 test('a response of the wrong shape names its field', async () => {
-  const request = serverWith(answering('{"a":[1]}')).request(
+  const request = clientWith(answering('{"a":[1]}')).request(
     '/',
     v.object({ a: v.array(v.string()) }),
   );
@@ -56,7 +56,7 @@ test("Retry-After as a date goes by the server's clock", async () => {
     date: 'Mon, 01 Jan 2001 00:00:00 GMT',
     'retry-after': 'Mon, 01 Jan 2001 00:01:00 GMT',
   };
-  const request = serverWith(answering('', { status: 429, headers })).request('/', v.unknown());
+  const request = clientWith(answering('', { status: 429, headers })).request('/', v.unknown());
   await expect(request).rejects.toMatchObject({
     failure: { cause: 'rate-limited', retryAfterMs: 60_000 },
   });
@@ -65,7 +65,7 @@ test("Retry-After as a date goes by the server's clock", async () => {
 const streamOf = (source) =>
   answering(new ReadableStream(source), { headers: { 'content-type': 'text/event-stream' } });
 const listen = (direct, onData) =>
-  serverWith(direct).stream('/', {
+  clientWith(direct).stream('/', {
     signal: new AbortController().signal,
     silenceMs: 60_000,
     onData,
@@ -87,7 +87,7 @@ test('an event that never ends is refused', async () => {
 
 test('what is tried on both routes goes by safety, not by method', async () => {
   const relay = answering();
-  const send = (options) => serverWith(unreachable(), relay).request('/', v.unknown(), options);
+  const send = (options) => clientWith(unreachable(), relay).request('/', v.unknown(), options);
   await expect(send({ method: 'GET', isSafe: false })).rejects.toThrow('unreachable');
   expect(relay).not.toHaveBeenCalled();
   await send({ json: {}, isSafe: true });
@@ -97,9 +97,9 @@ test('what is tried on both routes goes by safety, not by method', async () => {
 test("a deadline grows with the link's round trip, and not with a slow command", async () => {
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
-  const server = serverWith((_, signal) => unlessAborted(delay(5000), signal).then(answering()));
+  const client = clientWith((_, signal) => unlessAborted(delay(5000), signal).then(answering()));
   const outcome = async (options) => {
-    const request = server.request('/', v.unknown(), options).then(() => 'ok', failureOf);
+    const request = client.request('/', v.unknown(), options).then(() => 'ok', failureOf);
     await vi.advanceTimersByTimeAsync(5000);
     return request;
   };
@@ -111,8 +111,8 @@ test("a deadline grows with the link's round trip, and not with a slow command",
 
 test('nothing is sent once the watcher has ended', async () => {
   const direct = answering();
-  const server = new HttpClient(origin, { direct }, AbortSignal.abort());
-  await expect(server.request('/', v.unknown(), { json: {} })).rejects.toThrow();
+  const client = new HttpClient(origin, { direct }, AbortSignal.abort());
+  await expect(client.request('/', v.unknown(), { json: {} })).rejects.toThrow();
   expect(direct).not.toHaveBeenCalled();
 });
 

@@ -234,7 +234,7 @@ describe('auto-stop', () => {
     expect(view().autoStopAt).toBeUndefined();
   });
 
-  test('acts only on a look that began after the countdown, and that could see progress', () => {
+  test('acts only on an inspection that began after the countdown, and that could see progress', () => {
     const { view, watch } = stuck();
     const due = stuckAt + minute;
     watch(stuckAt, due);

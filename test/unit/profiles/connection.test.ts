@@ -73,7 +73,7 @@ test('a counter, or a time with no zone, shows progress by changing', async () =
   expect(await progress('2023-11-15T06:13:20')).toEqual({ mark: expect.any(String) });
 });
 
-test('with no last activity in an response, any change in it is progress', async () => {
+test('with no last activity in a response, any change in it is progress', async () => {
   const progress = async (tokens) => (await actorFor({ status: 'busy', tokens })).progress;
   expect(await progress(1)).not.toEqual(await progress(2));
 });
