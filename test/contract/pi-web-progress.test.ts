@@ -131,6 +131,9 @@ test('neither a poll nor an inspection loads an idle session', async () => {
 test("a call first seen under way counts from its own start, not from the model's", async () => {
   const askedAt = Date.now();
   const id = await pi.run('Slow model', { ...bash('sleep 3600'), thinkMs: 4000 });
+  await until('the call begins', async () =>
+    (await pi.transcript(id)).some(({ role }) => role === 'assistant'),
+  );
   const seenAt = Date.now();
   const { calls, progress } = await actorOf((await connect(api, pi)).read(id));
   expect(calls[0].startedAt).toBeGreaterThan(askedAt + 3900);

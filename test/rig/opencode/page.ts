@@ -19,7 +19,10 @@ export const goes = (tab, selector) =>
 export const draft = ({ page }) => page.$eval(editor, (field) => field.textContent);
 
 export async function type({ page }, text) {
-  await (await page.waitForSelector(editor)).type(text);
+  await (await page.waitForSelector(editor)).focus();
+  // Focus by script puts the caret before a draft.
+  await page.keyboard.press('End');
+  await page.keyboard.type(text);
 }
 
 export async function send(tab, text) {
