@@ -183,6 +183,18 @@ test('a run that fails is announced, unless it was told to stop or was never see
   expect(eventsAfter(() => {})).toEqual([]);
 });
 
+test.each([
+  ['a skip', { request: { ...request, action: 'skip' }, outcome: 'settled', steps: [{}] }],
+  ['a stop of an earlier run', { request, outcome: 'superseded', steps: [] }],
+  ['a stop that sent nothing', { request, outcome: 'cancelled', steps: [] }],
+])('a run that fails after %s is announced', (_, receipt) => {
+  const { store, watch, events } = watching();
+  watch(0);
+  store.finishAction({ ...receipt, endedAt: 0 });
+  watch(second, second, session({ phase: 'failed' }));
+  expect(events()).toContain('failed');
+});
+
 test('a stop that works only later gets a true receipt then', () => {
   const { store, watch, view, events } = watching();
   watch(0);

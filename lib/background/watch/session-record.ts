@@ -78,6 +78,15 @@ export function markUnreadable(record: SessionRecord, placeholder: Session, now:
   });
 }
 
+/** The actor whose run an action of ours may be ending, or may yet end. */
+function stopTargetId({ journal, receipt }: SessionRecord) {
+  const wasSent =
+    receipt?.request.action === 'stop' &&
+    receipt.outcome !== 'superseded' &&
+    receipt.steps.length > 0;
+  return (journal ?? (wasSent ? receipt : undefined))?.request.actorId;
+}
+
 /** Takes a good snapshot, and moves the clocks on to it. */
 export function advanceClocks(record: SessionRecord, session: Session, now: number) {
   const events: SessionEventKind[] = [];
@@ -92,8 +101,7 @@ export function advanceClocks(record: SessionRecord, session: Session, now: numb
       record.clocks[actor.id] = advance(clock ?? restored?.[actor.id], actor, now);
     }
     // Some apps record a run that the user stopped as failed.
-    const wasStopped =
-      (record.journal ?? record.receipt)?.request.actorId === actor.id || clock?.wasToldToStop;
+    const wasStopped = stopTargetId(record) === actor.id || clock?.wasToldToStop;
     if (actor.phase === 'failed' && (clock || restored?.[actor.id]) && !wasStopped) {
       record.failedRun = { actorId: actor.id, at: now };
       events.push('failed');
