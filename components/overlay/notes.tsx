@@ -1,3 +1,4 @@
+import { reloadWithDraft } from '@/lib/content/keep-draft';
 import type { PageState } from '@/lib/content/page-state';
 import { findActor } from '@/lib/model/snapshot';
 import type { SessionProps } from '@/lib/model/views';
@@ -23,7 +24,7 @@ export function PageNotes({ state }: { state: PageState }) {
       {state.isStale.value && (
         <div class="row">
           <p class="fill">{t('note_stale')}</p>
-          <Button onPress={() => location.reload()}>{t('action_reload')}</Button>
+          <Button onPress={reloadWithDraft}>{t('action_reload')}</Button>
         </div>
       )}
       {prompts.length > 0 && (

@@ -22,6 +22,8 @@ export interface BackendPage {
   composer(): Element | null;
   /** Where prompts are handed back to: a `textarea` or a `contenteditable`. */
   draftField?(): HTMLElement | null;
+  /** The app restores its draft after a reload, so Unstick need not. */
+  keepsDraft?: boolean;
   /** The app's own prompt for a pending question. */
   questionElement?(): HTMLElement | null;
   /** The default goes by the colour of the page's background. */

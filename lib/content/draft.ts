@@ -12,7 +12,7 @@ export function findDraftField(page: BackendPage) {
   return field?.matches(':read-write') && field.checkVisibility() ? field : undefined;
 }
 
-const textOf = (field: HTMLElement) =>
+export const textOf = (field: HTMLElement) =>
   // biome-ignore lint/performance/useDomNodeTextContent: `textContent` has no line breaks
   field instanceof HTMLTextAreaElement ? field.value : field.innerText;
 
@@ -25,9 +25,11 @@ export const draftHas = (field: HTMLElement, text: string) =>
   normalize(textOf(field)).includes(normalize(text));
 
 export function appendToDraft(field: HTMLElement, text: string) {
-  const addition = textOf(field).trim() === '' ? text : `\n\n${text}`;
+  const isEmpty = textOf(field).trim() === '';
+  const addition = isEmpty ? text : `\n\n${text}`;
   if (field instanceof HTMLTextAreaElement) {
-    field.value += addition;
+    const { length } = field.value;
+    field.setRangeText(addition, length, length, isEmpty ? 'end' : 'preserve');
     field.dispatchEvent(new Event('input', { bubbles: true }));
     return;
   }

@@ -2,22 +2,32 @@ import { computed, effect } from '@preact/signals';
 import { delay, second } from '@/lib/model/time';
 import { commandsFor } from '@/lib/platform/commands';
 import { appendToDraft, draftHas, findDraftField } from './draft';
+import { keepOverReload } from './keep-draft';
 import type { PageState } from './page-state';
 
 /** Well within the life of a claim, which each try renews. */
 const retryMs = 2 * second;
 /** An app that refuses the text has put its own draft back by then. */
 const renderMs = 100;
+/** Without such a pause, the prompts would land in the middle of a sentence. */
+const typingPauseMs = second;
 
 /**
  * Puts the prompts that a stop took off the queue into the composer, after the draft. The worker
  * keeps them until they are seen there, or until the user dismisses them as text.
  */
-export function handBack(state: PageState) {
+export function handBack(state: PageState, lifetime: AbortSignal) {
   /** By session: in the composer, but not yet confirmed. The user may have sent them since. */
   const placed = new Map<string, string[]>();
   /** A field that changed the text would get a second copy from a second try. */
   const refusing = new WeakSet<HTMLElement>();
+
+  let typedAt = Number.NEGATIVE_INFINITY;
+  addEventListener('beforeinput', () => (typedAt = performance.now()), {
+    capture: true,
+    signal: lifetime,
+  });
+  const isTyping = () => performance.now() - typedAt < typingPauseMs;
 
   async function place(sessionId: string, prompts: string[]) {
     const field = state.page.sessionId() === sessionId && findDraftField(state.page);
@@ -26,9 +36,10 @@ export function handBack(state: PageState) {
     // The app may have restored a draft that got them just before a reload.
     if (!draftHas(field, text)) appendToDraft(field, text);
     await delay(renderMs);
-    if (field.isConnected && draftHas(field, text)) return true;
-    refusing.add(field);
-    return false;
+    const isPlaced = field.isConnected && draftHas(field, text);
+    if (isPlaced) keepOverReload(sessionId, text);
+    else refusing.add(field);
+    return isPlaced;
   }
 
   async function deliver(key: string, id: string, signal: AbortSignal) {
@@ -45,6 +56,10 @@ export function handBack(state: PageState) {
 
   async function keepTrying(key: string, id: string, signal: AbortSignal) {
     while (!signal.aborted) {
+      if (isTyping()) {
+        await delay(renderMs);
+        continue;
+      }
       // The worker may be restarting. Nothing is lost, and the next try reaches it.
       await deliver(key, id, signal).catch(() => {});
       await delay(retryMs);

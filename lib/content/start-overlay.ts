@@ -6,6 +6,7 @@ import { drawBadges } from './draw-badges';
 import { drawOverlay } from './draw-overlay';
 import { followComposer } from './follow-composer';
 import { handBack } from './hand-back';
+import { keepDraft } from './keep-draft';
 import { onPageChange } from './on-page-change';
 import { PageState } from './page-state';
 import { refreshStale } from './refresh-stale';
@@ -32,9 +33,10 @@ export async function startOverlay(backend: string, createPage: CreatePage) {
     followComposer(state),
     drawBadges(state),
     refreshStale(state),
-    handBack(state),
+    handBack(state, signal),
     reportPresence(state, backend, signal, () => context.abort()),
   ]) {
     context.onInvalidated(dispose);
   }
+  keepDraft(state, signal);
 }

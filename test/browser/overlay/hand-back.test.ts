@@ -48,6 +48,24 @@ test('prompts go after the draft, in one of two tabs, and only then are forgotte
   expect(await draft(other)).toBe('untouched');
 });
 
+test('prompts wait for a pause in the typing, and leave the cursor where it was', async () => {
+  const kept = await watchKept();
+  const { tab } = await withQueue('typing', 'queued');
+  await type(tab, 'a');
+  await tab.press('Force stop');
+  // The stop ends, and the prompts fall due, between two keys.
+  let typed = 'a';
+  for (let keysLeft = 10; keysLeft > 0; keysLeft -= (await tab.state()) === 'idle' ? 1 : 0) {
+    await tab.page.keyboard.type('b', { delay: 50 });
+    typed += 'b';
+  }
+  expect(await draft(tab)).toBe(typed);
+  await expect.poll(() => draft(tab)).toBe(`${typed}\n\nqueued`);
+  await tab.page.keyboard.type('c');
+  expect(await draft(tab)).toBe(`${typed}c\n\nqueued`);
+  await expect.poll(kept).toEqual([]);
+});
+
 test('prompts that the composer refuses are shown as text, and kept until Dismiss', async () => {
   const kept = await watchKept();
   const { tab } = await withQueue('refused', 'do not lose me');
@@ -84,6 +102,29 @@ test('prompts wait as text for a composer, and are not added to a draft that has
   await expect.poll(kept).toEqual([]);
   expect(await draft(tab)).toBe('once only');
   expect(await tab.text()).not.toContain('once only');
+});
+
+test('prompts that are still in the composer outlive a reload, until they are taken out', async () => {
+  const kept = await watchKept();
+  const { tab } = await withQueue('reloaded', 'not yet sent');
+  await tab.press('Force stop');
+  await expect.poll(() => draft(tab)).toBe('not yet sent');
+  await expect.poll(kept).toEqual([]);
+  const reload = async () => {
+    await tab.page.reload();
+    await tab.reaches('idle');
+  };
+  for (let count = 0; count < 2; count++) {
+    await reload();
+    await expect.poll(() => draft(tab)).toBe('not yet sent');
+  }
+
+  await tab.page.$eval('.chat-input-textarea', (field) => field.select());
+  await tab.page.keyboard.press('Backspace');
+  await reload();
+  await type(tab, 'new');
+  expect(await draft(tab)).toBe('new');
+  expect(await tab.page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain('not yet');
 });
 
 test('a contenteditable composer takes prompts as if they were typed', async () => {

@@ -3,12 +3,14 @@ import { readdir } from 'node:fs/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { borrowApp } from '../../rig/borrow.ts';
 import {
+  draft,
   hungScript,
   pageShows,
   password,
   pressNativeStop,
   rescue,
   send,
+  type,
 } from '../../rig/pi-web/page.ts';
 import { useApp, useBrowser } from '../../rig/suite.ts';
 
@@ -73,7 +75,9 @@ test('with no companion, Repair asks to install it, and then offers a reload', a
   await tab.reaches('idle');
   expect(await pi.results(id)).toMatchObject([{ isError: true }]);
 
+  await type(tab, 'my draft');
   await Promise.all([tab.page.waitForNavigation(), tab.press('Reload')]);
   await tab.reaches('idle');
+  await expect.poll(() => draft(tab)).toBe('my draft');
   expect(await tab.button('Reload')).toBeUndefined();
 });

@@ -31,6 +31,7 @@ export const createPage: CreatePage = () => ({
   // A page with a working stream catches up by itself, and reconnecting it could lose events.
   refreshAfterMs: 1.5 * second,
   composer: () => document.querySelector('[data-component="session-prompt-dock"] > div > *'),
+  keepsDraft: true,
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',
   badges,

@@ -1,4 +1,5 @@
 import { Button } from '@/components/common/button';
+import { reloadWithDraft } from '@/lib/content/keep-draft';
 import type { SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
@@ -11,7 +12,7 @@ export function ReloadAfterRepair({ server, session }: SessionProps) {
   return (
     <div class="row">
       <p class="fill">{t('pi_reload_after_repair')}</p>
-      <Button onPress={() => location.reload()}>{t('action_reload')}</Button>
+      <Button onPress={reloadWithDraft}>{t('action_reload')}</Button>
       <Button onPress={commandsFor(server, session).dismiss}>{t('action_dismiss')}</Button>
     </div>
   );
