@@ -17,6 +17,14 @@ test("Mozilla's linter finds no error in the Firefox archive", async () => {
   expect(JSON.parse(stdout).errors).toEqual([]);
 });
 
+test("on Windows, Firefox's shortcut is not that of its History menu", () => {
+  const { commands } = JSON.parse(contentsOf(unpack('firefox'))['manifest.json']);
+  expect(commands['force-stop'].suggested_key).toEqual({
+    default: 'Alt+Shift+S',
+    windows: 'Alt+Shift+X',
+  });
+});
+
 test.each(['chrome', 'firefox'])(
   'the %s archive asks for loopback only, and keeps its scripts small',
   (kind) => {

@@ -240,6 +240,22 @@ describe('a stop under way sends no further step', () => {
     ]);
   });
 
+  test('after Revoke', async () => {
+    const { addApp, open, browser, setSettings } = useWorld();
+    const remote = addApp('http://pi.example:8080');
+    remote.hasCompanion = true;
+    browser.grants.add('http://pi.example/*');
+    await setSettings({ sites: { [remote.origin]: { enabled: true } } });
+    const session = remote.run('Hung', hangsInHook);
+    const tab = open(session);
+    await until(() => tab.state === 'working');
+    await tab.forceStop();
+    await until(() => acts(remote).length > 0);
+    await setSettings({ sites: {} });
+    await pass(minute);
+    expect([acts(remote), session.isRunning]).toEqual([['abort'], true]);
+  });
+
   test('once paused, nor after Resume', async () => {
     const { watch, app, setSite, browser } = useWorld();
     app.hasCompanion = true;

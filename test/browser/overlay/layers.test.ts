@@ -78,6 +78,17 @@ test("a question's dialog lies above the card, and Show it opens one that was co
   await tab.page.waitForSelector('[role=dialog]');
 });
 
+test('Show it draws a ring around a dialog that is already open', async () => {
+  const { tab } = await watch('ringed', { calls: [['asks_first', {}]] });
+  const dialog = await tab.page.waitForSelector('[role=dialog]');
+  const outline = () => dialog.evaluate((element) => getComputedStyle(element).outline);
+  await tab.reaches('needs-you');
+  const before = await outline();
+  await tab.press('Show it');
+  await expect.poll(outline).toMatch(/solid 3px|3px solid/);
+  await expect.poll(outline).toBe(before);
+});
+
 test("an overlay that is dragged over the app's sidebar stays within reach", async () => {
   const { tab } = await watch('dragged', neverReturns);
   await tab.page.mouse.move(...middleOf(await boxOfButton(tab, 'Move')));
