@@ -1,6 +1,6 @@
 import { render, type VNode } from 'preact';
 import { t } from '@/lib/platform/i18n';
-import { guardDoubleClicks } from './double-click';
+import { guardStrayClicks } from './stray-clicks';
 import './base.css';
 import './controls.css';
 
@@ -26,7 +26,7 @@ function keepFocus() {
 /** Draws one of the extension's own pages. */
 export function mount(page: VNode) {
   document.documentElement.lang = t('language');
-  guardDoubleClicks();
+  guardStrayClicks();
   keepFocus();
   render(page, document.body);
 }

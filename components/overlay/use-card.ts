@@ -2,6 +2,8 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { hasOpenPopup } from '@/lib/content/stacking';
 import type { SessionView } from '@/lib/model/views';
 
+const doublePressMs = 600;
+
 type Opener = 'user' | 'itself' | undefined;
 
 /** The card opens by itself only for `stuck` or to ask for consent, and then closes by itself too. */
@@ -30,10 +32,10 @@ export function useCard(session: SessionView | undefined) {
 
 /**
  * Apps take Escape for Stop. So one that closes the card, or is pressed in the overlay, must not
- * reach them; but an open menu of theirs comes first.
+ * reach them, nor a second one straight after it; but an open menu of theirs comes first.
  */
 export function useEscape(host: HTMLElement, closeCard: (() => void) | undefined) {
-  const [press] = useState({ isOurs: false });
+  const [press] = useState({ isOurs: false, at: 0 });
 
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent) {
@@ -42,7 +44,10 @@ export function useEscape(host: HTMLElement, closeCard: (() => void) | undefined
         const isInside = event.target === host;
         // The app may have heard it first, and closed its dialog already.
         const isForPopup = () => event.defaultPrevented || hasOpenPopup(host);
-        press.isOurs = isInside || (closeCard !== undefined && !isForPopup());
+        const isDouble = press.isOurs && event.timeStamp - press.at < doublePressMs;
+        press.isOurs = isInside || ((isDouble || closeCard !== undefined) && !isForPopup());
+        // A user who keeps pressing wants the app's Stop, and must get through.
+        if (!isDouble) press.at = event.timeStamp;
         if (press.isOurs) closeCard?.();
       }
       if (press.isOurs) event.stopImmediatePropagation();

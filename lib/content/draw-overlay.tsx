@@ -1,6 +1,6 @@
 import { effect } from '@preact/signals';
 import { render } from 'preact';
-import { guardDoubleClicks } from '@/components/common/double-click';
+import { guardStrayClicks } from '@/components/common/stray-clicks';
 import { reasonOf } from '@/components/common/wording';
 import { holdHoveredControl } from '@/components/overlay/hold-still';
 import { Overlay } from '@/components/overlay/overlay';
@@ -29,9 +29,14 @@ export function drawOverlay(state: PageState) {
   const { signal } = lifetime;
   const focusSuccessor = () =>
     container.querySelector<HTMLElement>('.toggle') ?? findDraftField(state.page);
-  guardDoubleClicks({ host, signal });
+  guardStrayClicks({ host, signal });
   holdHoveredControl(container, signal);
   keepFocus(container, focusSuccessor, signal);
+  // A click on one of our buttons leaves the cursor in the composer, for what is typed next.
+  container.addEventListener('mousedown', (event) => {
+    const isOnButton = event.target instanceof Element && event.target.closest('button:not(.grip)');
+    if (isOnButton && findDraftField(state.page)?.matches(':focus')) event.preventDefault();
+  });
   // Apps take keys that are pressed anywhere for commands of their own.
   for (const type of ['keydown', 'keyup', 'keypress']) {
     host.addEventListener(type, (event) => event.stopPropagation());

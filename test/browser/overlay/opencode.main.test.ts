@@ -20,6 +20,10 @@ test("on OpenCode the overlay lies under the app's menu and dialog, and keeps Es
   await expect.poll(() => has(tab, menu)).toBe(false);
   await tab.page.keyboard.press('Backspace');
 
+  await tab.page.keyboard.press('Escape');
+  await expect.poll(() => hasCard(tab)).toBe(false);
+  await tab.openCard();
+
   await tab.page.keyboard.down('Control');
   await tab.page.keyboard.press(',');
   await tab.page.keyboard.up('Control');
@@ -28,11 +32,7 @@ test("on OpenCode the overlay lies under the app's menu and dialog, and keeps Es
   await expect.poll(() => has(tab, '[role=dialog]')).toBe(false);
   expect(await hasCard(tab)).toBe(true);
 
-  await type(tab, 'x');
-  await tab.page.keyboard.press('Escape');
-  await expect.poll(() => hasCard(tab)).toBe(false);
-  await tab.openCard();
-  await tab.press('Close the card');
+  await pressByKey(tab, 'Close the card');
   await expect.poll(() => focused(tab)).toBe('pill');
   expect(await app.status(id)).toBe('busy');
 

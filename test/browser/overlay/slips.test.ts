@@ -1,0 +1,56 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bash, neverReturns } from '../../rig/pi-web/page.ts';
+import { usePiWeb } from '../../rig/pi-web/suite.ts';
+import { until } from '../../rig/until.ts';
+import { boxOfButton, hitAt, middleOf } from './support.ts';
+
+const { pi, watch } = usePiWeb({ companion: true });
+
+/** Clicks without moving, as soon as `name` lies under the pointer. Says whether it got the click. */
+async function clickOnArrival(tab, spot, name) {
+  const clicks = await tab.page.evaluateHandle(() => {
+    const seen = [];
+    document.querySelector('unstick-overlay').addEventListener('click', () => seen.push(1));
+    return seen;
+  });
+  await until(`${name} arrives`, async () => (await hitAt(tab, spot)).startsWith(name), {
+    everyMs: 5,
+  });
+  await tab.page.mouse.down();
+  await tab.page.mouse.up();
+  return clicks.evaluate(({ length }) => length > 0);
+}
+
+test('a click meant for the pill does not hit a Skip call that has just appeared', async () => {
+  const gate = join(pi.home, 'thinking');
+  const { id, tab } = await watch(
+    'aiming at the pill',
+    { calls: [['returns_late', { gate }]] },
+    neverReturns,
+  );
+  const spot = middleOf(await boxOfButton(tab, 'Skip call'));
+  await writeFile(gate, '');
+  await until('the next call begins', async () => (await tab.text()).includes('never_returns'));
+  await tab.page.mouse.move(...spot);
+  expect(await hitAt(tab, spot)).toMatch(/^Working/);
+  expect(await clickOnArrival(tab, spot, 'Skip call')).toBe(false);
+
+  await tab.press('Skip call');
+  await expect.poll(() => pi.results(id)).toHaveLength(2);
+});
+
+test('a click meant for the composer does not hit Force stop as the composer shrinks', async () => {
+  const { id, tab } = await watch('aiming at the composer', bash('sleep 3600'));
+  const spot = middleOf(await boxOfButton(tab, 'Force stop'));
+  const field = await tab.page.waitForSelector('.chat-input-textarea');
+  await field.evaluate(({ style }) =>
+    Object.assign(style, { minHeight: '200px', minWidth: '100%' }),
+  );
+  await expect.poll(() => hitAt(tab, spot)).toBe('app');
+  await tab.page.mouse.move(...spot);
+  await field.evaluate(({ style }) => Object.assign(style, { minHeight: '', minWidth: '' }));
+  expect(await clickOnArrival(tab, spot, 'Force stop')).toBe(false);
+  expect(await pi.isRunning(id)).toBe(true);
+});
