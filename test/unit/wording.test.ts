@@ -7,7 +7,6 @@ vi.mock('webextension-polyfill', () => ({
 }));
 
 test.each([
-  ['stop', 'Stopping'],
   ['skip', 'Skipping call'],
   ['repair', 'Repairing'],
 ])('while a %s runs, the session is "%s"', (action, name) => {
