@@ -2,8 +2,6 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { hasOpenPopup } from '@/lib/content/stacking';
 import type { SessionView } from '@/lib/model/views';
 
-const doublePressMs = 600;
-
 type Opener = 'user' | 'itself' | undefined;
 
 /** The card opens by itself only for `stuck` or to ask for consent, and then closes by itself too. */
@@ -32,10 +30,10 @@ export function useCard(session: SessionView | undefined) {
 
 /**
  * Apps take Escape for Stop. So one that closes the card, or is pressed in the overlay, must not
- * reach them, nor a second one straight after it; but an open menu of theirs comes first.
+ * reach them; but an open menu of theirs comes first.
  */
 export function useEscape(host: HTMLElement, closeCard: (() => void) | undefined) {
-  const [press] = useState({ isOurs: false, at: 0 });
+  const [press] = useState({ isOurs: false });
 
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent) {
@@ -44,10 +42,7 @@ export function useEscape(host: HTMLElement, closeCard: (() => void) | undefined
         const isInside = event.target === host;
         // The app may have heard it first, and closed its dialog already.
         const isForPopup = () => event.defaultPrevented || hasOpenPopup(host);
-        const isDouble = press.isOurs && event.timeStamp - press.at < doublePressMs;
-        press.isOurs = isInside || ((isDouble || closeCard !== undefined) && !isForPopup());
-        // A user who keeps pressing wants the app's Stop, and must get through.
-        if (!isDouble) press.at = event.timeStamp;
+        press.isOurs = isInside || (closeCard !== undefined && !isForPopup());
         if (press.isOurs) closeCard?.();
       }
       if (press.isOurs) event.stopImmediatePropagation();

@@ -66,6 +66,8 @@ test.for([
     await expect.poll(() => tab.text()).toContain('Stop was pressed');
     expect(await app.status(id)).toBe('busy');
 
+    // An Escape would only close it.
+    await tab.press('Close the card');
     await stop(tab);
     await tab.reaches('idle');
     expect(await states()).toEqual(['working', 'stuck', 'idle']);

@@ -1,12 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, neverReturns } from '../../rig/pi-web/page.ts';
+import { bash, draft, neverReturns, type } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 import { until } from '../../rig/until.ts';
 import { boxOfButton, hitAt, middleOf } from './support.ts';
 
-const { pi, watch } = usePiWeb({ companion: true });
+const { pi, watch, setSite } = usePiWeb({ companion: true });
 
 /** Clicks without moving, as soon as `name` lies under the pointer. Says whether it got the click. */
 async function clickOnArrival(tab, spot, name) {
@@ -53,4 +53,17 @@ test('a click meant for the composer does not hit Force stop as the composer shr
   await field.evaluate(({ style }) => Object.assign(style, { minHeight: '', minWidth: '' }));
   expect(await clickOnArrival(tab, spot, 'Force stop')).toBe(false);
   expect(await pi.isRunning(id)).toBe(true);
+});
+
+test('a click on one of our buttons leaves the cursor in the composer', async () => {
+  await setSite({ slowS: 1 });
+  const { tab } = await watch('typing on', bash('sleep 3600'));
+  await type(tab, 'one');
+  await tab.press('Keep waiting');
+  await tab.reaches('waiting');
+  await tab.page.keyboard.type(' two');
+  await tab.press('Force stop');
+  await tab.reaches('idle');
+  await tab.page.keyboard.type(' three');
+  expect(await draft(tab)).toBe('one two three');
 });

@@ -99,11 +99,19 @@ export function drive(server, model, { password, companion }) {
   async function stopAll() {
     const ids = await running();
     if (ids.length === 0) return;
-    const message = `/unstick settle ${ids.join(' ')}`;
-    if (existsSync(companionFile))
+    const nothingRuns = (options) =>
+      until('nothing runs', async () => (await running()).length === 0, options);
+    if (existsSync(companionFile)) {
+      const message = `/unstick settle ${ids.join(' ')}`;
       await api('/agent/new', { cwd: server.project, type: 'prompt', message });
-    else await Promise.all(ids.map((id) => command(id, { type: 'abort' })));
-    await until('nothing runs', async () => (await running()).length === 0);
+      return nothingRuns();
+    }
+    // With no companion, the abort of a call that ignores it is never answered.
+    for (const id of ids) command(id, { type: 'abort' }).catch(() => {});
+    await nothingRuns({ timeoutMs: 5000 }).catch(async () => {
+      await server.kill();
+      await server.start();
+    });
   }
 
   const isCompanionAsLaunched = () =>
