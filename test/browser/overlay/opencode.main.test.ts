@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { has, type } from '../../rig/opencode/page.ts';
 import { calling, hungTool } from '../../rig/opencode/scenes.ts';
 import { useOpenCode } from '../../rig/opencode/suite.ts';
-import { coversPartOf, focused, hasCard, pressByKey } from './support.ts';
+import { coversPartOf, elementsOver, focused, hasCard, pressByKey } from './support.ts';
 
 const { app, browser, setLimits } = useOpenCode();
 const menu = '[data-component="session-prompt-dock"] .absolute.z-40';
@@ -13,6 +13,7 @@ test("on OpenCode the overlay lies under the app's menu and dialog, and keeps Es
   const tab = await browser.open(app.url(id));
   await tab.reaches('stuck');
   await tab.find('.card');
+  await expect.poll(() => elementsOver(tab)).toEqual([]);
 
   await type(tab, '/');
   await expect.poll(() => coversPartOf(tab, menu)).toBe(false);

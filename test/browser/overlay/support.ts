@@ -40,6 +40,20 @@ export const coversPartOf = ({ page }, selector) =>
     return hits.includes(overlay);
   });
 
+/** The page's elements that would take a click on the pill or the card. */
+export const elementsOver = ({ page }) =>
+  page.evaluate(() => {
+    const overlay = document.querySelector('unstick-overlay');
+    const hits = new Set();
+    for (const panel of overlay.shadowRoot.querySelectorAll('.pill, .card')) {
+      const { left, right, top, bottom } = panel.getBoundingClientRect();
+      for (let x = left + 12; x < right - 12; x += 8) {
+        for (let y = top + 8; y < bottom - 8; y += 8) hits.add(document.elementFromPoint(x, y));
+      }
+    }
+    return [...hits].filter((hit) => hit !== overlay).map(({ outerHTML }) => outerHTML);
+  });
+
 /** The name of our control that has the focus, or the tag of the page's. */
 export const focused = ({ page }) =>
   page.evaluate(() => {

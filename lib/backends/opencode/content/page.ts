@@ -1,4 +1,4 @@
-import type { CreatePage } from '@/lib/content/backend';
+import type { BackendPage, CreatePage } from '@/lib/content/backend';
 import { second } from '@/lib/model/time';
 import { sessionIdIn } from '../paths';
 import { badges, tabIds } from './badges';
@@ -23,7 +23,7 @@ function lastTurnRuns() {
 
 const isBusy = () => has(busyElements) || has(requestDock) || lastTurnRuns();
 
-export const createPage: CreatePage = () => ({
+const page: BackendPage = {
   sessionId,
   otherSessionIds: tabIds,
   isBusy,
@@ -35,4 +35,14 @@ export const createPage: CreatePage = () => ({
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',
   badges,
-});
+};
+
+export const createPage: CreatePage = (signal) => {
+  // While it is faded out, the app's "jump to latest" button would still take the overlay's clicks.
+  const style = document.createElement('style');
+  style.textContent =
+    'main .absolute.opacity-0.pointer-events-none > button { pointer-events: none }';
+  document.head.append(style);
+  signal.addEventListener('abort', () => style.remove());
+  return page;
+};
