@@ -18,15 +18,23 @@ export const unaskedCommands = (proxy) =>
 
 /** `menuRows` selects, by the key that opens a menu, a row at its foot, where the pill would be. */
 export function composerMoves({ type, send, draft }, menuRows) {
-  async function withMenu(tab, key, close) {
-    await type(tab, key);
-    await tab.page.waitForSelector(menuRows[key]);
-    await close();
-    await tab.page.waitForSelector(menuRows[key], { hidden: true });
-    await until('the composer is empty', async () => {
+  const clear = (tab) =>
+    until('the composer is empty', async () => {
+      await type(tab, '');
       await tab.page.keyboard.press('Backspace');
       return !/[^\s\u200b]/.test(await draft(tab));
     });
+
+  async function withMenu(tab, key, close) {
+    // A page that has just loaded may not have its menus yet.
+    await until(`the ${key} menu opens`, async () => {
+      await clear(tab);
+      await type(tab, key);
+      return tab.page.waitForSelector(menuRows[key], { timeout: 5000 });
+    });
+    await close();
+    await tab.page.waitForSelector(menuRows[key], { hidden: true });
+    await clear(tab);
   }
   const dismiss = (key) => (tab) => withMenu(tab, key, () => tab.page.keyboard.press('Escape'));
 

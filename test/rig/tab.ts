@@ -186,13 +186,17 @@ export class Tab {
     await field.press('Tab');
   }
 
-  async screenshot(path) {
-    await mkdir(dirname(path), { recursive: true });
-    await until('the page has stopped fading', () =>
+  transitionsEnd() {
+    return until('the page has stopped sliding and fading', () =>
       this.page.evaluate(
         () => !document.getAnimations().some((any) => any instanceof CSSTransition),
       ),
     );
+  }
+
+  async screenshot(path) {
+    await mkdir(dirname(path), { recursive: true });
+    await this.transitionsEnd();
     await this.page.screenshot({ path });
   }
 

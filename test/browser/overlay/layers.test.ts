@@ -54,11 +54,15 @@ test('at 360 px the overlay fits, and the session list and the file panel lie ab
   const dock = await (await tab.find('.dock')).boundingBox();
   expect([dock.x >= 0, dock.y >= 0, dock.x + dock.width <= 360]).toEqual([true, true, true]);
 
+  await tab.page.waitForSelector('button[aria-label="Show sidebar"]');
+  await tab.transitionsEnd();
   await tab.click('button[aria-label="Show sidebar"]');
   await isAbove(tab, '.sidebar-open');
+  await tab.transitionsEnd();
   await tab.page.mouse.click(350, 300);
   await stopIsClickable(tab);
 
+  await tab.transitionsEnd();
   await tab.click('button[aria-label="Show file panel"]');
   await isAbove(tab, '.right-panel-open');
 });
