@@ -9,8 +9,8 @@ import type { PageState } from './page-state';
 const retryMs = 2 * second;
 /** An app that refuses the text has put its own draft back by then. */
 const renderMs = 100;
-/** Without such a pause, the prompts would land in the middle of a sentence. */
-const typingPauseMs = second;
+/** Without such a pause, the prompts would land in mid-sentence, or just before an Enter. */
+const typingPauseMs = 3 * second;
 
 /**
  * Puts the prompts that a stop took off the queue into the composer, after the draft. The worker
@@ -22,12 +22,14 @@ export function handBack(state: PageState, lifetime: AbortSignal) {
   /** A field that changed the text would get a second copy from a second try. */
   const refusing = new WeakSet<HTMLElement>();
 
-  let typedAt = Number.NEGATIVE_INFINITY;
-  addEventListener('beforeinput', () => (typedAt = performance.now()), {
+  let typedAt = 0;
+  addEventListener('beforeinput', () => (typedAt = Date.now()), {
     capture: true,
     signal: lifetime,
   });
-  const isTyping = () => performance.now() - typedAt < typingPauseMs;
+  /** What was typed before the stop is no reason to wait. */
+  const isTyping = () =>
+    typedAt > Math.max(Date.now() - typingPauseMs, state.session.peek()?.receipt?.startedAt ?? 0);
 
   async function place(sessionId: string, prompts: string[]) {
     const field = state.page.sessionId() === sessionId && findDraftField(state.page);
@@ -37,7 +39,7 @@ export function handBack(state: PageState, lifetime: AbortSignal) {
     if (!draftHas(field, text)) appendToDraft(field, text);
     await delay(renderMs);
     const isPlaced = field.isConnected && draftHas(field, text);
-    if (isPlaced) keepOverReload(sessionId, text);
+    if (isPlaced) keepOverReload(sessionId, field);
     else refusing.add(field);
     return isPlaced;
   }

@@ -4,12 +4,12 @@ import type { PageState } from './page-state';
 
 const keyOf = (sessionId: string) => `unstick draft ${sessionId}`;
 
-/** By session: prompts that Unstick put into the composer, whose only copy may now be there. */
-const handedBack = new Map<string, string>();
+/** By session: drafts that Unstick wrote into, and that have not been sent or emptied since. */
+const drafts = new Map<string, string>();
 let isOurReload = false;
 
-export function keepOverReload(sessionId: string, prompts: string) {
-  handedBack.set(sessionId, prompts);
+export function keepOverReload(sessionId: string, field: HTMLElement) {
+  drafts.set(sessionId, textOf(field));
 }
 
 export function reloadWithDraft() {
@@ -18,16 +18,21 @@ export function reloadWithDraft() {
 }
 
 /**
- * Some apps forget the draft at a reload. Where Unstick asked for the reload, or wrote into the
- * draft, it carries the text over in the tab's `sessionStorage`.
+ * Some apps forget their drafts at a reload. Where Unstick asked for the reload, or handed prompts
+ * back into a draft, it carries the text over in the tab's `sessionStorage`.
  */
-export function keepDraft({ page, revision, sessionId }: PageState, lifetime: AbortSignal) {
+export function keepDraft({ page, revision, sessionId }: PageState, signal: AbortSignal) {
+  function readDraft() {
+    const id = page.sessionId();
+    const field = id !== undefined && (isOurReload || drafts.has(id)) && findDraftField(page);
+    if (!field) return;
+    if (textOf(field).trim()) keepOverReload(id, field);
+    else drafts.delete(id);
+  }
+
   function save() {
-    const [id, field] = [page.sessionId(), findDraftField(page)];
-    if (id === undefined || !field) return;
-    const prompts = handedBack.get(id);
-    const isKept = isOurReload || (prompts !== undefined && draftHas(field, prompts));
-    if (isKept && textOf(field).trim()) sessionStorage.setItem(keyOf(id), textOf(field));
+    readDraft();
+    for (const [id, text] of drafts) sessionStorage.setItem(keyOf(id), text);
   }
 
   function restore() {
@@ -39,11 +44,15 @@ export function keepDraft({ page, revision, sessionId }: PageState, lifetime: Ab
     const field = text && findDraftField(page);
     if (!field) return;
     if (!draftHas(field, text)) appendToDraft(field, text);
-    keepOverReload(id, text);
+    keepOverReload(id, field);
     sessionStorage.removeItem(keyOf(id));
   }
 
   if (page.keepsDraft) return;
-  addEventListener('pagehide', save, { signal: lifetime });
-  lifetime.addEventListener('abort', effect(restore));
+  // A click or a key may lead to another session, and then the draft can no longer be read.
+  for (const type of ['pointerdown', 'keydown']) {
+    addEventListener(type, readDraft, { capture: true, signal });
+  }
+  addEventListener('pagehide', save, { signal });
+  signal.addEventListener('abort', effect(restore));
 }

@@ -104,8 +104,9 @@ test('prompts wait as text for a composer, and are not added to a draft that has
   expect(await tab.text()).not.toContain('once only');
 });
 
-test('prompts that are still in the composer outlive a reload, until they are taken out', async () => {
+test('prompts in the composer outlive an edit and a reload, from any session, until they are taken out', async () => {
   const kept = await watchKept();
+  const elsewhere = await pi.run('elsewhere');
   const { tab } = await withQueue('reloaded', 'not yet sent');
   await tab.press('Force stop');
   await expect.poll(() => draft(tab)).toBe('not yet sent');
@@ -114,10 +115,18 @@ test('prompts that are still in the composer outlive a reload, until they are ta
     await tab.page.reload();
     await tab.reaches('idle');
   };
-  for (let count = 0; count < 2; count++) {
-    await reload();
-    await expect.poll(() => draft(tab)).toBe('not yet sent');
-  }
+  await reload();
+  await expect.poll(() => draft(tab)).toBe('not yet sent');
+
+  await tab.click('.chat-input-textarea');
+  await tab.page.keyboard.press('End');
+  await tab.page.keyboard.type(', edited');
+  await tab.click('div[title="elsewhere"]');
+  await expect.poll(() => tab.page.evaluate(() => location.search)).toContain(elsewhere);
+  await reload();
+  await tab.click('div[title="reloaded"]');
+  await expect.poll(() => draft(tab)).toBe('not yet sent, edited');
+  await tab.click('.chat-input-textarea');
 
   await tab.page.$eval('.chat-input-textarea', (field) => field.select());
   await tab.page.keyboard.press('Backspace');
