@@ -9,7 +9,7 @@ import { AutoStopNotice } from '../common/notices';
 import { remarksOf, Scrollable } from '../common/receipt';
 import { actorName, receiptTitle } from '../common/wording';
 import { OfferButton } from './actor-section';
-import { isRecent } from './status';
+import { isNews } from './status';
 
 // What must be seen whether or not the card is open.
 
@@ -44,7 +44,7 @@ function ReceiptNote({ session, isInPill }: SessionProps & { isInPill: boolean }
   const { receipt, state } = session;
   const isOffline = state === 'offline';
   // Offline, it is all that the user has to go by.
-  if (!receipt || !(isOffline || isRecent(receipt))) return null;
+  if (!receipt || !(isOffline || isNews(receipt))) return null;
   const remarks = remarksOf(receipt, { isOffline }).join(' ');
   if (isInPill) return remarks ? <p>{remarks}</p> : null;
   return (

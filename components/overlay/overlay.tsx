@@ -1,6 +1,7 @@
 import { dismiss, interruptionKey, isInterruptionDismissed } from '@/lib/content/dismissed';
 import type { PageState } from '@/lib/content/page-state';
 import type { ServerView, SessionProps } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
 import { Button } from '../common/button';
 import { FailureNotice } from '../common/notices';
@@ -44,6 +45,11 @@ function Dock({
         ...actorButtons({ ...view, page, offersSkip: !isOpen, onOpenCard: card.open }),
         view.session.state === 'interrupted' && !wasDismissed && (
           <Button key="dismiss" onPress={() => dismiss(server, interruptionKey(view.session))}>
+            {t('action_dismiss')}
+          </Button>
+        ),
+        status?.isReceipt && view.session.receipt?.automatic && (
+          <Button key="seen" onPress={commandsFor(server, view.session).dismiss}>
             {t('action_dismiss')}
           </Button>
         ),

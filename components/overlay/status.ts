@@ -1,3 +1,4 @@
+import type { Receipt } from '@/lib/model/action';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, type State } from '@/lib/model/states';
 import { second } from '@/lib/model/time';
@@ -32,8 +33,9 @@ export interface Status {
   isReceipt?: boolean;
 }
 
-export const isRecent = ({ endedAt }: { endedAt: number }) =>
-  Date.now() - endedAt < receiptShownMs && tickingNow() > 0;
+/** An auto-stop may have come while nobody was looking, so its receipt waits to be dismissed. */
+export const isNews = ({ automatic, endedAt }: Receipt) =>
+  automatic || (Date.now() - endedAt < receiptShownMs && tickingNow() > 0);
 
 /** Most calls are over in less, and showing more of them would make a healthy run flicker. */
 export const isLongCall = ({ startedAt }: { startedAt: number }) =>
@@ -76,7 +78,7 @@ export function statusOf(
   if (state === 'offline') return plainStatus(state);
 
   const isInactive = isAtRest(state) || isDismissed;
-  if (isInactive && receipt && (isOpen || isRecent(receipt))) {
+  if (isInactive && receipt && (isOpen || isNews(receipt))) {
     const isSuccess = receipt.outcome === 'settled';
     const took = isSuccess && seconds(receipt.endedAt - receipt.startedAt);
     return {

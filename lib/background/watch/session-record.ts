@@ -12,6 +12,8 @@ const blindSpansKept = 20;
 /** Longer than an ended worker stays away, so a longer gap between snapshots was sleep. */
 const sleepGapMs = 45 * second;
 const receiptLifeMs = 10 * minute;
+/** Long enough to be found in the morning. */
+const autoStopReceiptLifeMs = 12 * hour;
 /** By then it was most likely deleted. */
 const unreadableLifeMs = 12 * hour;
 const failedRunLifeMs = 12 * hour;
@@ -153,8 +155,9 @@ export function recordTransitions(record: SessionRecord, actors: ActorView[], no
   return events;
 }
 
-export const hasExpired = ({ outcome, endedAt }: Receipt, now: number) =>
-  outcome !== 'needs-consent' && now - endedAt > receiptLifeMs;
+export const hasExpired = ({ outcome, endedAt, automatic }: Receipt, now: number) =>
+  outcome !== 'needs-consent' &&
+  now - endedAt > (automatic ? autoStopReceiptLifeMs : receiptLifeMs);
 
 /** A receipt is about one run. It goes when the next begins, and must stay true until then. */
 function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Receipt | undefined {

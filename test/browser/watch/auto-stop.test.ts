@@ -17,3 +17,20 @@ test('the overlay shows the countdown, and a run that the user spared outlives o
   expect(proxy.commands('"abort"').map(({ url }) => url)).toEqual([`/api/agent/${doomed}`]);
   expect(await pi.isRunning(spared)).toBe(true);
 });
+
+test("an auto-stop's receipt outlasts that of a later Force stop, until Dismiss", async () => {
+  await setSite({ stuckS: 1, autoStopS: 1 });
+  const { tab } = await watch('Overnight', bash('sleep 3600'));
+  await expect.poll(() => tab.text()).toContain('Stopped');
+
+  await setSite({});
+  const { tab: other } = await watch('By hand', bash('sleep 3600'));
+  await other.press('Force stop');
+  await other.reaches('idle');
+  await expect.poll(() => other.text()).toBe('');
+
+  await tab.page.bringToFront();
+  expect(await tab.text()).toContain('Stopped');
+  await tab.press('Dismiss');
+  await expect.poll(() => tab.text()).toBe('');
+});
