@@ -26,6 +26,8 @@ export interface BackendPage {
   keepsDraft?: boolean;
   /** The app's own prompt for a pending question. */
   questionElement?(): HTMLElement | null;
+  /** Whether the app shows a button above the middle of its composer, such as "Scroll to latest". */
+  hasCenterButton?(): boolean;
   /** The default goes by the colour of the page's background. */
   isDark?(): boolean;
   /** Finds the places for the badges of these sessions. */

@@ -31,7 +31,9 @@ export function placeOverlay(
     const [left, up] = offset.value;
     setPx('--right', left + (box ? Math.max(gapPx, frame.right - box.right) : 2 * gapPx));
     setPx('--bottom', up + gapPx + (box ? frame.bottom - box.top : gapPx));
+    setPx('--lift', up);
     setPx('--room', box?.width ?? frame.width);
+    container.toggleAttribute('data-center-taken', state.page.hasCenterButton?.() ?? false);
   }
 
   function restack() {

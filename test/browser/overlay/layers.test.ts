@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { neverReturns, type } from '../../rig/pi-web/page.ts';
+import { bash, neverReturns, type } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 import { boxOfButton, coversPartOf, hasCard, hitAt, middleOf } from './support.ts';
 
@@ -104,4 +104,30 @@ test("an overlay that is dragged over the app's sidebar stays within reach", asy
   await expect.poll(async () => hitAt(tab, middleOf(await grip()))).toMatch(/^Move/);
   await (await tab.button('Move')).press('Home');
   await expect.poll(async () => (await grip()).x).toBeGreaterThan(400);
+});
+
+test('an overlay that is dragged to the top leaves room for its countdown and its card', async () => {
+  await setSite({ stuckS: 1, autoStopS: 3600 });
+  const { tab } = await watch('high up', neverReturns);
+  await tab.reaches('stuck');
+  const [x, y] = middleOf(await boxOfButton(tab, 'Move'));
+  await tab.page.mouse.move(x, y);
+  await tab.page.mouse.down();
+  await tab.page.mouse.move(x, 2, { steps: 4 });
+  await tab.page.mouse.up();
+  await expect.poll(async () => (await boxOfButton(tab, 'Move')).y).toBeLessThan(300);
+  for (const name of ['Cancel auto-stop', 'Close the card']) {
+    expect(await hitAt(tab, middleOf(await boxOfButton(tab, name)))).toBe(name);
+  }
+  await (await tab.button('Move')).press('Home');
+});
+
+test("a healthy run's pill keeps off the app's Scroll to latest", async () => {
+  const turn = { text: 'A line.\n\n'.repeat(80), ...bash('while sleep 0.5; do date; done') };
+  const { tab } = await watch('scrolled up', turn);
+  await boxOfButton(tab, 'Skip call');
+  await tab.page.mouse.move(700, 300);
+  await tab.page.mouse.wheel({ deltaY: -800 });
+  const button = await tab.page.waitForSelector('.chat-scroll-to-bottom.is-visible');
+  await expect.poll(async () => hitAt(tab, middleOf(await button.boundingBox()))).toBe('app');
 });

@@ -57,6 +57,7 @@ export const createPage: CreatePage = () => ({
   refresh: () => document.dispatchEvent(new Event('visibilitychange')),
   composer: () => draftField()?.closest('fieldset')?.querySelector(':scope > div') ?? null,
   questionElement: () => document.querySelector(question),
+  hasCenterButton: () => document.querySelector('.chat-scroll-to-bottom.is-visible') !== null,
   Notice: ReloadAfterRepair,
   badges: ({ listed, open }) => [
     ...listed.flatMap(sidebarSpots),
