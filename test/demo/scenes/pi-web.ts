@@ -35,7 +35,7 @@ export default async function piWebScene() {
 
     await tab.reaches('working');
     await shootBothThemes('working');
-    await time('Ignored Stop flagged', 4, async () => {
+    await time('Ignored Stop flagged', 1.5, async () => {
       await pressNativeStop(tab);
       await tab.reaches('stuck');
     });
@@ -61,7 +61,7 @@ export default async function piWebScene() {
   return {
     intro: [
       `The real pi-web is at ${pi.origin}, with a scripted model and a home folder of its own.`,
-      'A call hangs. Press pi-web\'s Stop, wait 3 s, then Force stop. Send "hang again" for more.',
+      'A call hangs. Press pi-web\'s Stop, and then Force stop. Send "hang again" for more.',
     ].join('\n'),
     show: (browser) => browser.open(pi.url(id)),
     play,
