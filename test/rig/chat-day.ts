@@ -20,7 +20,6 @@ export const unaskedCommands = (proxy) =>
 export function composerMoves({ type, send, draft }, menuRows) {
   const clear = (tab) =>
     until('the composer is empty', async () => {
-      await type(tab, '');
       await tab.page.keyboard.press('Backspace');
       return !/[^\s\u200b]/.test(await draft(tab));
     });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { bash, draft, pageShows, pressNativeStop, send } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
-const { pi, proxy, watch } = usePiWeb({ companion: true });
+const { pi, proxy, browser, watch } = usePiWeb({ companion: true });
 const hookHangs = bash('hang before call');
 
 async function hangWithQueue(name, turn) {
@@ -57,7 +57,9 @@ test("the receipt says that a queued prompt's image did not come back", async ()
 test('a prompt that the browser held until after the stop is named, and can be stopped', async () => {
   const { id, tab } = await watch('out of connections', hookHangs);
   await tab.reaches('working');
-  for (let press = 0; press < 6; press++) await pressNativeStop(tab);
+  // Firefox lends three more connections to requests that follow a click or a key.
+  const connections = browser.name === 'firefox' ? 9 : 6;
+  for (let press = 0; press < connections; press++) await pressNativeStop(tab);
   pi.model.script('the held one', bash('sleep 3600'));
   await send(tab, 'the held one');
   await tab.reaches('stuck');

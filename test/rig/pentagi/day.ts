@@ -48,11 +48,13 @@ export default async function startDay() {
     moves: {
       async 'ask an assistant with Enter'(tab) {
         const { assistants } = flows[shown];
-        const { length } = assistants;
+        const earlier = assistants.map(({ run }) => run);
         await showTab(tab, 'assistant');
         await tab.page.waitForSelector('textarea:enabled');
         await type(tab, 'How is it going?\n');
-        await until('the assistant begins', () => assistants.length > length);
+        await until('an assistant begins', () =>
+          assistants.some(({ run }) => !earlier.includes(run)),
+        );
       },
       async 'press Escape in the automation'(tab) {
         await showTab(tab, 'automation');
