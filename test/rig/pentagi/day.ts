@@ -48,13 +48,13 @@ export default async function startDay() {
     moves: {
       async 'ask an assistant with Enter'(tab) {
         const { assistants } = flows[shown];
-        const earlier = assistants.map(({ run }) => run);
+        const { length } = assistants;
         await showTab(tab, 'assistant');
+        // The page would lock its field in mid-word, on learning of the last question's run.
+        await until('the assistants rest', () => !assistants.some(({ run }) => run.active));
         await tab.page.waitForSelector('textarea:enabled');
         await type(tab, 'How is it going?\n');
-        await until('an assistant begins', () =>
-          assistants.some(({ run }) => !earlier.includes(run)),
-        );
+        await until('the assistant begins', () => assistants.length > length);
       },
       async 'press Escape in the automation'(tab) {
         await showTab(tab, 'automation');
