@@ -42,7 +42,8 @@ export const scale = part(async ({ row, own, browser }) => {
   const flows = [];
   for (const count of [50, 500]) {
     const pentagi = await own(startPentagi());
-    for (let id = 1; id <= count; id++) pentagi.world.addFlow(`Flow ${id}`, { status: 'waiting' });
+    for (let id = 1; id <= count; id++)
+      pentagi.world.addFlow(`Flow ${id}`).startTask('Map the lab host');
     const tab = await visit(unstick, pentagi, '/flows');
     await tab.page.waitForSelector('td unstick-badge');
     const scrollThrough = async () => {
