@@ -1,4 +1,4 @@
-import { effect, signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import { offset } from '@/components/overlay/grip';
 import { second } from '@/lib/model/time';
 import type { PageState } from './page-state';
@@ -8,6 +8,8 @@ import { overlayLevel, overlayParent } from './stacking';
 const gapPx = 8;
 /** An app may draw its composer this late. Until then, the window's corner would be a false start. */
 const composerWaitMs = 3 * second;
+/** Finding the layer takes hit tests, too costly for each change of a page that streams by itself. */
+const layerGapMs = 2 * second;
 
 /** Keeps the overlay in the page while a session is open: above the composer, and under its menus. */
 export function placeOverlay(
@@ -51,15 +53,48 @@ export function placeOverlay(
     return () => clearTimeout(timer);
   });
 
+  // A menu or a dialog most likely follows the user's input, or a change of state.
+  let promptUntil = 0;
+  const expectChange = () => {
+    promptUntil = performance.now() + layerGapMs;
+  };
+  for (const type of ['pointerdown', 'pointerup', 'keydown', 'resize']) {
+    addEventListener(type, expectChange, { capture: true, signal: lifetime });
+  }
+  const sessionState = computed(() => state.session.value?.state);
+  const stopExpecting = effect(() => {
+    sessionState.value;
+    state.composer.value;
+    expectChange();
+  });
+
+  let layeredAt = 0;
+  let frame = 0;
+  function layer() {
+    layeredAt = performance.now();
+    attach(state.composer.peek());
+    position(state.composerBox.peek());
+    // By the next frame the pill has been drawn where it now belongs.
+    frame = requestAnimationFrame(restack);
+  }
+
   const stopPlacing = effect(() => {
     state.revision.value;
     if (!state.server.value || state.sessionId.value === undefined) return host.remove();
     if (!state.composerBox.value && isAwaitingComposer.value) return;
-    attach(state.composer.value);
-    position(state.composerBox.value);
-    // By the next frame the pill has been drawn where it now belongs.
-    const frame = requestAnimationFrame(restack);
-    return () => cancelAnimationFrame(frame);
+    state.composer.value;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    if (!host.isConnected || performance.now() < promptUntil) layer();
+    else {
+      position(state.composerBox.value);
+      timer = setTimeout(layer, layeredAt + layerGapMs - performance.now());
+    }
+    return () => {
+      clearTimeout(timer);
+      cancelAnimationFrame(frame);
+    };
   });
-  for (const dispose of [stopWaiting, stopPlacing]) lifetime.addEventListener('abort', dispose);
+  for (const dispose of [stopWaiting, stopExpecting, stopPlacing]) {
+    lifetime.addEventListener('abort', dispose);
+  }
 }
