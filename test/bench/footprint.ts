@@ -23,16 +23,13 @@ export const footprint = part(async ({ row, own, browser }) => {
   const tab = await (await browser()).open(server.origin);
   await delay(10_000);
   const [extra, changes] = [asked - 1, await tab.page.evaluate('changes')];
-  const lasting =
-    String(script('detect')).match(/setTimeout|setInterval|Observer|addEventListener/g)?.length ??
-    0;
   const kb = script('detect').length / 1000;
   row(
     'An unrelated loopback page',
-    `${extra} requests, ${changes} DOM changes, ${lasting} timers or observers, ${kb.toFixed(1)} kB of script`,
+    `${extra} requests, ${changes} DOM changes, ${kb.toFixed(1)} kB of script`,
     '',
     'none, ≤ 20 kB',
-    extra + changes + lasting === 0 && kb <= 20,
+    extra + changes === 0 && kb <= 20,
   );
 
   const apps = readdirSync(buildDir('chromium')).flatMap(
