@@ -14,6 +14,11 @@ export interface BackendPage {
   otherSessionIds?(): string[];
   /** Whether the page believes that its session runs. */
   isBusy(): boolean;
+  /**
+   * The headers with which the page signs its own requests to this origin, where no cookie does.
+   * Read them afresh each time. Undefined when signed out.
+   */
+  credentials?(): Record<string, string> | undefined;
   /** Makes the page read its state again. Without it, a stale page is offered a reload. */
   refresh?(): void;
   /** How long the page is left to catch up by itself first. */

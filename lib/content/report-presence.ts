@@ -1,7 +1,21 @@
 import { effect } from '@preact/signals';
 import type { Presence } from '@/lib/platform/ports';
 import { connectPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
+import type { BackendPage } from './backend';
 import type { PageState } from './page-state';
+
+function credentialsOf(page: BackendPage) {
+  if (!page.credentials) return undefined;
+  try {
+    const headers = page.credentials() ?? {};
+    // Throws for what no request could carry.
+    new Headers(headers);
+    return headers;
+  } catch {
+    // Not logged: the error may quote the secret.
+    return {};
+  }
+}
 
 /** Tells the worker what this tab shows, and takes in what the worker knows. */
 export function reportPresence(
@@ -11,19 +25,24 @@ export function reportPresence(
   retire: () => void,
 ) {
   let reported: string | undefined;
+  // Signing out may leave the page at once, or happen in another tab. Ahead of the port's closing.
+  for (const type of ['pagehide', 'storage']) addEventListener(type, report, { signal });
   const post = connectPort<TabUpdate>({
     name: tabPort,
     signal,
-    onOpen() {
-      reported = undefined;
-      report();
-    },
+    onOpen: reportAgain,
     onUpdate(update) {
       if (update === 'retire') retire();
+      else if (update === 'report') reportAgain();
       else state.server.value = update;
     },
     onOrphaned: retire,
   });
+
+  function reportAgain() {
+    reported = undefined;
+    report();
+  }
 
   function report() {
     const session = state.session.peek();
@@ -36,6 +55,7 @@ export function reportPresence(
       isBusy: state.isBusy.peek(),
       isVisible: document.visibilityState === 'visible',
       hasFocus: document.hasFocus(),
+      credentials: credentialsOf(state.page),
     };
     if (JSON.stringify(presence) === reported) return;
     reported = JSON.stringify(presence);

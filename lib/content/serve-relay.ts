@@ -40,7 +40,7 @@ export function serveRelay(signal: AbortSignal) {
     port.onMessage.addListener((message) => {
       answer(port, message as WireRequest, request.signal).catch(() => port.disconnect());
     });
-    port.postMessage({ type: 'awake' } satisfies RelayMessage);
+    port.postMessage({ type: 'awake', origin: location.origin } satisfies RelayMessage);
   };
   browser.runtime.onConnect.addListener(accept);
 }

@@ -3,10 +3,14 @@ import type { ServerView } from '@/lib/model/views';
 
 /** A tab sends its `Presence` on this port, and gets `TabUpdate`s. */
 export const tabPort = 'tab';
-export type TabUpdate = ServerView | 'retire';
+/** `report` asks for the presence again, changed or not. */
+export type TabUpdate = ServerView | 'report' | 'retire';
 
 /** The popup gets every `ServerView` on this port. */
 export const overviewPort = 'overview';
+
+/** Secret. Only for requests to the origin whose page lent them, and never for the disk. */
+export type LentHeaders = Record<string, string>;
 
 /** What a tab tells the worker of itself. */
 export interface Presence {
@@ -20,6 +24,8 @@ export interface Presence {
   isBusy: boolean;
   isVisible: boolean;
   hasFocus: boolean;
+  /** Empty when signed out. Absent where the backend borrows none. */
+  credentials?: LentHeaders;
 }
 
 interface PortOptions<Update> {

@@ -24,7 +24,7 @@ export const fetchOptions = ({ method, headers, body }: WireRequest, signal: Abo
 export const relayPort = 'relay';
 
 export type RelayMessage =
-  | { type: 'awake' }
+  | { type: 'awake'; origin: string }
   | { type: 'head'; status: number; headers: [string, string][] }
   | { type: 'chunk'; text: string }
   | { type: 'end' };

@@ -32,6 +32,7 @@ function serveTab(
 ) {
   const { tabId, ...place } = placeOf(sender);
   const tell = (update: TabUpdate) => post(port, update);
+  const lender = () => tell('report');
   let watcher: Watcher | undefined;
   let presence: Presence;
   const observer: Observer = {
@@ -41,7 +42,8 @@ function serveTab(
 
   port.onMessage.addListener(async (message) => {
     const registry = await ready;
-    presence = message as Presence;
+    const { credentials, ...shown } = message as Presence;
+    presence = shown;
     if (!allows(registry.settings, place.origin, presence.backend)) return tell('retire');
     if (!watcher) {
       watcher = registry.open({ ...place, backend: presence.backend }, presence.loadedAt);
@@ -50,12 +52,16 @@ function serveTab(
       const view = watcher.view();
       if (view.sessions.length > 0 || view.failure) tell(view);
     }
+    if (credentials) watcher.credentials.offer(lender, credentials);
     if (watcher.tabs.set(tabId, presence)) watcher.poller.pollNow();
   });
   onClosed(port, ready, (registry) => {
     registry.observers.delete(observer);
     if (!watcher) return;
     watcher.tabs.delete(tabId, presence);
+    watcher.credentials.removeLender(lender);
+    // Only a tab can use the login of a container or a private window.
+    if (place.cookieStore) watcher.credentials.dropIfUnattended();
     registry.endIfNotNeeded(watcher);
   });
 }

@@ -1,9 +1,11 @@
 import { createParser } from 'eventsource-parser';
 import type { GenericSchema, InferOutput } from 'valibot';
 import type { BasicAuth } from '@/lib/backends/meta';
-import { ServerError } from '@/lib/model/failure';
+import { hasStatus, ServerError } from '@/lib/model/failure';
 import { second, timeout } from '@/lib/model/time';
+import type { LentHeaders } from '@/lib/platform/ports';
 import { textChunks, type WireRequest } from '@/lib/platform/relay';
+import { Credentials } from './credentials';
 import { maxResponseBytes, parseJson, parseResponse, readCapped, throwIfFailed } from './response';
 import { type Route, Router, withoutBasicLogin } from './router';
 
@@ -57,6 +59,7 @@ export class HttpClient {
     { direct, relay }: { direct?: Route; relay: Route },
     /** Once it aborts, nothing more is sent. What is out may finish. */
     private readonly lifetime?: AbortSignal,
+    private readonly credentials = new Credentials(),
   ) {
     this.router = new Router(direct, relay);
   }
@@ -128,7 +131,7 @@ export class HttpClient {
       }
     };
     try {
-      const ending = AbortSignal.any([signal, silence.signal]);
+      const ending = AbortSignal.any([signal, silence.signal, this.credentials.signal]);
       await this.exchange(path, request, { isSafe: true, signal: ending }, read);
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -146,13 +149,23 @@ export class HttpClient {
   ) {
     const url = new URL(path, this.origin);
     if (url.origin !== this.origin) throw new Error(`${url.origin} is not ${this.origin}`);
-    this.lifetime?.throwIfAborted();
-    try {
+    const send = async (lent: LentHeaders) => {
+      this.lifetime?.throwIfAborted();
       const sentAt = Date.now();
-      const response = await this.router.send({ ...request, url: url.href }, signal, isSafe);
+      const signed = { ...request, url: url.href, headers: { ...lent, ...request.headers } };
+      const response = await this.router.send(signed, signal, isSafe);
       // A command's response waits for its work, so it says nothing of the link.
       if (isSafe) this.measure(response, Date.now() - sentAt);
-      await throwIfFailed(response);
+      await throwIfFailed(response, lent);
+      return response;
+    };
+    try {
+      const { headers } = this.credentials;
+      // Even a command may go again: one that got a 401 was not carried out.
+      const response = await send(headers).catch(async (error) => {
+        if (!hasStatus(error, 401) || !(await this.credentials.renew(headers))) throw error;
+        return send(this.credentials.headers);
+      });
       return await read(response);
     } catch (error) {
       throw signal.aborted ? new ServerError({ cause: 'no-answer' }) : error;

@@ -45,6 +45,8 @@ function throughTab(tabId: number, request: WireRequest, signal: AbortSignal) {
     port.onMessage.addListener((received) => {
       const message = received as RelayMessage;
       if (message.type === 'awake') {
+        // The tab may have gone to another site, which must not see the request.
+        if (message.origin !== new URL(request.url).origin) return lose();
         // The request goes only now, so that a tab which thaws later has nothing to send.
         isAwake = true;
         clearTimeout(alarm);

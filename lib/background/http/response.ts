@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { type Cause, ServerError } from '@/lib/model/failure';
 import { clip } from '@/lib/model/message';
 import { hour, second } from '@/lib/model/time';
+import type { LentHeaders } from '@/lib/platform/ports';
 import { textChunks } from '@/lib/platform/relay';
 
 export const maxResponseBytes = 16 * 1024 * 1024;
@@ -28,15 +29,23 @@ function retryAfterMs({ headers }: Response) {
   return ms > 0 ? Math.min(ms, hour) : undefined;
 }
 
-export async function throwIfFailed(response: Response) {
+/** A server's error may quote the credentials that it was sent, and errors are shown and stored. */
+const redact = (text: string, lent: LentHeaders) =>
+  Object.values(lent)
+    .flatMap((value) => value.match(/\S+$/) ?? [])
+    .reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
+
+export async function throwIfFailed(response: Response, lent: LentHeaders) {
   if (response.ok) return;
   const { status } = response;
   if (response.type === 'opaqueredirect' || (status >= 300 && status < 400)) {
     throw new ServerError({ cause: 'redirected' });
   }
-  const body = (await readCapped(response).catch(() => '')).slice(0, 2000);
+  const body = redact(await readCapped(response).catch(() => ''), lent).slice(0, 2000);
   const cause = causes[status] ?? (status >= 500 ? 'server-error' : 'not-understood');
-  const detail = body.trimStart().startsWith('<') ? '' : clip(body, 200);
+  // A 401 might quote them decoded.
+  const mayQuote = status === 401 && Object.keys(lent).length > 0;
+  const detail = mayQuote || body.trimStart().startsWith('<') ? '' : clip(body, 200);
   throw new ServerError({ cause, status, detail, retryAfterMs: retryAfterMs(response) }, body);
 }
 

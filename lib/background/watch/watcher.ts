@@ -5,11 +5,13 @@ import { second } from '@/lib/model/time';
 import { keyOf, requestFor, type ServerId, type ServerView } from '@/lib/model/views';
 import { translate } from '@/lib/platform/i18n';
 import { logFailure } from '@/lib/platform/log';
+import type { LentHeaders } from '@/lib/platform/ports';
 import { HandedBack } from '@/lib/storage/handed-back';
 import type { Settings } from '@/lib/storage/settings';
 import { thresholdsOn } from '@/lib/storage/thresholds';
 import { ActionRunner } from '../actions/action-runner';
 import type { Connect, Connection, Host } from '../backend';
+import { Credentials } from '../http/credentials';
 import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
 import { relay } from '../http/relay';
@@ -42,6 +44,7 @@ export interface SavedWatcher {
   pageLoadedAt?: number;
   outage?: Outage;
   backendState?: Json;
+  credentials?: LentHeaders;
 }
 
 interface Outage {
@@ -65,6 +68,7 @@ export class Watcher {
   readonly prompts: HandedBack;
   readonly poller: Poller;
   readonly http: HttpClient;
+  readonly credentials: Credentials;
   private readonly lifetime = new AbortController();
   readonly signal = this.lifetime.signal;
   private readonly inspector: Inspector;
@@ -93,7 +97,11 @@ export class Watcher {
       direct: cookieStore ? undefined : direct,
       relay: relay(() => this.tabs.ids()),
     };
-    this.http = new HttpClient(origin, routes, this.signal);
+    this.credentials = new Credentials(saved.credentials, () => {
+      this.publishSoon();
+      this.poller.pollNow();
+    });
+    this.http = new HttpClient(origin, routes, this.signal, this.credentials);
     this.http.router.isRelayed ||= saved.isRelayed ?? false;
     if (deps.meta.auth) this.http.expectBasicLogin(deps.meta.auth);
 
@@ -182,7 +190,9 @@ export class Watcher {
   save(): SavedWatcher {
     const { id, pageLoadedAt, outage, backendState } = this;
     const { isRelayed } = this.http;
-    return { id, store: this.store.save(), isRelayed, pageLoadedAt, outage, backendState };
+    const credentials = id.cookieStore ? undefined : this.credentials.headers;
+    const store = this.store.save();
+    return { id, store, isRelayed, pageLoadedAt, outage, backendState, credentials };
   }
 
   /** False if its run may have begun after `at`: a Stop is held against no later run. */
@@ -256,6 +266,7 @@ export class Watcher {
     } catch (error) {
       if (this.signal.aborted) return undefined;
       const failure = logFailure('poll', error);
+      if (failure.cause === 'signed-out') this.credentials.dropIfUnattended();
       const polls = (this.outage?.polls ?? 0) + 1;
       this.outage = { since: startedAt, ...this.outage, failure, polls };
       this.store.markOffline(failure);

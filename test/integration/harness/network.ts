@@ -42,12 +42,13 @@ export class Network {
   private readonly pools = new Map();
 
   /** `owner` is the worker whose end closes the connection. */
-  fetch(address, { method = 'GET', body, signal }, owner?, from = 'worker') {
+  fetch(address, { method = 'GET', headers = {}, body, signal }, owner?, from = 'worker') {
     if (owner && !owner.isAlive) return new Promise(() => {});
     if (signal?.aborted) return Promise.reject(signal.reason);
     const url = new URL(address);
     const json = body?.startsWith('{') ? JSON.parse(body) : undefined;
-    const request = { url, path: url.pathname, method, body, json, from, sentAt: Date.now() };
+    const path = url.pathname;
+    const request = { url, path, method, headers, body, json, from, sentAt: Date.now() };
     this.requests.push(request);
     const { promise, resolve, reject } = Promise.withResolvers();
     const pool = this.poolOf(`${url.origin} ${from}`);

@@ -114,9 +114,9 @@ export class Tab extends Page {
   constructor(
     browser,
     readonly origin,
-    { incognito = false, ...presence } = {},
+    { incognito = false, cookieStoreId = undefined, ...presence } = {},
   ) {
-    const tab = { id: ++tabCount, url: `${origin}/`, incognito };
+    const tab = { id: ++tabCount, url: `${origin}/`, incognito, cookieStoreId };
     super(browser, { tab, url: tab.url, frameId: 0 });
     this.id = tab.id;
     this.presence = {
@@ -185,7 +185,7 @@ export class Tab extends Page {
     port.onMessage.addListener((message) =>
       this.relay(port, message, request.signal).catch(() => port.disconnect()),
     );
-    port.postMessage({ type: 'awake' });
+    port.postMessage({ type: 'awake', origin: this.origin });
   }
 
   protected onOpen() {
@@ -197,6 +197,7 @@ export class Tab extends Page {
   }
 
   protected receive(update) {
+    if (update === 'report') return this.onOpen();
     this.isRetired = update === 'retire';
     this.server = this.isRetired ? undefined : update;
     if (this.isRetired) return this.disconnect();

@@ -1,0 +1,77 @@
+import { delay, second } from '@/lib/model/time';
+import type { LentHeaders } from '@/lib/platform/ports';
+
+/** A frozen tab never answers. */
+const askingMs = 1 * second;
+
+/** A tab whose page may lend. Calling it asks the page to say again what it has. */
+export type Lender = () => void;
+
+const isEmpty = (headers: LentHeaders) => Object.keys(headers).length === 0;
+
+/** The headers with which an app's page signs its requests, borrowed for one origin and login. */
+export class Credentials {
+  private use = new AbortController();
+  /** Whether each had something to lend when it last spoke. */
+  private readonly lenders = new Map<Lender, boolean>();
+  private asking?: { awaited: Set<Lender>; done: AbortController; promise: Promise<void> };
+
+  constructor(
+    /** The same object for as long as they are unchanged. */
+    public headers: LentHeaders = {},
+    private readonly onChange?: () => void,
+  ) {}
+
+  /** Aborts when the present headers are dropped. */
+  get signal() {
+    return this.use.signal;
+  }
+
+  /** A tab that signs out, or opens signed out, drops them. One that stays so has no more say. */
+  offer(lender: Lender, headers: LentHeaders) {
+    const hasAny = !isEmpty(headers);
+    const hadAny = this.lenders.get(lender) ?? true;
+    this.lenders.set(lender, hasAny);
+    if (hasAny || hadAny) this.hold(headers);
+    this.asking?.awaited.delete(lender);
+    if (hasAny || this.asking?.awaited.size === 0) this.asking?.done.abort();
+  }
+
+  /** Its tab has closed. What it lent is kept. */
+  removeLender(lender: Lender) {
+    this.lenders.delete(lender);
+  }
+
+  /** Forgets them, unless a page is open to say whether they still hold. */
+  dropIfUnattended() {
+    if (this.lenders.size === 0) this.hold({});
+  }
+
+  /** After a 401 to `refused`: asks the tabs, and says whether there is something else to try. */
+  async renew(refused: LentHeaders) {
+    if (this.headers === refused && this.lenders.size > 0) await this.ask();
+    return this.headers !== refused && !isEmpty(this.headers);
+  }
+
+  private ask() {
+    if (this.asking) return this.asking.promise;
+    const done = new AbortController();
+    const promise = delay(askingMs, done.signal).then(() => {
+      this.asking = undefined;
+    });
+    this.asking = { awaited: new Set(this.lenders.keys()), done, promise };
+    for (const lender of this.lenders.keys()) lender();
+    return promise;
+  }
+
+  private hold(headers: LentHeaders) {
+    if (JSON.stringify(headers) === JSON.stringify(this.headers)) return;
+    this.headers = headers;
+    // A token that is merely replaced leaves open streams alone.
+    if (isEmpty(headers)) {
+      this.use.abort();
+      this.use = new AbortController();
+    }
+    this.onChange?.();
+  }
+}
