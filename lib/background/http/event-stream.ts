@@ -16,6 +16,8 @@ export interface EventStreamOptions<Event> {
   parse(data: unknown): Event | undefined;
   /** Gets the events that arrived together. */
   onEvents(events: Event[]): void;
+  /** For a server whose heartbeat is a comment, and no event. */
+  onHeartbeat?(): void;
 }
 
 /** One stream of server-sent events, through its openings, deaths and unreadable events. */
@@ -71,7 +73,7 @@ export class EventStream<Event> {
         this.unreadableSince = undefined;
       }
       if (this.hasEvents) this.heardAt = Date.now();
-      if (data.length === 0) return;
+      if (data.length === 0) return this.options.onHeartbeat?.();
       this.options.onEvents(data.flatMap((one) => this.parse(one)));
       resolve();
     };

@@ -3,7 +3,7 @@ import type { ToolPart } from '../schema';
 import type { Runs } from './runs';
 
 /** OpenCode names an MCP tool `<server>_<tool>`, with `_` for any unusual character. */
-const prefixOf = (server: string) => `${server.replace(/[^\w-]/g, '_')}_`;
+export const prefixOf = (server: string) => `${server.replace(/[^\w-]/g, '_')}_`;
 
 export const mayBeMcp = ({ tool }: ToolPart) => tool.includes('_');
 
@@ -23,7 +23,10 @@ export function reconnectWarning(runs: Runs, call: ToolPart, server: string) {
     .flatMap(([id]) => runs.liveParts(id))
     .filter((part) => part.id !== call.id && mcpServerOf(runs, part) === server)
     .map(({ tool, sessionID }) => `${tool} (${sessions.get(sessionID)?.title ?? sessionID})`);
-  return others.length === 0
-    ? msg('opencode_mcp_confirm_alone', server)
-    : msg('opencode_mcp_confirm_others', server, others.length, others.join(', '));
+  return reconnectConfirmation(server, others);
 }
+
+export const reconnectConfirmation = (server: string, otherCalls: string[]) =>
+  otherCalls.length === 0
+    ? msg('opencode_mcp_confirm_alone', server)
+    : msg('opencode_mcp_confirm_others', server, otherCalls.length, otherCalls.join(', '));

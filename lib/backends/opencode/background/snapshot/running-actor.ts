@@ -12,7 +12,7 @@ import type { Runs } from './runs';
 import { childIdOf, firstPromptId, isRepeating, toolParts } from './transcript';
 
 /** No event tells of a call's arguments being written, and a large file takes minutes. */
-const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
+export const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
 
 /** OpenCode keeps only this much of the end of a command's output, so more of the same won't show. */
 const keptOutputLength = 30_000;
@@ -70,7 +70,7 @@ function progressOf({ runs, http, coverage }: SnapshotContext, info: SessionInfo
   return { ...progress, at: pick(Math.max, seenAt, ...times) };
 }
 
-function pick(choose: typeof Math.max, ...times: (number | undefined)[]) {
+export function pick(choose: typeof Math.max, ...times: (number | undefined)[]) {
   const known = times.filter((time) => time !== undefined);
   return known.length > 0 ? choose(...known) : undefined;
 }

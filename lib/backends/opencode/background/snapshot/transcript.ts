@@ -40,14 +40,23 @@ export function childIdOf({ tool, state }: ToolPart) {
   return tool === 'task' && typeof id === 'string' ? id : undefined;
 }
 
-export function isRepeating(tail: Message[], promptId: string | undefined) {
-  const parts = toolParts(tail.filter(({ info }) => info.parentID === promptId));
-  const finished = parts.filter((part) => !isOpen(part)).slice(-loopLength);
-  const calls = [...finished, ...parts.filter(isOpen)];
+/** Takes a run's calls, oldest first. `request` is the tool with its arguments. */
+export function isLoop(calls: { request: unknown; isOpen: boolean; result?: string }[]) {
+  const finished = calls.filter(({ isOpen }) => !isOpen).slice(-loopLength);
+  const recent = [...finished, ...calls.filter(({ isOpen }) => isOpen)];
   const isUniform = (values: unknown[]) => new Set(values).size === 1;
   return (
     finished.length === loopLength &&
-    isUniform(calls.map(({ tool, state }) => JSON.stringify([tool, state.input]))) &&
-    isUniform(finished.map(({ state }) => state.output ?? state.error))
+    isUniform(recent.map(({ request }) => JSON.stringify(request))) &&
+    isUniform(finished.map(({ result }) => result))
   );
 }
+
+export const isRepeating = (tail: Message[], promptId: string | undefined) =>
+  isLoop(
+    toolParts(tail.filter(({ info }) => info.parentID === promptId)).map((part) => ({
+      request: [part.tool, part.state.input],
+      isOpen: isOpen(part),
+      result: part.state.output ?? part.state.error,
+    })),
+  );

@@ -7,6 +7,7 @@ import { mayBeMcp } from '../snapshot/mcp';
 import { Runs } from '../snapshot/runs';
 import { childIdOf, openParts } from '../snapshot/transcript';
 import type { Cache } from './cache';
+import type { ServerEvent } from './events';
 import type { RequestDeduper } from './request-deduper';
 
 const ignore = () => {};
@@ -27,7 +28,7 @@ export class Loader {
   constructor(
     private readonly client: Client,
     private readonly cache: Cache,
-    private readonly deduper: RequestDeduper,
+    private readonly deduper: RequestDeduper<ServerEvent>,
   ) {}
 
   expire(id: string) {

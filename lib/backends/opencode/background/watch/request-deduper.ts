@@ -1,5 +1,3 @@
-import type { ServerEvent } from './events';
-
 interface Load {
   startedAt: number;
   done: Promise<void>;
@@ -7,14 +5,14 @@ interface Load {
 }
 
 /** Shares requests, and keeps a response from undoing a newer one or the events that overtook it. */
-export class RequestDeduper {
+export class RequestDeduper<Event> {
   private readonly latest = new Map<string, Load>();
   /** For each request that is out, the events that have arrived since it was sent. */
-  private readonly overtaking = new Set<ServerEvent[]>();
+  private readonly overtaking = new Set<Event[]>();
 
-  constructor(private readonly apply: (event: ServerEvent) => void) {}
+  constructor(private readonly apply: (event: Event) => void) {}
 
-  onEvent(event: ServerEvent) {
+  onEvent(event: Event) {
     this.apply(event);
     for (const events of this.overtaking) events.push(event);
   }
@@ -46,7 +44,7 @@ export class RequestDeduper {
     const known = this.latest.get(key);
     if (known && known.startedAt >= since) return known.done;
 
-    const missed: ServerEvent[] = [];
+    const missed: Event[] = [];
     this.overtaking.add(missed);
     const onResponse = async (result: Result) => {
       const newest = this.latest.get(key) ?? load;

@@ -6,6 +6,7 @@ import type { Client } from '../client';
 import { Runs } from '../snapshot/runs';
 import { sessionOf } from '../snapshot/session';
 import { Cache } from './cache';
+import type { ServerEvent } from './events';
 import { Loader } from './loader';
 import { RequestDeduper } from './request-deduper';
 import type { StreamCoverage } from './stream-coverage';
@@ -17,7 +18,7 @@ const orphanRecheckMs = 30 * second;
 export class SnapshotBuilder {
   readonly cache = new Cache();
   readonly runs = new Runs(this.cache);
-  readonly deduper = new RequestDeduper((event) => this.cache.apply(event));
+  readonly deduper = new RequestDeduper<ServerEvent>((event) => this.cache.apply(event));
   readonly loader: Loader;
 
   constructor(

@@ -1,12 +1,11 @@
 import type { EventStream } from '@/lib/background/http/event-stream';
 import type { HttpClient } from '@/lib/background/http/http-client';
 import { second } from '@/lib/model/time';
-import type { ServerEvent } from './events';
 
-/** Heartbeats come every 10 s. */
-const overdueMs = 12 * second;
-/** Longer than a heartbeat and a prompt reconnection together. */
-const longGapMs = 25 * second;
+/** How late a heartbeat may be. */
+const slackMs = 2 * second;
+/** More than a prompt reconnection takes. */
+const reconnectMs = 15 * second;
 
 /** Only the stream shows a model writing. This says when its silence is the model's own. */
 export class StreamCoverage {
@@ -20,20 +19,22 @@ export class StreamCoverage {
   private readonly createdAt = Date.now();
 
   constructor(
-    private readonly stream: Pick<EventStream<ServerEvent>, 'blindSince'>,
+    private readonly stream: Pick<EventStream<unknown>, 'blindSince'>,
     private readonly http: Pick<HttpClient, 'withLatency'>,
+    private readonly heartbeatMs = 10 * second,
   ) {}
 
   /** A stream can die with no error, and is given up only after two missed heartbeats. */
   get isBlind() {
-    const isOverdue = Date.now() - this.heardAt > this.http.withLatency(overdueMs);
+    const isOverdue = Date.now() - this.heardAt > this.http.withLatency(this.heartbeatMs + slackMs);
     return isOverdue || this.stream.blindSince !== undefined;
   }
 
-  onEvent({ type }: ServerEvent) {
+  onEvent({ type }: { type: string }) {
     if (this.stream.blindSince !== undefined) return;
     const now = Date.now();
-    if (now - (this.heardAt || this.createdAt) > longGapMs) this.resumedAt = now;
+    const gapMs = now - (this.heardAt || this.createdAt);
+    if (gapMs > this.heartbeatMs + reconnectMs) this.resumedAt = now;
     if (type === 'server.connected') {
       this.coveredUntil = this.heardAt;
       this.heartbeatAt = 0;
