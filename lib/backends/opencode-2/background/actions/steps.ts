@@ -1,0 +1,28 @@
+import type { Step } from '@/lib/background/actions/plan';
+import { type Message, msg } from '@/lib/model/message';
+import { type Actor, withSubagents } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
+import type { Client } from '../client';
+import type { Cache } from '../watch/cache';
+
+export const deadlineMs = 5 * second;
+export const verifyMs = 3 * second;
+
+/** OpenCode ends these itself. Any other tool is abandoned, and may carry on. */
+const endedByInterrupt = ['shell', 'subagent', 'question'];
+
+/** It answers before the session has settled, so only the reads after it count. */
+export const interruptStep = (client: Client, id: string, label: Message): Step => ({
+  id: 'interrupt',
+  label,
+  deadlineMs,
+  verifyMs,
+  run: (signal) => client.interrupt(id, signal),
+});
+
+export const hasLeft = (cache: Cache, ids: string[]) => ids.every((id) => !cache.active.has(id));
+
+export function abandonedRemarks(actor: Actor) {
+  const calls = withSubagents(actor).flatMap(({ calls }) => calls);
+  return calls.some(({ tool }) => !endedByInterrupt.includes(tool)) ? [msg('remark_process')] : [];
+}

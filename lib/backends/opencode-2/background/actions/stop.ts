@@ -1,0 +1,46 @@
+import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
+import { msg } from '@/lib/model/message';
+import { withSubagents } from '@/lib/model/snapshot';
+import type { Client } from '../client';
+import { type Cache, directoryOf } from '../watch/cache';
+import { inboxRemarks, inboxStep } from './inbox';
+import { abandonedRemarks, hasLeft, interruptStep } from './steps';
+
+export function stopPlan(context: PlanContext, client: Client, cache: Cache): Plan {
+  const { request, actor } = context;
+  const id = request.actorId;
+  const entry = cache.entry(id);
+  // With the actor gone, the context has another in its place.
+  const members = actor.id === id ? withSubagents(actor).map((member) => member.id) : [id];
+  const interrupt = interruptStep(client, id, msg('opencode2_step_interrupt'));
+  let background: string[] = [];
+  return {
+    steps: id === request.sessionId ? [interrupt, inboxStep(context, client)] : [interrupt],
+    reached: (session) => hasStopped(request)(session) && hasLeft(cache, members),
+
+    // Background work was meant to outlive the run, as a dev server is. It is named and left alone.
+    async finish(signal) {
+      if (!hasLeft(cache, members) || !context.stepRecord(interrupt.id)) return;
+      const subagents = members.flatMap((member) => cache.children(member));
+      background = subagents.map(({ id, info }) => info?.title ?? id);
+      const directory = directoryOf(entry);
+      const shells = directory === undefined ? [] : await client.shells(directory, signal);
+      const own = shells.filter(({ metadata }) => members.includes(metadata?.sessionID ?? ''));
+      background.push(...own.map(({ command }) => command));
+    },
+
+    remarks(outcome, steps) {
+      const prompts = inboxRemarks(steps);
+      if (outcome === 'still-running' || outcome === 'unconfirmed') {
+        return [...prompts, msg('opencode_restart')];
+      }
+      if (outcome !== 'settled') return prompts;
+      return [
+        ...abandonedRemarks(actor),
+        ...(background.length > 0 ? [msg('opencode2_background', background.join('; '))] : []),
+        ...(entry.info?.parentID ? [msg('opencode_parent_goes_on')] : []),
+        ...prompts,
+      ];
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import * as v from 'valibot';
+import type { HttpClient } from '@/lib/background/http/http-client';
+import { hasCause } from '@/lib/model/failure';
+import {
+  Active,
+  Form,
+  InboxItem,
+  McpServer,
+  Message,
+  Permission,
+  SessionInfo,
+  Shell,
+  type UserRequest,
+} from './schema';
+
+/** How much of a transcript is read. Notices may come after the message that runs. */
+const tailLength = 12;
+
+const encode = encodeURIComponent;
+const sessionPath = (id: string) => `/session/${encode(id)}`;
+/** Asked in another directory, OpenCode finds nothing and reports success. */
+const within = (directory: string, path: string) =>
+  `${path}?location%5Bdirectory%5D=${encode(directory)}`;
+
+export class Client {
+  constructor(readonly http: HttpClient) {}
+
+  async version() {
+    return (await this.http.request('/api/info', v.object({ version: v.string() }))).version;
+  }
+
+  /** Of all directories, subagents included. */
+  active() {
+    return this.get('/session/active', Active);
+  }
+
+  session(id: string) {
+    return this.get(sessionPath(id), SessionInfo);
+  }
+
+  /** Oldest first. */
+  async tail(id: string, limit = tailLength): Promise<Message[]> {
+    try {
+      const path = `${sessionPath(id)}/message?limit=${limit}`;
+      return (await this.get(path, v.array(Message))).reverse();
+    } catch (error) {
+      // Messages hold their attachments.
+      if (hasCause(error, 'too-large') && limit > 1) return this.tail(id, Math.floor(limit / 3));
+      throw error;
+    }
+  }
+
+  async requests(id: string): Promise<UserRequest[]> {
+    const [permissions, forms] = await Promise.all([
+      this.get(`${sessionPath(id)}/permission`, v.array(Permission)),
+      this.get(`${sessionPath(id)}/form`, v.array(Form)),
+    ]);
+    return [...permissions, ...forms];
+  }
+
+  inbox(id: string, signal: AbortSignal) {
+    return this.get(`${sessionPath(id)}/inbox`, v.array(InboxItem), signal);
+  }
+
+  /** Those that run. */
+  shells(directory: string, signal?: AbortSignal) {
+    return this.get(within(directory, '/shell'), v.array(Shell), signal);
+  }
+
+  /** A cursor past the end gets the size without the text. */
+  async outputSize(directory: string, shellId: string) {
+    const output = within(directory, `/shell/${encode(shellId)}/output`);
+    const path = `${output}&cursor=${Number.MAX_SAFE_INTEGER}`;
+    return (await this.get(path, v.object({ size: v.number() }))).size;
+  }
+
+  mcpServers(directory: string, signal?: AbortSignal) {
+    return this.get(within(directory, '/mcp'), v.array(McpServer), signal);
+  }
+
+  /** Without the `resume` that the page adds, which would start a waiting prompt. */
+  interrupt(id: string, signal: AbortSignal) {
+    return this.command('POST', `${sessionPath(id)}/interrupt`, signal);
+  }
+
+  removePrompt(id: string, promptId: string, signal: AbortSignal) {
+    return this.command('DELETE', `${sessionPath(id)}/inbox/${encode(promptId)}`, signal);
+  }
+
+  endShell(directory: string, shellId: string, signal: AbortSignal) {
+    return this.command('DELETE', within(directory, `/shell/${encode(shellId)}`), signal);
+  }
+
+  connectMcp(directory: string, name: string, signal: AbortSignal) {
+    const path = within(directory, `/experimental/mcp/${encode(name)}/connect`);
+    return this.command('POST', path, signal);
+  }
+
+  private async get<Data>(
+    path: string,
+    data: v.GenericSchema<unknown, Data>,
+    signal?: AbortSignal,
+  ) {
+    return (await this.http.request(`/api${path}`, v.object({ data }), { signal })).data;
+  }
+
+  private async command(method: string, path: string, signal: AbortSignal) {
+    await this.http.request(`/api${path}`, v.unknown(), { method, signal });
+  }
+}

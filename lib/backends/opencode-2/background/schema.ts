@@ -1,0 +1,99 @@
+import * as v from 'valibot';
+import { detail } from '@/lib/backends/opencode/background/schema';
+
+// Only the fields that are used. The rest, such as attached files and diffs, is not kept.
+
+/** Keys are checked, or an error's body would read as a list without the session, and so as idle. */
+export const Active = v.record(
+  v.pipe(v.string(), v.startsWith('ses')),
+  // Any type passes, so that one which isn't known takes only its own session offline.
+  v.fallback(v.object({ type: v.string() }), { type: '?' }),
+);
+
+export const SessionInfo = v.object({
+  id: v.string(),
+  title: detail(v.string()),
+  parentID: detail(v.string()),
+  location: detail(v.object({ directory: v.string() })),
+  /** When its last run began, and when a run last ended. */
+  time: v.fallback(v.object({ busy: detail(v.number()), idle: detail(v.number()) }), {}),
+});
+
+/** A tool may put anything here. */
+export const Fields = v.record(v.string(), v.unknown());
+
+export const Retry = v.object({
+  at: v.number(),
+  error: detail(v.object({ message: v.string() })),
+});
+
+export const resultFields = { content: v.optional(v.unknown()), error: v.optional(v.unknown()) };
+
+const ToolItem = v.object({
+  type: v.literal('tool'),
+  id: v.string(),
+  name: v.string(),
+  state: v.variant('status', [
+    v.object({ status: v.literal('streaming') }),
+    // Its arguments hold its time limit.
+    v.object({ status: v.literal('running'), input: Fields }),
+    v.object({
+      status: v.picklist(['completed', 'error']),
+      input: detail(Fields),
+      ...resultFields,
+    }),
+  ]),
+  time: v.fallback(v.object({ ran: detail(v.number()), completed: detail(v.number()) }), {}),
+});
+
+const otherThan = (type: string) => v.object({ type: v.pipe(v.string(), v.notValue(type)) });
+
+const Reply = v.object({
+  type: v.literal('assistant'),
+  id: v.string(),
+  content: v.array(v.variant('type', [ToolItem, otherThan('tool')])),
+  retry: v.optional(Retry),
+});
+
+export const Message = v.variant('type', [Reply, otherThan('assistant')]);
+
+export const Permission = v.object({
+  action: v.fallback(v.string(), '?'),
+  resources: v.fallback(v.array(v.string()), []),
+});
+
+export const Form = v.object({
+  title: detail(v.string()),
+  fields: v.fallback(
+    v.array(v.object({ title: detail(v.string()), description: detail(v.string()) })),
+    [],
+  ),
+});
+
+export const Shell = v.object({
+  id: v.string(),
+  command: v.string(),
+  metadata: detail(v.object({ sessionID: v.string() })),
+  time: detail(v.object({ started: v.number() })),
+});
+
+export const McpServer = v.object({
+  name: v.string(),
+  status: detail(v.object({ status: v.string() })),
+});
+
+export const InboxItem = v.object({
+  id: v.string(),
+  type: v.string(),
+  payload: detail(v.object({ text: v.string(), files: v.optional(v.array(v.unknown())) })),
+});
+
+export type SessionInfo = v.InferOutput<typeof SessionInfo>;
+export type Fields = v.InferOutput<typeof Fields>;
+export type Retry = v.InferOutput<typeof Retry>;
+export type ToolItem = v.InferOutput<typeof ToolItem>;
+export type Reply = v.InferOutput<typeof Reply>;
+export type Message = v.InferOutput<typeof Message>;
+export type Shell = v.InferOutput<typeof Shell>;
+/** Something that OpenCode asks of the user. */
+export type UserRequest = v.InferOutput<typeof Permission | typeof Form>;
