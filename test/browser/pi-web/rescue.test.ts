@@ -51,7 +51,7 @@ describe('with no companion on the server', () => {
     // A page's script can't give the user's consent.
     await (await tab.button('Install and stop')).evaluate((button) => button.click());
     await tab.press('Not now');
-    await expect.poll(() => tab.text()).toMatch(/drops the session at about \d/);
+    await expect.poll(() => tab.text()).toMatch(/drops the session by about \d/);
     expect(await tab.state()).toBe('stuck');
     expect(await tab.button('Install and stop')).toBeUndefined();
     expect(await readdir(pi.home)).not.toContainEqual(expect.stringContaining('pi-cwd'));

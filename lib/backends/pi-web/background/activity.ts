@@ -1,7 +1,7 @@
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import type { Question } from '@/lib/model/snapshot';
-import { readUpdate } from './calls';
+import { mayPrint, readUpdate } from './calls';
 import type { PiEvent } from './events';
 
 /** A tool call's half-written arguments are replayed with their quotes and brackets closed. */
@@ -12,6 +12,11 @@ export interface LiveCall {
   args?: unknown;
   childId?: string;
   output?: string;
+  isUpdated?: boolean;
+  /** It may be printing, and its updates wouldn't show that. */
+  hidesOutput?: boolean;
+  /** Newer releases say in a replay how long it has run. */
+  startedAt?: number;
 }
 
 /** What a session's event stream shows to be under way. A new stream begins with a replay of it. */
@@ -21,6 +26,9 @@ export class Activity {
   readonly dialogs = new Map<string, Question>();
   /** The reply that the model is writing. `isCounted` once its length is a sum of deltas. */
   reply?: { length: number; isCounted?: boolean };
+
+  /** The releases whose stream begins with the reply so far also say whether they are streaming. */
+  replaysReply = false;
 
   get isEmpty() {
     return this.calls.size === 0 && !this.reply;
@@ -39,10 +47,23 @@ export class Activity {
     return [...this.calls.keys()].join() === [...other.calls.keys()].join();
   }
 
+  /**
+   * Whether this replay has all that is to come. Newer releases hold updates back for a moment.
+   * `current` is what an open stream showed just before.
+   */
+  isWhole(current?: Activity) {
+    const isUpdated = (id: string) => this.calls.get(id)?.isUpdated;
+    if (current) return [...current.calls].every(([id, call]) => !call.isUpdated || isUpdated(id));
+    const calls = [...this.calls];
+    return !this.isEmpty && calls.every(([id, { tool }]) => isUpdated(id) || !mayPrint(tool));
+  }
+
   /** Whether this replay shows progress that `earlier` had not seen. */
   isAheadOf(earlier: Activity) {
-    if (this.outputs() !== earlier.outputs()) return true;
+    // With no calls, either they have ended, which the transcript shows, or none are replayed.
+    if (this.calls.size > 0 && this.outputs() !== earlier.outputs()) return true;
     if (this.dialogs.size < earlier.dialogs.size) return true;
+    if (!this.replaysReply) return false;
     const [now, before] = [this.reply, earlier.reply];
     if (now && before?.isCounted) return now.length > before.length + closingLength;
     return now?.length !== before?.length;
@@ -63,14 +84,17 @@ export class Activity {
       case 'message_end':
         this.reply = undefined;
         return true;
-      case 'tool_execution_start':
-        this.calls.set(event.toolCallId, { tool: event.toolName, args: event.args });
+      case 'tool_execution_start': {
+        const { toolCallId, toolName: tool, args, elapsedMs } = event;
+        const startedAt = elapsedMs === undefined ? undefined : Date.now() - elapsedMs;
+        this.calls.set(toolCallId, { tool, args, startedAt });
         return true;
+      }
       case 'tool_execution_update': {
         const { toolCallId, toolName: tool, partialResult } = event;
-        const { args, output } = this.calls.get(toolCallId) ?? {};
+        const { args, output, startedAt } = this.calls.get(toolCallId) ?? {};
         const shown = readUpdate(tool, { ...partialResult, text: partialResult.content });
-        this.calls.set(toolCallId, { tool, args, ...shown });
+        this.calls.set(toolCallId, { tool, args, startedAt, isUpdated: true, ...shown });
         return shown.output !== output;
       }
       case 'tool_execution_end':
@@ -83,6 +107,8 @@ export class Activity {
       case 'extension_ui_closed':
         return this.dialogs.delete(event.id);
       case 'connected':
+        this.replaysReply = event.isStreaming !== undefined;
+        return false;
       case 'queue_update':
         return false;
       default:

@@ -28,6 +28,7 @@ const limitsSchema = v.fallback(
     maxRuntimeMs: amount,
     concurrency: amount,
     commands: v.optional(v.unknown()),
+    code: v.fallback(v.optional(v.string()), undefined),
   }),
   {},
 );
@@ -43,6 +44,7 @@ function limitOf(tool: string, input: unknown): Pick<Call, 'timeoutMs' | 'graceM
     maxRuntimeMs,
     concurrency = 1,
     commands,
+    code,
   } = v.parse(limitsSchema, input);
   switch (tool) {
     case 'bash':
@@ -50,6 +52,10 @@ function limitOf(tool: string, input: unknown): Pick<Call, 'timeoutMs' | 'graceM
       return { timeoutMs: timeout && timeout * second };
     case 'mcpScript':
       return { timeoutMs };
+    case 'codemode': {
+      const declared = code?.match(/^\s*\/\/\s*@options:.*"timeout_ms"\s*:\s*(\d+)/)?.[1];
+      return { timeoutMs: Number(declared) || undefined };
+    }
     case 'subagent':
     case 'bg_wait':
       return timeoutMs || maxRuntimeMs ? { timeoutMs: timeoutMs ?? maxRuntimeMs } : subagentsLimit;
@@ -79,6 +85,18 @@ export function toCall(id: string, tool: string, input: unknown, startedAt: numb
   };
 }
 
+/** False for the tools that are known to send nothing before their result. */
+export const mayPrint = (tool: string) => !/^(ctx_.*|read|write|edit|grep|find|ls)$/.test(tool);
+
+const scriptSchema = v.object({
+  calls: v.array(v.object({ name: v.string(), status: v.string() })),
+});
+
+/** A Code mode script lists its calls, but what they print is not sent. */
+const runsShell = (details: unknown) =>
+  v.is(scriptSchema, details) &&
+  details.calls.some(({ name, status }) => status === 'running' && /^(bash|powershell)$/.test(name));
+
 const withoutClocks = (key: string, value: unknown) =>
   /duration|elapsed/i.test(key) ? undefined : value;
 
@@ -92,5 +110,6 @@ export function readUpdate(tool: string, { text, details }: PartialResult) {
   }
   const words = tool === 'bg_wait' ? text.replace(/(\d[\d.]*(ms|[smh]))+\b/g, '') : text;
   const shown = words + (JSON.stringify(details, withoutClocks) ?? '');
-  return { output: shown ? digest(shown) : undefined };
+  const hidesOutput = tool === 'codemode' && runsShell(details);
+  return { output: shown ? digest(shown) : undefined, hidesOutput };
 }

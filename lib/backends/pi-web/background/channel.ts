@@ -34,6 +34,15 @@ export async function scratchFolder({ http }: Client, signal: AbortSignal) {
   return (await http.request('/api/default-cwd', schema, { json: {}, signal })).cwd;
 }
 
+/** Newer releases let nothing be read or written in that folder until it has been validated. */
+export async function allowedScratchFolder(client: Client, signal: AbortSignal) {
+  const cwd = await scratchFolder(client, signal);
+  await client.http
+    .request('/api/cwd/validate', v.unknown(), { json: { cwd }, signal })
+    .catch(optional('validate folder'));
+  return cwd;
+}
+
 /** Lends `use` the command `name` in an empty session, which is never saved or listed. */
 export async function withScratchSession<Result>(
   client: Client,

@@ -5,6 +5,18 @@ import { ignoreNotFound } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 
+/** A field that only adds detail. If it is missing or has changed, the rest is still read. */
+export const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.fallback(v.optional(schema), undefined);
+
+/** What a server has shown that it does. */
+export interface Features {
+  /** Its streams carry what a call prints. */
+  sendsOutput: boolean;
+  /** It drops a session that has ignored an abort for long enough. */
+  dropsHungSessions: boolean;
+}
+
 export const queueEntries = { steering: v.array(v.string()), followUp: v.array(v.string()) };
 export const promptsOf = ({ steering, followUp }: Record<keyof typeof queueEntries, string[]>) => [
   ...steering,
@@ -18,42 +30,45 @@ const stateSchema = v.object({
   isPromptRunning: flag,
   isBashRunning: flag,
   isCompacting: flag,
-  queuedMessages: queueSchema,
+  queuedMessages: detail(queueSchema),
 });
 export type AgentState = v.InferOutput<typeof stateSchema>;
 
-const blockSchema = v.object({
-  type: v.string(),
-  text: v.optional(v.string()),
-  toolCallId: v.optional(v.string()),
-  toolName: v.optional(v.string()),
-  input: v.optional(v.unknown()),
-});
+const blockSchema = v.union([
+  // The input holds the call's limit.
+  v.object({
+    type: v.literal('toolCall'),
+    toolCallId: v.string(),
+    toolName: v.string(),
+    input: v.unknown(),
+  }),
+  v.object({ type: v.pipe(v.string(), v.notValue('toolCall')), text: detail(v.string()) }),
+]);
 
 const messageSchema = v.object({
   role: v.string(),
-  timestamp: v.optional(v.number()),
+  timestamp: detail(v.number()),
   content: v.nullish(v.union([v.string(), v.array(blockSchema)])),
   toolCallId: v.optional(v.string()),
   stopReason: v.optional(v.string()),
-  errorMessage: v.nullish(v.string()),
+  errorMessage: detail(v.string()),
 });
 export type Message = v.InferOutput<typeof messageSchema>;
 
 const pageSchema = v.object({
   messages: v.array(messageSchema),
-  entryIds: v.array(v.string()),
-  oldestEntryId: v.nullish(v.string()),
-  hasMore: v.optional(v.boolean()),
+  entryIds: detail(v.array(v.string())),
+  oldestEntryId: detail(v.string()),
+  hasMore: detail(v.boolean()),
 });
 export type Page = v.InferOutput<typeof pageSchema> & { length: number };
 
 const infoSchema = v.object({
   id: v.string(),
-  cwd: v.string(),
-  name: v.nullish(v.string()),
+  cwd: detail(v.string()),
+  name: detail(v.string()),
   // A first prompt can be many kilobytes, and there can be thousands of them.
-  firstMessage: v.nullish(
+  firstMessage: detail(
     v.pipe(
       v.string(),
       v.transform((text) => [...text.slice(0, 200)].join('')),
@@ -63,7 +78,7 @@ const infoSchema = v.object({
 export type SessionInfo = v.InferOutput<typeof infoSchema>;
 
 export const commandsSchema = v.object({
-  commands: v.array(v.object({ name: v.string(), description: v.optional(v.string()) })),
+  commands: v.array(v.object({ name: v.string(), description: detail(v.string()) })),
 });
 
 const id = encodeURIComponent;
@@ -73,14 +88,21 @@ const infoPath = (sessionId: string) =>
 
 /** pi-web's HTTP API, as far as it is used. */
 export class Client {
+  readonly features: Features = { sendsOutput: false, dropsHungSessions: false };
+
   constructor(readonly http: HttpClient) {}
 
-  running() {
+  async running() {
     const schema = v.object({
       runningSessionIds: v.array(v.string()),
       sessionListVersion: v.optional(v.unknown()),
     });
-    return this.http.request('/api/agent/running', schema);
+    const response = await this.http.request('/api/agent/running', schema);
+    // Neither can be asked for, and the releases that number their list do both.
+    if (response.sessionListVersion !== undefined) {
+      this.features.sendsOutput = this.features.dropsHungSessions = true;
+    }
+    return response;
   }
 
   async list() {
@@ -135,6 +157,11 @@ export class Client {
   /** Any command loads a cold session, and restarts the time after which a hung one is dropped. */
   async command(sessionId: string, json: object, signal: AbortSignal) {
     await this.ask(sessionId, json, v.optional(v.unknown()), signal);
+  }
+
+  /** Newer releases empty the queue as they abort, and answer with what it held. */
+  async abort(sessionId: string, type: string, signal: AbortSignal) {
+    return (await this.ask(sessionId, { type }, detail(queueSchema), signal)) ?? [];
   }
 
   clearQueue(sessionId: string, signal: AbortSignal) {

@@ -4,12 +4,13 @@ import type { Companion, Host } from '@/lib/background/backend';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { minute, second, timeout } from '@/lib/model/time';
-import { type Channel, channelIn, scratchFolder, send, withScratchSession } from './channel';
-import { type Client, optional } from './client';
+import { allowedScratchFolder, type Channel, channelIn, scratchFolder, send, withScratchSession } from './channel';
+import { type Client, detail, optional } from './client';
 import type { SessionIndex } from './session-index';
 
 const commandName = 'unstick';
 const setupName = 'unstick-setup';
+const usualPath = '~/.pi/agent/extensions/unstick.ts';
 const bundledVersion = Number(source.match(/^const version = (\d+);$/m)?.[1]);
 const maintenanceMs = 30 * second;
 /** An install makes about this many requests, one after another. */
@@ -18,8 +19,11 @@ export const installRoundTrips = 12;
 export const companionOffer = { explanation: msg('pi_companion_explanation'), source };
 
 const pluginsSchema = v.object({
-  packages: v.array(v.object({ source: v.string(), installedPath: v.optional(v.string()) })),
-  standaloneExtensions: v.optional(v.array(v.object({ path: v.string() }))),
+  packages: v.fallback(
+    v.array(v.object({ source: v.string(), installedPath: detail(v.string()) })),
+    [],
+  ),
+  standaloneExtensions: detail(v.array(v.object({ path: v.string() }))),
 });
 /** An upload that is, or may be, in the server's settings. */
 const savedSchema = v.object({ registered: v.object({ source: v.string(), cwd: v.string() }) });
@@ -32,6 +36,9 @@ const didNotLoad = () =>
 export class CompanionClient implements Companion {
   /** As of the last lookup, which is good enough to decide what to offer. */
   isInstalled = false;
+  /** Older releases don't list such files. There, only its command shows that it is installed. */
+  private isListed = true;
+  private wasAskedFor = false;
   private lookedUpAt = 0;
   private registered?: Registration;
   private setUpInTurn: Promise<unknown> = Promise.resolve();
@@ -42,6 +49,10 @@ export class CompanionClient implements Companion {
     private readonly host: Host,
   ) {
     if (v.is(savedSchema, host.savedState)) this.registered = host.savedState.registered;
+  }
+
+  get mayBeInstalled() {
+    return this.isInstalled || !(this.isListed || this.wasAskedFor);
   }
 
   /** For a poll: it changes nothing on the server, and never throws. */
@@ -60,12 +71,19 @@ export class CompanionClient implements Companion {
 
   /** The session's own command, if it has one. */
   async inSession(sessionId: string, signal: AbortSignal) {
-    return channelIn(sessionId, await this.client.commands(sessionId, signal), commandName);
+    const channel = channelIn(sessionId, await this.client.commands(sessionId, signal), commandName);
+    this.wasAskedFor = true;
+    if (channel && !this.isListed) this.isInstalled = true;
+    return channel;
   }
 
   /** Whether its file is on the server, by a fresh lookup if that works. */
   async isOnServer(sessionId: string, signal: AbortSignal) {
     await this.findFile(signal, sessionId).catch(optional('companion lookup'));
+    // Not in a scratch session: with no companion to unload it, its end could harm other sessions.
+    if (!this.isListed && !this.isInstalled) {
+      await this.inSession(sessionId, signal).catch(optional('commands'));
+    }
     return this.isInstalled;
   }
 
@@ -78,18 +96,16 @@ export class CompanionClient implements Companion {
   }
 
   async status() {
-    const signal = this.deadline();
-    const path = await this.findFile(signal);
-    const installed = path ? { path, version: await this.loadedVersion(signal) } : undefined;
+    const installed = await this.find(this.deadline());
     return { ...companionOffer, name: msg('pi_companion'), bundledVersion, installed };
   }
 
   /** The API can upload only to a scratch folder, so the upload is run once to copy itself home. */
   install(signal = this.deadline()) {
     return this.inTurn(async () => {
-      const cwd = await scratchFolder(this.client, signal);
+      const cwd = await allowedScratchFolder(this.client, signal);
       await this.upload(cwd, signal);
-      const isUpdate = (await this.lookUp(cwd)).file !== undefined;
+      const mayBeUpdate = (await this.lookUp(cwd)).file !== undefined || !this.isListed;
       try {
         await this.register({ source: `${cwd}/${setupName}.ts`, cwd }, signal);
         await withScratchSession(this.client, { cwd, name: setupName, signal }, async (channel) => {
@@ -99,22 +115,34 @@ export class CompanionClient implements Companion {
       } finally {
         await this.unregister().catch(optional('clean-up'));
       }
-      if (!(await this.lookUp(cwd)).file) throw didNotLoad();
-      if (isUpdate) await this.dropCompiledCopy(cwd, signal);
+      if (!(await this.lookUp(cwd)).file && this.isListed) throw didNotLoad();
+      if (mayBeUpdate) await this.dropCompiledCopy(cwd, signal);
+      if (!this.isListed && !(await this.loadedVersion(signal))) throw didNotLoad();
     });
   }
 
   async remove() {
     const signal = this.deadline();
-    if (!(await this.findFile(signal))) return;
+    const installed = await this.find(signal);
+    if (!installed) return;
     // Only the companion can delete its file, so one that doesn't load is replaced first.
-    if ((await this.loadedVersion(signal)) === 0) await this.install(signal);
+    if (installed.version === 0) await this.install(signal);
     await this.sendFromScratch(['remove'], signal);
   }
 
+  private async find(signal: AbortSignal) {
+    const path = await this.findFile(signal);
+    if (!path && this.isListed) return undefined;
+    const version = await this.loadedVersion(signal);
+    return path || version > 0 ? { path: path ?? usualPath, version } : undefined;
+  }
+
   /** 0 if the file doesn't load. */
-  private loadedVersion(signal: AbortSignal) {
-    return this.inScratch(signal, (channel) => channel?.version ?? 0);
+  private async loadedVersion(signal: AbortSignal) {
+    const version = await this.inScratch(signal, (channel) => channel?.version ?? 0);
+    this.wasAskedFor = true;
+    if (!this.isListed) this.isInstalled = version > 0;
+    return version;
   }
 
   private async inScratch<Result>(
@@ -139,15 +167,10 @@ export class CompanionClient implements Companion {
   }
 
   private async upload(cwd: string, signal: AbortSignal) {
-    const { http } = this.client;
-    // Newer releases let nothing be written to a folder until it has been validated.
-    await http
-      .request('/api/cwd/validate', v.unknown(), { json: { cwd }, signal })
-      .catch(optional('validate folder'));
     const folder = cwd.split(/[\\/]/).filter(Boolean).map(encodeURIComponent).join('/');
     const upload = { field: 'files', name: `${setupName}.ts`, text: source };
     const path = `/api/files/${folder}?type=upload&conflict=overwrite`;
-    await http.request(path, v.unknown(), { upload, signal });
+    await this.client.http.request(path, v.unknown(), { upload, signal });
   }
 
   private async register(registration: Registration, signal: AbortSignal) {
@@ -173,7 +196,7 @@ export class CompanionClient implements Companion {
   /** For the user's own actions, so it also takes out any upload that was left registered. */
   private async findFile(signal: AbortSignal, sessionId?: string) {
     const known = await this.index.folder(sessionId);
-    const cwd = known ?? (await scratchFolder(this.client, signal));
+    const cwd = known ?? (await allowedScratchFolder(this.client, signal));
     const { file, uploads } = await this.lookUp(cwd);
     for (const source of uploads) {
       await this.inTurn(() => this.unregister({ source, cwd })).catch(optional('clean-up'));
@@ -185,7 +208,8 @@ export class CompanionClient implements Companion {
     const path = `/api/plugins?cwd=${encodeURIComponent(cwd)}`;
     const { packages, standaloneExtensions } = await this.client.http.request(path, pluginsSchema);
     const file = standaloneExtensions?.find(({ path }) => /[\\/]unstick\.ts$/.test(path))?.path;
-    this.isInstalled = file !== undefined;
+    this.isListed = standaloneExtensions !== undefined;
+    if (this.isListed) this.isInstalled = file !== undefined;
     const uploads = packages
       .filter(({ source }) => /[\\/]unstick-setup\.ts$/.test(source))
       .map(({ source, installedPath }) => installedPath ?? source);

@@ -1,59 +1,68 @@
 import * as v from 'valibot';
 import { parseResponse } from '@/lib/background/http/response';
-import { queueEntries } from './client';
+import { minute } from '@/lib/model/time';
+import { detail, queueEntries } from './client';
 
 const event = <const Type extends string, Entries extends v.ObjectEntries>(
   type: Type,
   entries: Entries,
 ) => v.object({ type: v.literal(type), ...entries });
 
-const call = { toolCallId: v.string(), toolName: v.string() };
-const blockSchema = v.object({
-  text: v.optional(v.string()),
-  thinking: v.optional(v.string()),
-  arguments: v.optional(v.unknown()),
-});
+/** pi's default cap on the pause before a retry. */
+export const longestRetryPauseMs = minute;
+
+const blockSchema = v.pipe(
+  v.looseObject({ text: detail(v.string()), thinking: detail(v.string()) }),
+  v.transform((it) => it.text ?? it.thinking ?? JSON.stringify(it.arguments ?? it)),
+);
 /** All that a list of content blocks holds, as one text. */
 const textSchema = v.pipe(
-  v.optional(v.fallback(v.array(blockSchema), []), []),
-  v.transform((blocks) =>
-    blocks.map((it) => it.text ?? it.thinking ?? JSON.stringify(it.arguments) ?? '').join(''),
-  ),
+  v.array(blockSchema),
+  v.transform((texts) => texts.join('')),
 );
+/** A tool may send anything, and a change in any of it is progress. */
+const partialResultSchema = v.union([
+  v.object({ content: textSchema, details: v.optional(v.unknown()) }),
+  v.pipe(
+    v.unknown(),
+    v.transform((details) => ({ content: '', details })),
+  ),
+]);
+const call = { toolCallId: v.string(), toolName: v.string() };
+const retry = {
+  attempt: detail(v.number()),
+  maxAttempts: detail(v.number()),
+  delayMs: v.fallback(v.number(), longestRetryPauseMs),
+  errorMessage: v.fallback(v.string(), ''),
+};
 
 const eventSchema = v.variant('type', [
-  event('connected', {}),
+  event('connected', { isStreaming: detail(v.boolean()) }),
   event('message_start', {
-    message: v.object({ role: v.string(), timestamp: v.optional(v.number()), content: textSchema }),
-  }),
-  event('message_update', {
-    assistantMessageEvent: v.optional(v.object({ delta: v.optional(v.string()) })),
-  }),
-  event('message_end', {}),
-  event('tool_execution_start', { ...call, args: v.optional(v.unknown()) }),
-  event('tool_execution_update', {
-    ...call,
-    // A tool may send anything.
-    partialResult: v.fallback(v.object({ content: textSchema, details: v.optional(v.unknown()) }), {
-      content: '',
+    message: v.object({
+      role: v.string(),
+      timestamp: detail(v.number()),
+      toolCallId: detail(v.string()),
+      content: v.fallback(textSchema, ''),
     }),
   }),
-  event('tool_execution_end', { ...call, result: v.optional(v.unknown()) }),
+  event('message_update', { assistantMessageEvent: detail(v.object({ delta: detail(v.string()) })) }),
+  event('message_end', {}),
+  // The arguments hold the call's limit.
+  event('tool_execution_start', { ...call, args: v.unknown(), elapsedMs: detail(v.number()) }),
+  event('tool_execution_update', { ...call, partialResult: partialResultSchema }),
+  event('tool_execution_end', { toolCallId: v.string(), result: v.optional(v.unknown()) }),
+  event('nested_call', {}),
   event('bash_execution_update', {}),
   event('queue_update', queueEntries),
-  event('auto_retry_start', {
-    attempt: v.number(),
-    maxAttempts: v.number(),
-    delayMs: v.number(),
-    errorMessage: v.optional(v.string(), ''),
-  }),
+  event('auto_retry_start', retry),
   event('compaction_start', {}),
   event('compaction_end', {}),
   event('agent_settled', {}),
   event('extension_ui_request', {
     id: v.string(),
     method: v.string(),
-    title: v.nullish(v.string()),
+    title: detail(v.string()),
     closed: v.optional(v.boolean()),
   }),
   event('extension_ui_closed', { id: v.string() }),
@@ -64,14 +73,24 @@ export type PiEvent = v.InferOutput<typeof eventSchema>;
 const knownTypes = new Set<string>(eventSchema.options.map(({ entries }) => entries.type.literal));
 /** The other methods only tell the user something. */
 const dialogMethods = ['confirm', 'select', 'input', 'editor', 'custom'];
-const headSchema = v.object({ type: v.string(), method: v.optional(v.unknown()) });
+/** Other releases' and a compaction's names for the same news. */
+const aliases = new Map([
+  ['bash_output', 'bash_execution_update'],
+  ['summarization_retry_scheduled', 'auto_retry_start'],
+]);
+const headSchema = v.looseObject({ type: v.string() });
 
 /** Undefined for the many kinds that say nothing of what a run waits for. */
-export function parseEvent(data: unknown) {
-  const { type, method } = parseResponse(headSchema, data);
+export function parseEvent(data: unknown): PiEvent | undefined {
+  const fields = parseResponse(headSchema, data);
+  const { method, parentToolCallId } = fields;
+  const type = aliases.get(fields.type) ?? fields.type;
+  // A call that a tool makes itself is progress of that tool, and is never replayed.
+  if (parentToolCallId && type.startsWith('tool_execution_')) return { type: 'nested_call' };
   const isNotice =
     type === 'extension_ui_request' &&
     typeof method === 'string' &&
     !dialogMethods.includes(method);
-  return knownTypes.has(type) && !isNotice ? parseResponse(eventSchema, data) : undefined;
+  if (isNotice || !knownTypes.has(type)) return undefined;
+  return parseResponse(eventSchema, { ...fields, type });
 }

@@ -9,7 +9,7 @@ import { companionStep, installStep, type PiPlanContext } from './steps';
 const skipTakesMs = 400;
 
 export function skipPlan(context: PiPlanContext): Plan {
-  const { request, actor, client, runs } = context;
+  const { request, actor, client, runs, companion } = context;
   const owner = withSubagents(actor).find(({ calls }) =>
     calls.some(({ id }) => id === request.callId),
   );
@@ -45,7 +45,9 @@ export function skipPlan(context: PiPlanContext): Plan {
     steps,
     reached: hasSkipped(request),
     remarks(outcome) {
-      if (outcome === 'still-running') return [msg('pi_cannot_skip')];
+      if (outcome === 'still-running') {
+        return [msg(child || companion.isInstalled ? 'pi_cannot_skip' : 'pi_skip_needs_companion')];
+      }
       return outcome === 'settled' && !child ? [msg('remark_process')] : [];
     },
   };

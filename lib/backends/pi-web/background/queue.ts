@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { StepRecord } from '@/lib/model/action';
+import { ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { second, timeout } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
@@ -91,6 +92,11 @@ export class Queue {
     this.takenUp = this.uncleared.length - without(this.uncleared, taken).length;
   }
 
+  /** Keeps what an abort took off the queue, and no clear had. */
+  async keepDropped(prompts: string[]): Promise<Tally> {
+    return this.tally(await this.keep(without(prompts, this.uncleared)));
+  }
+
   /** Returns those that no earlier stop has handed back. */
   async keep(prompts: string[]) {
     const unkept = without(prompts, this.inDoubt);
@@ -121,7 +127,9 @@ export class Queue {
     const state = await client
       .state(request.sessionId)
       .catch(() => client.askState(request.sessionId, signal));
-    return state?.queuedMessages ?? [];
+    if (!state) return [];
+    if (state.queuedMessages) return state.queuedMessages;
+    throw new ServerError({ cause: 'not-understood', detail: 'state.queuedMessages' });
   }
 
   private tally(prompts: string[]): Tally {

@@ -1,6 +1,7 @@
 import type { Host } from '@/lib/background/backend';
 import { EventStream } from '@/lib/background/http/event-stream';
 import { delay, second } from '@/lib/model/time';
+import { Activity } from './activity';
 import { type Client, optional } from './client';
 import { type PiEvent, parseEvent } from './events';
 import { Run } from './run';
@@ -11,6 +12,8 @@ const deadStreamMs = 40 * second;
 /** Nothing marks the end of the replay, which is written at once. */
 const replayMs = 50;
 const longestReplayMs = second;
+/** Newer releases hold a call's update back for 150 ms, even in a replay. */
+const heldUpdateMs = 350;
 /** Output that breaks a silence this long may end an alarm, and so is shown at once. */
 const silenceMs = 5 * second;
 
@@ -19,7 +22,7 @@ const isOutput = ({ type }: PiEvent) =>
 
 /** Keeps one running session's `Run` up to date, by a stream that stays open or by looks. */
 export class RunReader {
-  readonly run = new Run();
+  readonly run: Run;
   /** Why its transcript can't be read. */
   error?: unknown;
   /** When the last look began, whatever came of it. */
@@ -45,6 +48,7 @@ export class RunReader {
     private readonly host: Host,
     private readonly onEvents: (kind: 'change' | 'output') => void,
   ) {
+    this.run = new Run(client.features);
     this.stream = new EventStream(host, {
       path: `/api/agent/${encodeURIComponent(id)}/events`,
       silenceMs: deadStreamMs,
@@ -100,7 +104,7 @@ export class RunReader {
     const replay: PiEvent[] = [];
     this.replay = replay;
     await stream.open();
-    await delay(Math.min(longestReplayMs, replayMs + this.host.http.roundTripMs / 2));
+    await this.awaitReplay(replay, wasLive ? run.activity : undefined);
     this.replay = undefined;
     // If a stream is slow to open, its replay would be taken for new events.
     const wasHeard = replay.length > 0;
@@ -113,12 +117,20 @@ export class RunReader {
     if (run.activity?.isEmpty !== false || run.kind !== 'agent' || run.queue === undefined) {
       await this.readState();
     }
-    // A `!` command's output is not replayed, so nothing is known of the time without a stream.
-    if (run.kind === 'shell' && !wasLive) run.noteProgress();
-    run.endLook();
+    run.endLook(wasLive);
     if (!this.staysOpen) stream.close();
     this.observedBeforeLook = wasHeard ? undefined : this.heardAt;
     if (run.isOver) this.host.pollSoon();
+  }
+
+  private async awaitReplay(replay: PiEvent[], current: Activity | undefined) {
+    await delay(Math.min(longestReplayMs, replayMs + this.host.http.roundTripMs / 2));
+    for (let waitedMs = 0; waitedMs < heldUpdateMs && replay.length > 0; waitedMs += replayMs) {
+      const shown = new Activity();
+      for (const event of replay) shown.apply(event);
+      if (!shown.replaysReply || shown.isWhole(current)) return;
+      await delay(replayMs);
+    }
   }
 
   private async readTranscript({ date = false } = {}) {

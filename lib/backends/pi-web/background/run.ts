@@ -1,23 +1,24 @@
-import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import type { Actor, Wait } from '@/lib/model/snapshot';
-import { minute, second } from '@/lib/model/time';
+import { second } from '@/lib/model/time';
 import type { RunKind } from '../details';
 import { Activity } from './activity';
-import { type PiCall, toCall } from './calls';
-import { type AgentState, promptsOf } from './client';
-import type { PiEvent } from './events';
+import { mayPrint, type PiCall } from './calls';
+import { type AgentState, type Features, promptsOf } from './client';
+import { longestRetryPauseMs, type PiEvent } from './events';
+import { OpenCalls } from './open-calls';
 import { isTurnRole, type Transcript } from './transcript';
 
-const repeatsThatWorry = 3;
 /** pi gives up on a silent model after 300 s, and tries again. */
 const modelThresholds = { stuckMs: 330 * second };
-/** pi's default cap on the pause before a retry. */
-const longestRetryPauseMs = minute;
 
-function kindOf({ isBashRunning, isCompacting, isStreaming, isPromptRunning }: AgentState) {
-  if (isBashRunning) return 'shell';
-  return isCompacting && !isStreaming && !isPromptRunning ? 'compaction' : 'agent';
+function kindOf(state: AgentState, before: RunKind): RunKind {
+  // Newer releases run a `!` command beside the agent. Their own Stop takes the agent first.
+  if (state.isStreaming) return 'agent';
+  if (state.isBashRunning) return 'shell';
+  // They also hold a prompt that is sent during a compaction, and count it as running.
+  const isHeld = before === 'compaction' || Boolean(state.queuedMessages?.length);
+  return state.isCompacting && (!state.isPromptRunning || isHeld) ? 'compaction' : 'agent';
 }
 
 /** What is known of one running session: its transcript's end, brought up to date by events. */
@@ -39,16 +40,22 @@ export class Run {
   private lastActivity?: Activity;
   private progress?: { at: number; mark: string };
 
-  /** The calls that are out, as first seen. */
-  private known = new Map<string, PiCall>();
-  /** The tools started so far for the last message, if it was watched from its start. */
-  private batch?: string[];
+  private readonly open = new OpenCalls();
   private wait?: Wait;
   private isCompacting = false;
-  private endings: string[] = [];
+
+  constructor(private readonly features: Features) {}
+
+  /** No replay shows its output, so nothing is known of a time without a stream. */
+  get needsStream() {
+    if (this.kind === 'shell' || this.open.withoutReplay.some(({ tool }) => mayPrint(tool))) {
+      return true;
+    }
+    return this.activity?.replaysReply === false && this.calls().length === 0;
+  }
 
   applyState(state: AgentState) {
-    this.kind = kindOf(state);
+    this.kind = kindOf(state, this.kind);
     this.isStreaming = state.isStreaming;
     this.isCompacting = state.isCompacting;
     this.queue = state.queuedMessages;
@@ -76,7 +83,7 @@ export class Run {
     const [earlier, activity] = [this.lastActivity, new Activity()];
     this.activity = this.lastActivity = activity;
 
-    this.batch = undefined;
+    this.open.beginLook(events);
     for (const event of events) {
       activity.apply(event);
       this.follow(event);
@@ -88,14 +95,16 @@ export class Run {
 
     const hasTokens = events.some(({ type }) => type === 'message_update');
     if (hasTokens || (earlier && activity.isAheadOf(earlier))) {
-      this.endings = [];
+      this.open.forgetRepeats();
       this.noteProgress();
     }
     return !earlier || activity.calls.size === 0 || !activity.hasSameCalls(earlier);
   }
 
   applyLive(event: PiEvent) {
-    this.trackCalls(event);
+    // A `!` command beside the agent says nothing of the agent.
+    if (event.type === 'bash_execution_update' && this.kind === 'agent' && this.isStreaming) return;
+    this.open.applyLive(event);
     const isProgress = this.activity?.apply(event);
     this.follow(event);
     if (isProgress) this.noteProgress();
@@ -107,23 +116,18 @@ export class Run {
   }
 
   calls(): PiCall[] {
-    const recorded = this.kind === 'agent' ? (this.transcript?.openCalls ?? []) : [];
-    if (!this.activity) return recorded.map((call) => this.known.get(call.id) ?? call);
-    return [...this.activity.calls].map(([id, { tool, args, childId }]) => {
-      const record = recorded.find((open) => open.id === id);
-      const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
-      return {
-        ...call,
-
-        childId: childId ?? call.childId,
-        position: record?.position ?? call.position,
-      };
-    });
+    const calls = this.open.list(this.recordedCalls(), this.activity);
+    // A call that has finished must not go past its limit.
+    return this.open.isInDoubt ? calls.map((call) => ({ ...call, timeoutMs: undefined })) : calls;
   }
 
-  /** Fixes the start of each call that a look has found, so that the next look doesn't move it. */
-  endLook() {
-    this.known = new Map(this.calls().map((call) => [call.id, call]));
+  /** `wasLive` if a stream showed all that happened up to this look. */
+  endLook(wasLive: boolean) {
+    // Until the agent starts, open calls are those that a restart left.
+    const isBeforeStart = this.activity && !this.isStreaming;
+    this.open.endLook(isBeforeStart ? [] : this.recordedCalls(), this.activity, wasLive);
+    if (this.needsStream && !wasLive) this.noteProgress();
+
     const { modelError, lastTimestamp } = this.transcript ?? {};
     if (!modelError || lastTimestamp !== this.lastTimestamp) return;
     if (!this.isStreaming || this.isCompacting || !this.activity?.isEmpty) return;
@@ -137,6 +141,9 @@ export class Run {
     const isShell = this.kind === 'shell';
     const compacting = this.isCompacting ? msg('pi_work_compaction') : undefined;
     const mark = this.activity && this.transcript && this.fingerprint();
+    const progress = { at: this.silentSince(), mark, ...this.progress, observedAt };
+    const { until, notes } = this.unknowns();
+    if (until > (progress.at ?? 0)) progress.at = Math.min(until, Date.now());
     return {
       phase: 'running',
       runId: this.runId,
@@ -144,9 +151,33 @@ export class Run {
       thresholds: isShell ? undefined : modelThresholds,
       wait: this.wait,
       question: this.activity?.dialogs.values().next().value,
-      repeating: this.endings.length === repeatsThatWorry && new Set(this.endings).size === 1,
-      progress: { at: this.silentSince(), mark, ...this.progress, observedAt },
+      repeating: this.open.isRepeating,
+      progress,
+      notes: notes.length > 0 ? notes : undefined,
     };
+  }
+
+  /** What this server doesn't tell of the calls, and until when silence therefore proves nothing. */
+  private unknowns() {
+    const { activity, features, open } = this;
+    const calls = open.list(this.recordedCalls(), activity);
+    const hidden = calls.filter(
+      ({ id, tool }) =>
+        activity?.calls.get(id)?.hidesOutput || (!features.sendsOutput && mayPrint(tool)),
+    );
+    const ends = [
+      ...hidden.map(({ startedAt, timeoutMs }) => startedAt + (timeoutMs ?? Infinity)),
+      ...(open.isInDoubt ? calls : []).map(({ startedAt, timeoutMs = 0 }) => startedAt + timeoutMs),
+    ];
+    const notes = [
+      ...(hidden.length > 0 ? [msg('pi_output_hidden')] : []),
+      ...(open.isInDoubt ? [msg('pi_batch_in_doubt')] : []),
+    ];
+    return { until: Math.max(0, ...ends), notes };
+  }
+
+  private recordedCalls() {
+    return this.kind === 'agent' ? (this.transcript?.openCalls ?? []) : [];
   }
 
   private fingerprint() {
@@ -166,24 +197,6 @@ export class Run {
     else if (runId && !(Number(runId) < Number(this.runId))) this.runId = runId;
   }
 
-  /** What only a stream that was open at the time can know of calls. */
-  private trackCalls(event: PiEvent) {
-    if (event.type === 'message_start' && event.message.role === 'assistant') this.batch = [];
-    if (event.type === 'tool_execution_start') {
-      const { toolCallId: id, toolName: tool, args } = event;
-      const position = this.batch?.filter((earlier) => earlier === tool).length;
-      this.known.set(id, { ...toCall(id, tool, args, Date.now()), position });
-      this.batch?.push(tool);
-    }
-    if (event.type === 'tool_execution_end') {
-      const { toolCallId: id, toolName, result } = event;
-      const ending = digest(JSON.stringify([toolName, this.known.get(id)?.args, result]));
-      // Newer releases leave the result out, and then nothing shows that it is the same.
-      this.endings = result ? [...this.endings, ending].slice(-repeatsThatWorry) : [];
-      this.known.delete(id);
-    }
-  }
-
   private follow(event: PiEvent) {
     switch (event.type) {
       case 'message_start': {
@@ -196,21 +209,25 @@ export class Run {
         this.kind = 'agent';
         this.runId = event.message.timestamp?.toString();
         this.isOver = false;
-        this.endings = [];
+        this.open.forgetRepeats();
         return;
       }
       case 'auto_retry_start': {
-        const { attempt, maxAttempts, errorMessage, delayMs } = event;
+        const { attempt = '?', maxAttempts = '?', errorMessage, delayMs } = event;
         const reason = msg('pi_wait_retry', attempt, maxAttempts, errorMessage);
         this.wait = { reason, until: Date.now() + delayMs };
         return;
       }
+      case 'tool_execution_update':
+        this.features.sendsOutput = true;
+        return;
       case 'queue_update':
         this.queue = promptsOf(event);
         return;
       case 'compaction_start':
       case 'compaction_end':
         this.isCompacting = event.type === 'compaction_start';
+        this.wait = undefined;
         this.isOver ||= !this.isCompacting && this.kind === 'compaction';
         return;
       case 'agent_settled':

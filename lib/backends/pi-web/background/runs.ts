@@ -1,5 +1,5 @@
 import type { Host } from '@/lib/background/backend';
-import { delay, second } from '@/lib/model/time';
+import { delay, minute, second } from '@/lib/model/time';
 import { type Client, optional } from './client';
 import { RunReader } from './run-reader';
 
@@ -53,7 +53,8 @@ export class Runs {
     if (request < this.newestRequest) return;
     this.newestRequest = request;
     this.listedAt = Date.now();
-    this.listVersion = sessionListVersion;
+    // Older releases don't say when their list has changed.
+    this.listVersion = sessionListVersion ?? `${Math.floor(Date.now() / minute)} ${ids}`;
     for (const [id, reader] of this.readers) {
       if (ids.includes(id) && !reader.run.isOver) continue;
       reader.close();
@@ -86,7 +87,7 @@ export class Runs {
     const ranked = new Set([
       ...shown.flatMap((id) => [id, ...this.childIds(id)]).flatMap((id) => this.get(id) ?? []),
       // Only a stream shows their output.
-      ...all.filter(({ run }) => run.kind === 'shell'),
+      ...all.filter(({ run }) => run.needsStream),
       ...all.filter(({ isStreamed }) => isStreamed),
       ...all,
     ]);
@@ -96,10 +97,14 @@ export class Runs {
     }
   }
 
-  /** Those that no stream shows, the longest unseen first. */
+  /**
+   * Those that no stream shows, the longest unseen first. Also those that ask: older releases don't
+   * tell when a dialog is closed.
+   */
   private due() {
     return [...this.readers.values()]
-      .filter(({ observedAt, error, run }) => !run.isOver && (observedAt !== undefined || error))
+      .filter(({ run }) => !run.isOver)
+      .filter((it) => it.observedAt !== undefined || it.error || it.run.activity?.dialogs.size)
       .filter(({ lookedAt }) => Date.now() - lookedAt >= lookGapMs)
       .sort((a, b) => a.lookedAt - b.lookedAt || Number(b.isStreamed) - Number(a.isStreamed));
   }

@@ -75,9 +75,10 @@ export class SnapshotBuilder {
     if (!reader || ancestors.includes(id)) return undefined;
     const calls = reader.run.calls().map(({ childId, ...call }) => {
       const child = childId ? this.runningActor(childId, [...ancestors, id]) : undefined;
-      return { ...call, child, skip: child || companion.isInstalled ? {} : undefined };
+      return { ...call, child, skip: child || companion.mayBeInstalled ? {} : undefined };
     });
-    const { question, ...described } = reader.run.describe(reader.observedAt);
+    const { question, notes, ...described } = reader.run.describe(reader.observedAt);
+    const isUnwatched = reader.run.needsStream && !reader.isStreamed;
     const { runId } = described;
     const wasHeld = runId && sent.beganRun(id, runId, client.http.localTime(Number(runId)));
     const path = ancestors.length > 0 ? pathOf(id) : undefined;
@@ -85,6 +86,7 @@ export class SnapshotBuilder {
       ...described,
       id,
       calls,
+      notes: notes ?? (isUnwatched ? [msg('pi_not_streamed')] : undefined),
       question: question && { ...question, path },
       offers: wasHeld ? [stopHeld] : undefined,
     };

@@ -27,7 +27,7 @@ export function stopPlan(context: PiPlanContext): Plan {
     deadlineMs: 8 * second,
     roundTrips: 6,
     repeatable: true,
-    applies: () => kind === 'agent' && !queue.isKnownEmpty,
+    applies: () => kind !== 'shell' && !queue.isKnownEmpty,
     run: (signal) => queue.take(signal),
   });
   const isCompanionBroken = () =>
@@ -55,7 +55,10 @@ export function stopPlan(context: PiPlanContext): Plan {
       // A hung abort never returns. With the companion, one takes a little over its 150 ms grace.
       deadlineMs: stopIgnored ? 200 : 500,
       verifyMs: kind === 'agent' ? 100 : 500,
-      run: (signal) => client.command(sessionId, { type: abortCommands[kind] }, signal),
+      async run(signal) {
+        const dropped = await client.abort(sessionId, abortCommands[kind], signal);
+        return dropped.length > 0 ? queue.keepDropped(dropped) : undefined;
+      },
     },
     settle('settle'),
     {
@@ -100,7 +103,10 @@ export function stopPlan(context: PiPlanContext): Plan {
     }
     if (outcome !== 'needs-consent' && outcome !== 'still-running') return [];
     const dropAt = new Date(Date.now() + dropMs).toLocaleTimeString([], { timeStyle: 'short' });
-    return [...(triedSettle(taken) ? [msg('pi_restart')] : []), msg('pi_drops', dropAt)];
+    return [
+      ...(triedSettle(taken) ? [msg('pi_restart')] : []),
+      ...(client.features.dropsHungSessions ? [msg('pi_drops', dropAt)] : []),
+    ];
   }
 
   return {

@@ -35,8 +35,9 @@ function openCallsIn(messages: Message[], startedAt: number) {
   const { content, stopReason } = messages[at] ?? {};
   if (!Array.isArray(content) || stopReason === 'aborted' || stopReason === 'error') return [];
   const calls: PiCall[] = [];
-  for (const { type, toolCallId, toolName, input } of content) {
-    if (type !== 'toolCall' || !toolCallId || !toolName) continue;
+  for (const block of content) {
+    if (!('toolCallId' in block)) continue;
+    const { toolCallId, toolName, input } = block;
     const position = calls.filter(({ tool }) => tool === toolName).length;
     calls.push({ ...toCall(toolCallId, toolName, input, startedAt), position });
   }
@@ -54,7 +55,7 @@ function interpret(page: Page, { http }: Client, repliedAt?: number): Transcript
   const modelError = { text: last?.errorMessage ?? '', at: at ?? Date.now() };
   return {
     runId: runIdIn(page),
-    lastEntryId: page.entryIds.at(-1),
+    lastEntryId: page.entryIds?.at(-1),
     lastTimestamp: last?.timestamp,
     openCalls,
     midTurnAt: !isReply || openCalls.length > 0 ? at : undefined,
@@ -108,6 +109,6 @@ export async function promptsAfter(client: Client, id: string, runId: string | u
   return messages
     .filter(({ role, timestamp = 0 }) => role === 'user' && timestamp > Number(runId))
     .map(({ content }) =>
-      Array.isArray(content) ? content.map(({ text = '' }) => text).join('') : (content ?? ''),
+      Array.isArray(content) ? content.map((block) => ('text' in block && block.text) || '').join('') : (content ?? ''),
     );
 }

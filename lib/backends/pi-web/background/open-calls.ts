@@ -1,0 +1,117 @@
+import { digest } from '@/lib/model/digest';
+import type { Activity } from './activity';
+import { type PiCall, toCall } from './calls';
+import type { PiEvent } from './events';
+
+const repeatsThatWorry = 3;
+
+/** A run's calls that are out: by its stream, and by its transcript where that is all there is. */
+export class OpenCalls {
+  /** As first seen. */
+  private known = new Map<string, PiCall>();
+  /** The tools started so far for the last message, if it was watched from its start. */
+  private batch?: string[];
+  /** Open in the transcript, though the stream began without them. Older releases replay none. */
+  private unreplayed = new Map<string, PiCall>();
+  private wasBatchMissed = false;
+  /** The last message's calls that were heard to end, each with its tool and arguments. */
+  private readonly ended = new Map<string, { call: unknown; isCounted: boolean }>();
+  private endings: string[] = [];
+
+  get withoutReplay() {
+    return [...this.unreplayed.values()];
+  }
+
+  /** A finished call has no result until its whole batch ends, so some of these may be over. */
+  get isInDoubt() {
+    return this.wasBatchMissed && this.unreplayed.size > 1;
+  }
+
+  get isRepeating() {
+    return this.endings.length === repeatsThatWorry && new Set(this.endings).size === 1;
+  }
+
+  list(recorded: PiCall[], activity: Activity | undefined): PiCall[] {
+    if (!activity) return recorded.map((call) => this.known.get(call.id) ?? call);
+    const streamed = [...activity.calls].map(([id, { tool, args, childId, startedAt }]) => {
+      const record = recorded.find((open) => open.id === id);
+      const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
+      return {
+        ...call,
+        startedAt: this.known.has(id) ? call.startedAt : (startedAt ?? call.startedAt),
+        childId: childId ?? call.childId,
+        position: record?.position ?? call.position,
+      };
+    });
+    return [...this.withoutReplay.filter(({ id }) => !activity.calls.has(id)), ...streamed];
+  }
+
+  beginLook(replay: PiEvent[]) {
+    this.batch = undefined;
+    for (const event of replay) {
+      if (event.type === 'tool_execution_start') this.unreplayed.clear();
+      if (event.type === 'tool_execution_end') this.end(event.toolCallId);
+    }
+  }
+
+  /**
+   * Adds the calls that the replay left out, and fixes each call's start, so that the next look
+   * doesn't move it. `wasLive` if a stream showed all that happened up to this look.
+   */
+  endLook(recorded: PiCall[], activity: Activity | undefined, wasLive: boolean) {
+    const open = recorded.filter(({ id }) => !this.ended.has(id));
+    const seen = open.filter(({ id }) => this.known.has(id));
+    const kept = open.filter(({ id }) => this.unreplayed.has(id));
+    const wasWatched = wasLive && seen.length > 0;
+    const missing = activity?.isEmpty ? (wasWatched ? seen : open) : kept;
+    this.unreplayed = new Map(missing.map((call) => [call.id, this.known.get(call.id) ?? call]));
+    if (!wasWatched) this.wasBatchMissed = this.unreplayed.size > 1;
+    this.known = new Map(this.list(recorded, activity).map((call) => [call.id, call]));
+  }
+
+  forgetRepeats() {
+    this.endings = [];
+  }
+
+  /** What only a stream that was open at the time can know. */
+  applyLive(event: PiEvent) {
+    if (event.type === 'tool_execution_start') {
+      const { toolCallId: id, toolName: tool, args } = event;
+      const position = this.batch?.filter((earlier) => earlier === tool).length;
+      this.known.set(id, { ...toCall(id, tool, args, Date.now()), position });
+      this.batch?.push(tool);
+    } else if (event.type === 'tool_execution_end') {
+      this.end(event.toolCallId);
+      if (event.result) this.countResult(event.toolCallId, event.result);
+    } else if (event.type === 'message_start') {
+      const { role, toolCallId, content } = event.message;
+      if (role === 'assistant') this.beginBatch();
+      if (role !== 'toolResult' || !toolCallId) return;
+      // Newer releases give the result only here.
+      this.end(toolCallId);
+      this.countResult(toolCallId, content);
+    }
+  }
+
+  private beginBatch() {
+    this.batch = [];
+    this.wasBatchMissed = false;
+    this.unreplayed.clear();
+    this.ended.clear();
+  }
+
+  private end(id: string) {
+    const { tool, args } = this.known.get(id) ?? {};
+    if (!this.ended.has(id)) this.ended.set(id, { call: [tool ?? id, args], isCounted: false });
+    this.known.delete(id);
+    this.unreplayed.delete(id);
+  }
+
+  private countResult(id: string, result: unknown) {
+    const ended = this.ended.get(id);
+    if (!ended || ended.isCounted) return;
+    ended.isCounted = true;
+    const ending = digest(JSON.stringify([ended.call, result]));
+    this.endings = [...this.endings, ending].slice(-repeatsThatWorry);
+  }
+}
