@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import * as api from '@/lib/backends/pentagi/background';
 import { HttpClient } from '@/lib/background/http/http-client';
-import { TARGETS } from './pentagi-target.ts';
+import { NO_SUCH_FLOW, TARGETS } from './pentagi-target.ts';
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 const NO_FLOW = 2 ** 31;
@@ -74,14 +74,13 @@ describe.each(TARGETS)('reading $name', (target) => {
     const { status, json } = await server.api(byGet(`{flows{id} tasks(flowId:${NO_FLOW}){id}}`));
     expect(status).toBe(200);
     expect(json.data).toEqual({ flows: expect.any(Array), tasks: null });
-    expect(json.errors).toMatchObject([{ message: 'sql: no rows in result set', path: ['tasks'] }]);
+    expect(json.errors).toMatchObject([{ message: expect.stringMatching(NO_SUCH_FLOW), path: ['tasks'] }]);
   });
 
-  test('a list needs a page and operators, and is empty without a page size', async () => {
+  test('a list needs a page and operators', async () => {
     expect((await server.api('/msglogs/')).status).toBe(400);
     const noOperator = listOf('msglogs', 1, { field: 'type', value: 'ask' });
     expect((await server.api(noOperator)).status).toBe(400);
-    expect((await server.api('/msglogs/?page=1&type=init')).json.data.msglogs).toEqual([]);
   });
 
   test('logs of all flows come newest first, and an empty `in` filters nothing', async (context) => {

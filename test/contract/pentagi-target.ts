@@ -9,6 +9,9 @@ import { VERSIONS } from '../rig/pentagi/versions.ts';
 
 const { PENTAGI_URL, PENTAGI_MAIL, PENTAGI_PASSWORD, PENTAGI_DISPOSABLE } = process.env;
 
+/** What GraphQL says of an unknown flow: the database's words before v2.2, then its own. */
+export const NO_SUCH_FLOW = /^(sql: no rows in result set|not found)$/;
+
 /** One request, with no redirect followed. `fetch` can't accept one self-signed certificate. */
 async function send(url, { method = 'GET', headers, body } = {}) {
   // Only a server on this machine may go unverified: the login sends a password.

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { until } from '../rig/until.ts';
-import { TARGETS } from './pentagi-target.ts';
+import { NO_SUCH_FLOW, TARGETS } from './pentagi-target.ts';
 
 const input = 'Reply with the word ok. Run no commands.';
 const provider = process.env.PENTAGI_PROVIDER ?? 'custom';
@@ -49,6 +49,11 @@ describe.for(TARGETS)('changing $name', { timeout }, (target) => {
 
   change('flow 0 makes a fresh flow, whose assistant can be stopped', async (context) => {
     const { flowId, assistant } = await createAssistant(context);
+    // From v2.2 on, the response comes before the set-up.
+    await until('both are set up', async () => {
+      const { data } = await server.graphql(`{ assistants(flowId: ${flowId}) { status } }`);
+      return data.assistants[0].status !== 'created';
+    }, { timeoutMs: timeout });
     expect(await statusOf(flowId)).toBe('waiting');
     const stop = (id) =>
       server.graphql(`mutation { stopAssistant(flowId: ${flowId}, assistantId: ${id}) { id } }`);
@@ -70,6 +75,6 @@ describe.for(TARGETS)('changing $name', { timeout }, (target) => {
     expect(deleted.data).toEqual({ deleteFlow: 'success' });
     const { data, errors } = await server.graphql(`{ flows { id } tasks(flowId: ${flowId}) {id} }`);
     expect(data.flows).not.toContainEqual({ id: flowId });
-    expect(errors[0].message).toBe('sql: no rows in result set');
+    expect(errors[0].message).toMatch(NO_SUCH_FLOW);
   });
 });

@@ -77,7 +77,7 @@ describe("the app's own Stop", () => {
 
 describe('a Force stop that does not end the run names the cause', () => {
   test("another flow's set-up, and then says that it has ended", async () => {
-    const { world, open } = usePentagi();
+    const { world, open } = usePentagi('ea665308');
     const tab = await open(hung(world, 'Flow'));
     const finishSetUp = world.setUpFlow('Other');
     await tab.forceStop();
@@ -88,7 +88,7 @@ describe('a Force stop that does not end the run names the cause', () => {
   });
 
   test("the server's lock, when the set-up is another user's", async () => {
-    const { world, open } = usePentagi();
+    const { world, open } = usePentagi('ea665308');
     const tab = await open(hung(world, 'Flow'));
     world.locked(() => new Promise(() => {}));
     await tab.forceStop();
@@ -144,7 +144,7 @@ describe('a fresh flow', () => {
   });
 
   test('whose response was lost with the worker is not asked for again', async () => {
-    const { world, open, browser } = usePentagi();
+    const { world, open, browser } = usePentagi('ea665308');
     const tab = await open(neverStarted(world, 'Flow'));
     world.locked(() => new Promise(() => {}));
     await tab.act('fresh', 'Scan');

@@ -41,7 +41,10 @@ export interface WaitReport {
 export interface FlowDetails {
   status: Status | 'deleted';
   provider: string;
-  hasContainer: boolean;
+  /** Its set-up got so far that input may start it. */
+  isStartable?: boolean;
+  /** It is known, and not merely likely, that its set-up will never finish. */
+  isSetUpOver?: boolean;
   /** Its open calls were read: it runs, on v2.1.0 or later. */
   listsCalls: boolean;
   /** The flow that a remedy made in place of this one. */

@@ -115,7 +115,7 @@ describe('a flow that never started', () => {
     const pentagi = await start();
     const { commands } = pentagi.world;
     const tab = await visitFlow(browser, pentagi, neverStarted(pentagi.world, 'Flow'));
-    await says(tab, 'it refuses an assistant here');
+    await says(tab, 'set-up never finished');
     await type(tab, 'Check "the" API\n');
     await says(tab, '“flow 1 is not completed” means that this flow never started');
     await expect.poll(() => draft(tab)).toBe('');
@@ -136,7 +136,7 @@ describe('a flow that never started', () => {
   });
 
   test('is told from one being set up, and can be started', async () => {
-    const pentagi = await start();
+    const pentagi = await start('ea665308');
     const flow = neverStarted(pentagi.world, 'Flow', { ago: 100, container: false });
     const tab = await visitFlow(browser, pentagi, flow);
     await says(tab, 'set-up');
@@ -145,11 +145,30 @@ describe('a flow that never started', () => {
 
     flow.row.terminals = [{ connected: true }];
     await type(tab, 'Scan the lab');
+    await tab.reaches('never-started', { timeoutMs: 40_000 });
     await tab.press('Start this flow');
     await says(tab, 'starts the automation of flow 1, not an assistant');
     expect(pentagi.world.commands).toEqual([]);
     await tab.press('Start this flow now');
     await tab.reaches('working');
     expect(pentagi.world.commands).toEqual(['input to flow 1: Scan the lab']);
+  });
+
+  test('is not offered for Discard until PentAGI itself says so', async () => {
+    const pentagi = await start();
+    const { world } = pentagi;
+    world.setUpFlow('Healthy', { ago: 100 });
+    const flow = neverStarted(world, 'Cut off', { container: false, loaded: false });
+    const tab = await visitFlow(browser, pentagi, { id: 1 });
+    await says(tab, 'set-up');
+    expect(await tab.state()).toBe('working');
+    expect(await tab.button('Discard')).toBeUndefined();
+
+    await tab.click(`aside a[href="/flows/${flow.id}"]`);
+    await says(tab, 'may only be slow');
+    expect(await tab.button('Discard')).toBeUndefined();
+    await type(tab, 'Hello\n');
+    await expect.poll(() => tab.button('Discard this flow')).toBeDefined();
+    expect(await tab.button('Start this flow')).toBeUndefined();
   });
 });

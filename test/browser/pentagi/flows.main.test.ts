@@ -52,7 +52,7 @@ test('behind a self-signed certificate, list, sidebar and header show every stat
   expect(pentagi.world.commands).toEqual([]);
 });
 
-test.for(['ea665308', 'v2.1.0'])('%s: the hung automation is stopped alone', async (version) => {
+test.for(['v2.2.0', 'v2.1.0'])('%s: the hung automation is stopped alone', async (version) => {
   const pentagi = await start(version);
   const flow = hung(pentagi.world, 'Hung');
   const assistant = flow.addAssistant('Helper').begin('Think');

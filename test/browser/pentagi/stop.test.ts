@@ -2,7 +2,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { hung, scanning, waitOn } from '../../rig/pentagi/scenes.ts';
 import { startPentagi } from '../../rig/pentagi/server.ts';
 import { says, usePentagi } from '../../rig/pentagi/suite.ts';
-import { logIn, pressNativeStop, visitFlow } from '../../rig/pentagi/visit.ts';
+import { logIn, pressNativeStop, visit, visitFlow } from '../../rig/pentagi/visit.ts';
 import { use, useBrowser } from '../../rig/suite.ts';
 
 const browser = useBrowser();
@@ -87,6 +87,26 @@ test('rows left by a restart, and an old delegation, do not make a live flow stu
   const tab = await visitFlow(browser, pentagi, flow);
   await says(tab, 'coder');
   expect(await tab.state()).toBe('working');
+});
+
+test('on a page whose composer and rows are not found, the pill shows and stops', async () => {
+  const pentagi = await start('v2.3.0');
+  const flow = hung(pentagi.world, 'Redesigned');
+  const tab = await visit(browser, pentagi, '/flows');
+  await tab.page.evaluate(() => {
+    new MutationObserver(() => {
+      for (const element of document.querySelectorAll('textarea, nav, aside a, .bg-destructive')) {
+        for (const hook of ['name', 'aria-label', 'data-sidebar']) element.removeAttribute(hook);
+      }
+    }).observe(document.body, { childList: true, subtree: true });
+  });
+  await tab.click('tbody td');
+  await tab.reaches('stuck');
+  expect(await tab.page.$('textarea[name]')).toBeNull();
+  await expect.poll(() => tab.badges()).toEqual([]);
+  await tab.press('Force stop', '.pill');
+  await says(tab, 'Stopped');
+  expect(flow.row.status).toBe('waiting');
 });
 
 test('an expired login, a missing privilege and a refused origin each have their words', async () => {

@@ -18,7 +18,7 @@ const switchedOff = [
   'PROJECT_CONFIG',
 ];
 
-const configFor = (model) => ({
+const configFor = (model, isOlder) => ({
   autoupdate: false,
   share: 'disabled',
   snapshot: false,
@@ -32,7 +32,8 @@ const configFor = (model) => ({
     webfetch: 'deny',
     websearch: 'deny',
   },
-  subagent_depth: 3,
+  // Older releases have no such limit, and refuse a key that they don't know.
+  subagent_depth: isOlder ? undefined : 3,
   agent: { lead: { mode: 'subagent', description: 'Delegates', permission: { task: 'allow' } } },
   mcp: {
     'order-db': {
@@ -50,7 +51,7 @@ const configFor = (model) => ({
 });
 
 /** A home folder of its own, so that the user's OpenCode settings and sessions are never touched. */
-export async function makeHome(model) {
+export async function makeHome(model, isOlder) {
   const home = await realpath(await mkdtemp(join(tmpdir(), 'unstick-')));
   const configDir = join(home, '.config/opencode');
   const binDir = join(home, 'bin');
@@ -60,7 +61,7 @@ export async function makeHome(model) {
   for (const folder of [project, otherProject]) execFileSync('git', ['init', '--quiet', folder]);
 
   const save = (name, value) => writeFile(join(configDir, name), JSON.stringify(value));
-  await save('opencode.json', configFor(model));
+  await save('opencode.json', configFor(model, isOlder));
   await copyFile(beside('never-returns.ts'), join(configDir, 'tool/sync_inventory.ts'));
   // Without these two, OpenCode downloads its plugin package and ripgrep. No scene searches files.
   await save('package-lock.json', {

@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { appsDir } from '../../setup/apps-node.js';
 import { freePort } from '../loopback.ts';
 import { withModel } from '../model.ts';
@@ -7,8 +9,20 @@ import { runServer } from '../process-tree.ts';
 import { until } from '../until.ts';
 import { makeHome } from './home.ts';
 
+const name = `opencode-${process.platform}-${process.arch}`;
+
+/** Any release but the pinned one is installed when a test first asks for it. */
+async function installRelease(release) {
+  const prefix = join(appsDir, 'node_modules/.cache', `opencode-${release}`);
+  const binary = join(prefix, 'node_modules', name, 'bin/opencode');
+  if (!existsSync(binary)) {
+    const args = ['install', '--ignore-scripts', '--prefix', prefix, `${name}@${release}`];
+    await promisify(execFile)('npm', args);
+  }
+  return binary;
+}
+
 function findBinary() {
-  const name = `opencode-${process.platform}-${process.arch}`;
   const binary = join(appsDir, 'node_modules', name, 'bin/opencode');
   if (existsSync(binary)) return binary;
   throw new Error(`${name} is not installed. OpenCode is pinned for Linux and macOS only.`);
@@ -24,9 +38,10 @@ function listens(child) {
 }
 
 /** The real OpenCode. */
-export async function launch(model, { password }) {
-  const command = findBinary();
-  const { env, ...paths } = await makeHome(model);
+export async function launch(model, { password, release = process.env.OPENCODE_RELEASE }) {
+  const command = release ? await installRelease(release) : findBinary();
+  const isOlder = /^1\.1[5-7]\./.test(release);
+  const { env, ...paths } = await makeHome(model, isOlder);
   const port = await freePort();
   const server = await runServer({
     command,
@@ -39,12 +54,13 @@ export async function launch(model, { password }) {
     home: paths.home,
     ready: listens,
   });
-  return { ...paths, ...server, origin: `http://127.0.0.1:${port}`, port };
+  return { ...paths, ...server, origin: `http://127.0.0.1:${port}`, port, isOlder };
 }
 
 /** What a test does with an OpenCode that runs. */
 export function drive(server, model, { password }) {
-  const { origin, project, otherProject } = server;
+  const { origin, project, otherProject, isOlder } = server;
+  const encode = (text) => Buffer.from(text).toString('base64url');
   const login = password && { authorization: `Basic ${btoa(`opencode:${password}`)}` };
 
   async function api(path, { body, method = body ? 'POST' : 'GET', directory = project } = {}) {
@@ -114,7 +130,8 @@ export function drive(server, model, { password }) {
     requests,
     runIn,
     run: (prompt, ...turns) => runIn(project, prompt, ...turns),
-    url: (id, at = origin) => `${at}/server/${Buffer.from(at).toString('base64url')}/session/${id}`,
+    url: (id, at = origin, directory = project) =>
+      `${at}/${isOlder ? encode(directory) : `server/${encode(at)}`}/session/${id}`,
     calls: async (id) => (await parts(id)).filter(({ type }) => type === 'tool'),
     texts: async (id) => (await parts(id)).flatMap(({ text }) => text ?? []),
 

@@ -28,7 +28,7 @@ export function createApi(world) {
     }
     const route =
       path === '/graphql'
-        ? () => answerGraphql(resolvers, method, body ?? Object.fromEntries(query))
+        ? () => answerGraphql(world, resolvers, method, body ?? Object.fromEntries(query))
         : restRoute(world, method, path);
     if (!route) return { status: 301, headers: { location: '/' } };
     return signedIn ? route({ query, body }) : failure(403, 'AuthRequired', 'auth required');

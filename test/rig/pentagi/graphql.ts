@@ -1,8 +1,16 @@
-import { buildSchema, execute, GraphQLError, getOperationAST, parse, validate } from 'graphql';
+import {
+  buildSchema,
+  execute,
+  GraphQLError,
+  getOperationAST,
+  parse,
+  validate,
+  visit,
+} from 'graphql';
 
 // Only what Unstick and the stand-in's page ask for. `Key` is an id: PentAGI sends its ids as
 // numbers, which the standard `ID` scalar would turn into strings.
-const schema = buildSchema(`
+const types = `
   scalar Key
   type Named { name: String! }
   type Container { connected: Boolean! }
@@ -22,7 +30,9 @@ const schema = buildSchema(`
     id: Key!, title: String!, status: String!, createdAt: String!, updatedAt: String!
   }
   type Created { flow: Flow!, assistant: Assistant! }
+  type Settings { version: String! }
   type Query {
+    settings: Settings!
     flows: [Flow!]
     flow(flowId: ID!): Flow!
     tasks(flowId: ID!): [Task!]
@@ -38,7 +48,8 @@ const schema = buildSchema(`
     ): Created!
     stopAssistant(flowId: ID!, assistantId: ID!): Assistant!
   }
-`);
+`;
+const usualSchema = buildSchema(types);
 
 const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
@@ -50,8 +61,19 @@ function refusal(status, errors, code) {
   };
 }
 
+/** Each field costs 1. */
+function costOf(document) {
+  let cost = 0;
+  visit(document, { Field: () => void cost++ });
+  return cost;
+}
+
+/** For `world.schema`: that of a release which has changed something. */
+export const schemaWith = (from, to) => buildSchema(types.replaceAll(from, to));
+
 /** Answers one GraphQL request, with the statuses that PentAGI's server gives. */
-export async function answerGraphql(resolvers, method, { query, variables }) {
+export async function answerGraphql(world, resolvers, method, { query, variables }) {
+  const { schema = usualSchema, version } = world;
   let document;
   try {
     document = parse(query);
@@ -62,6 +84,11 @@ export async function answerGraphql(resolvers, method, { query, variables }) {
   if (errors.length > 0) return refusal(422, errors, 'GRAPHQL_VALIDATION_FAILED');
   if (method === 'GET' && getOperationAST(document).operation !== 'query') {
     return refusal(406, [new GraphQLError('GET requests only allow query operations')]);
+  }
+  const cost = costOf(document);
+  if (cost > version.costLimit) {
+    const message = `operation has complexity ${cost}, which exceeds the limit of ${version.costLimit}`;
+    return refusal(200, [{ message }], 'COMPLEXITY_LIMIT_EXCEEDED');
   }
   const body = await execute({
     schema,

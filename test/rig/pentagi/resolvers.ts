@@ -1,28 +1,38 @@
+import { GraphQLError } from 'graphql';
+
 /** The GraphQL queries and mutations, with PentAGI's own error messages. */
 export function createResolvers(world) {
-  const { tables, commands } = world;
+  const { tables, commands, version } = world;
+
+  const redactable = (message, code) =>
+    version.redactsErrors
+      ? new GraphQLError(code === 'FORBIDDEN' ? 'not permitted' : 'not found', {
+          extensions: { code },
+        })
+      : new Error(message);
 
   function need(privilege) {
     if (world.privileges.has(privilege)) return;
-    throw new Error(`requested permission '${privilege}' not found`);
+    throw redactable(`requested permission '${privilege}' not found`, 'FORBIDDEN');
   }
 
   function find(flowId, privilege) {
     need(privilege);
     const flow = world.flow(flowId);
-    if (!flow) throw new Error('sql: no rows in result set');
+    if (!flow) throw redactable('sql: no rows in result set', 'NOT_FOUND');
     return flow;
   }
 
   function findLoaded(flowId, privilege) {
     const flow = find(flowId, privilege);
-    if (!flow.loaded) throw new Error('flow not found');
+    if (!flow.loaded) throw redactable('flow not found', 'NOT_FOUND');
     return flow;
   }
 
   function attachTo(flowId) {
     const flow = find(flowId, 'assistants.create');
-    if (flow.loaded && flow.row.status === 'created') {
+    if (flow.isBeingSetUp) throw new Error(`flow ${flow.id} is not ready yet`);
+    if ((flow.loaded || version.setsUpSideBySide) && flow.row.status === 'created') {
       throw new Error(`flow ${flow.id} is not completed`);
     }
     if (!flow.loaded) tables.update(flow.row, { status: 'waiting' });
@@ -31,6 +41,10 @@ export function createResolvers(world) {
   }
 
   return {
+    settings() {
+      need('settings.view');
+      return { version: version.reported };
+    },
     flows() {
       need('flows.view');
       return world

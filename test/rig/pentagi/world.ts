@@ -16,6 +16,7 @@ export function createWorld(version) {
     privileges: new Set([
       ...privilegesOf(['flows', 'assistants'], ['view', 'create', 'edit', 'delete']),
       ...privilegesOf(['tasks', 'subtasks', 'toolcalls', 'msglogs', 'assistantlogs'], ['view']),
+      'settings.view',
     ]),
     /** Every change that a client asked for, such as `stop flow 3`, in order. */
     commands: [],
@@ -25,11 +26,15 @@ export function createWorld(version) {
       flows.set(flow.id, flow);
       return flow;
     },
-    /** Begins a flow's set-up, which holds the lock. Returns a way to finish it. */
-    setUpFlow(title) {
-      const flow = world.addFlow(title, { status: 'created', container: false });
+    /** Begins a flow's set-up, which before v2.2 holds the lock. Returns a way to finish it. */
+    setUpFlow(title, options) {
+      const fields = { status: 'created', container: false, loaded: false, ...options };
+      const flow = Object.assign(world.addFlow(title, fields), { isBeingSetUp: true });
       const { promise, resolve } = Promise.withResolvers();
-      world.locked(() => promise.then(() => flow.startTask(title)));
+      const done = promise.then(() => {
+        Object.assign(flow, { isBeingSetUp: false, loaded: true }).startTask(title);
+      });
+      world.locked(() => done);
       return resolve;
     },
     flow: (id) => flows.get(Number(id)),
@@ -37,8 +42,9 @@ export function createWorld(version) {
     /** A soft delete: the flow's tool calls and logs are still listed. */
     deleteFlow: (id) => flows.delete(id),
 
-    /** One lock guards the flows of all users. Every change waits for it; reads don't. */
-    locked(work = () => {}) {
+    /** Before v2.2, one lock guards the flows of all users. Every change waits for it; reads don't. */
+    async locked(work = () => {}) {
+      if (version.setsUpSideBySide) return work();
       const result = lock.then(work);
       lock = result.catch(() => {});
       return result;

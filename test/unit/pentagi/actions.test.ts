@@ -2,6 +2,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { runPlan } from '@/lib/background/actions/plan-runner';
 import { connectInProcess } from '../../rig/pentagi/in-process.ts';
 import { hung, neverStarted, waitOn } from '../../rig/pentagi/scenes.ts';
+import { VERSIONS } from '../../rig/pentagi/versions.ts';
 import { runnerDeps } from '../support/runner.ts';
 
 beforeEach(() => vi.useFakeTimers());
@@ -25,7 +26,7 @@ async function act({ connection, read }, flow, { actorId = 'automation', meanwhi
 
 const action = 'stop';
 
-describe.each(['v2.0.0', 'v2.1.0', 'ea665308'])('a stop on %s', (version) => {
+describe.each(Object.keys(VERSIONS))('a stop on %s', (version) => {
   test('goes through REST, and says what goes on', async () => {
     const pentagi = connectInProcess(version);
     const flow = hung(pentagi.world, 'Flow');
@@ -91,9 +92,27 @@ test.each(['fresh', 'start', 'discard'])('%s spares a flow that has started', as
   expect(pentagi.world.commands).toEqual([]);
 });
 
-test('starting a flow that the server has not loaded says why it failed', async () => {
-  const pentagi = connectInProcess();
-  const flow = neverStarted(pentagi.world, 'Flow', { loaded: false });
-  const receipt = await act(pentagi, flow, { action: 'start', input: 'Scan' });
-  expect(receipt).toEqual(['still-running', 'unloaded']);
+describe.each(['ea665308', 'v2.2.0'])('on %s, a flow that is not loaded says why', (version) => {
+  test("it can't be started", async () => {
+    const pentagi = connectInProcess(version);
+    const flow = neverStarted(pentagi.world, 'Flow', { loaded: false });
+    const receipt = await act(pentagi, flow, { action: 'start', input: 'Scan' });
+    expect(receipt).toEqual(['still-running', 'cannot_start']);
+  });
+
+  test.each(['automation', 'assistant-1'])("its %s can't be stopped", async (actorId) => {
+    const pentagi = connectInProcess(version);
+    const { flow } = waitOn(hung(pentagi.world, 'Flow'));
+    flow.loaded = false;
+    expect(await act(pentagi, flow, { action, actorId })).toEqual(['still-running', 'unloaded']);
+  });
+});
+
+test("on v2.2.0 a stop doesn't wait for another flow's set-up, and can't end its own", async () => {
+  const pentagi = connectInProcess('v2.2.0');
+  const flow = hung(pentagi.world, 'Flow');
+  pentagi.world.setUpFlow('Other');
+  expect(await act(pentagi, flow, { action })).toContain('settled');
+  const receipt = await act(pentagi, pentagi.world.flow(2), { action });
+  expect(receipt).toEqual(['still-running', 'set_up_goes_on']);
 });

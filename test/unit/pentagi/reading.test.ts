@@ -1,14 +1,16 @@
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { schemaWith } from '../../rig/pentagi/graphql.ts';
 import { connectInProcess } from '../../rig/pentagi/in-process.ts';
 import { everyState, hung, waitOn } from '../../rig/pentagi/scenes.ts';
+import { VERSIONS } from '../../rig/pentagi/versions.ts';
 
 afterEach(() => vi.useRealTimers());
 
 const allIds = (world) => world.flows().map(({ id }) => String(id));
 
-test('the requests of a poll do not grow with the flows', async () => {
+test('up to a batch of flows, a poll takes no more requests than for a few', async () => {
   const counts = [];
-  for (const copies of [1, 12]) {
+  for (const copies of [1, 4]) {
     const { world, requests, connection } = connectInProcess();
     for (let copy = 0; copy < copies; copy++) everyState(world);
     expect(await connection.poll(allIds(world))).toHaveLength(8 * copies);
@@ -102,6 +104,8 @@ test.each([
   ['status', (flow) => Object.assign(flow.row, { status: 'paused' })],
   ['assistant', (flow) => Object.assign(flow.addAssistant('Helper').row, { status: 'paused' })],
   ['task', (flow) => Object.assign(flow.task, { title: null, updated_at: null })],
+  ['timeout', (flow) => Object.assign(flow.call('terminal', {}), { args: undefined })],
+  ['owner', (flow) => Object.assign(flow.call('file', {}), { task_id: undefined })],
   ['call', (flow) => Object.assign(flow.call('file', {}), { created_at: 'soon' })],
 ])('a flow whose %s is not understood is offline alone', async (_, spoil) => {
   const { world, connection } = connectInProcess();
@@ -112,26 +116,29 @@ test.each([
   expect(sessions.filter(({ actors }) => actors[0].calls[0]?.tool === 'terminal')).toHaveLength(29);
 });
 
-test('without flows.view nothing can be read, and the privilege is named', async () => {
-  const { world, connection } = connectInProcess();
-  world.privileges.delete('flows.view');
-  await expect(connection.poll([])).rejects.toMatchObject({
-    failure: { text: { key: 'pentagi_lacks_privilege', args: ['flows.view'] } },
+describe.each([
+  ['ea665308', 'pentagi_lacks_privilege'],
+  ['v2.2.0', 'pentagi_not_permitted'],
+])('on %s, the privilege is named', (version, key) => {
+  test('without flows.view, when nothing can be read', async () => {
+    const { world, connection } = connectInProcess(version);
+    world.privileges.delete('flows.view');
+    await expect(connection.poll([])).rejects.toMatchObject({
+      failure: { text: { key, args: ['flows.view'] } },
+    });
   });
-});
 
-test.each(['assistants.view', 'tasks.view', 'toolcalls.view'])(
-  'without %s the flow is offline, and the privilege is named',
-  async (privilege) => {
-    const { world, read } = connectInProcess();
+  test.each([
+    ['assistants.view', key],
+    ['tasks.view', key],
+    ['toolcalls.view', 'pentagi_lacks_privilege'],
+  ])('without %s, when the flow is offline', async (privilege, key) => {
+    const { world, read } = connectInProcess(version);
     const flow = hung(world, 'Flow');
     world.privileges.delete(privilege);
-    expect((await read(flow)).failure.text).toEqual({
-      key: 'pentagi_lacks_privilege',
-      args: [privilege],
-    });
-  },
-);
+    expect((await read(flow)).failure.text).toEqual({ key, args: [privilege] });
+  });
+});
 
 test('a run is still judged when the messages, which only add detail, fail', async () => {
   const { world, read } = connectInProcess();
@@ -140,4 +147,72 @@ test('a run is still judged when the messages, which only add detail, fail', asy
   const { failure, actors } = await read(flow);
   expect(failure).toBeUndefined();
   expect(actors[0]).toMatchObject({ phase: 'running', calls: [{ tool: 'terminal' }] });
+});
+
+const toolsOf = (sessions) => sessions.map(({ actors }) => actors[0].calls[0]?.tool);
+
+test.each([
+  ...Object.keys(VERSIONS).map((version) => [version, version]),
+  ['a release whose lists may not be null', 'v2.3.0', schemaWith('[Assistant!]', '[Assistant!]!')],
+])('on %s, deleting a watched flow leaves the others watched', async (_, version, schema?) => {
+  const { world, connection } = connectInProcess(version);
+  world.schema = schema;
+  for (const title of ['Doomed', 'Kept']) hung(world, title);
+  const ids = allIds(world);
+  await connection.poll(ids, ids);
+  world.deleteFlow(1);
+  const sessions = await connection.poll(ids, ids);
+  expect(sessions).toMatchObject([{ id: '2', actors: [{ phase: 'running' }] }]);
+  expect((await connection.read('1')).details.status).toBe('deleted');
+});
+
+test('many flows are asked about in bounded batches', async () => {
+  const { world, requests, connection } = connectInProcess();
+  for (let count = 0; count < 100; count++) hung(world, 'Flow');
+  expect(toolsOf(await connection.poll(allIds(world)))).toEqual(Array(100).fill('terminal'));
+  const queries = requests.filter(({ path }) => path === '/graphql');
+  const sizes = queries.map(({ query }) => query.get('query').match(/:[a-z]+[({]/g).length);
+  expect(sizes).toEqual([40, 40, 21, 40, 40, 20]);
+});
+
+test('a query that costs too much is halved, and the size is kept for a while', async () => {
+  vi.useFakeTimers();
+  const { world, requests, connection } = connectInProcess('v2.3.0');
+  for (let count = 0; count < 39; count++) hung(world, 'Flow');
+  async function listings() {
+    requests.length = 0;
+    expect(toolsOf(await connection.poll(allIds(world)))).toEqual(Array(39).fill('terminal'));
+    return requests.filter(({ query }) => query.get('query')?.startsWith('{flows')).length;
+  }
+  expect(await listings()).toBe(3);
+  expect(await listings()).toBe(1);
+  vi.advanceTimersByTime(11 * 60_000);
+  expect(await listings()).toBe(3);
+});
+
+test('a server that refuses even the smallest query is offline, in its own words', async () => {
+  const { world, connection } = connectInProcess();
+  world.version = { ...world.version, costLimit: 1 };
+  await expect(connection.poll(['1', '2', '3'])).rejects.toMatchObject({
+    failure: { detail: expect.stringContaining('exceeds the limit of 1') },
+  });
+});
+
+test.each(['title', 'provider', 'terminals', 'connected', 'description', 'result', 'createdAt'])(
+  'a release without the field %s, which only adds detail, is still watched',
+  async (field) => {
+    const { world, read } = connectInProcess();
+    world.schema = schemaWith(` ${field}:`, ` ${field}2:`);
+    expect(toolsOf([await read(hung(world, 'Flow'))])).toEqual(['terminal']);
+  },
+);
+
+test.each(['status', 'updatedAt'])('a release without the field %s is offline', async (field) => {
+  const { world, read } = connectInProcess();
+  world.schema = schemaWith(` ${field}:`, ` ${field}2:`);
+  await expect(read(hung(world, 'Flow'))).rejects.toMatchObject({ failure: { status: 422 } });
+});
+
+test('the version is read for a report', async () => {
+  expect(await connectInProcess('v2.2.0').connection.version()).toBe('2.2.0-ce');
 });

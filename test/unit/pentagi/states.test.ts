@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { advance } from '@/lib/model/clock';
 import { diagnose } from '@/lib/model/diagnose';
 import { thresholdsOn } from '@/lib/storage/thresholds';
@@ -34,6 +34,8 @@ function startedLongAgo(world) {
 }
 
 test.each([
+  ['v2.3.0', 'working terminal', 'slow terminal', 'stuck terminal'],
+  ['v2.2.0', 'working terminal', 'slow terminal', 'stuck terminal'],
   ['ea665308', 'working terminal', 'slow terminal', 'stuck terminal'],
   ['v2.1.0', 'working terminal', 'slow terminal', 'stuck terminal'],
   // With no tool calls to read, any silence may be the model's or a command's.
@@ -129,20 +131,67 @@ describe('with two assistants running', () => {
   });
 });
 
-test.each([
-  [{ ago: 2 }, 'working'],
-  [{ ago: 60 }, 'never-started'],
-  [{ ago: 240, container: false }, 'working'],
-  [{ ago: 900, container: false }, 'slow'],
-  [{ ago: hour, container: false }, 'never-started'],
-])('a flow in `created` with %j is %s', async (options, state) => {
-  const pentagi = connectInProcess();
-  expect(await statesOf(pentagi, neverStarted(pentagi.world, 'Flow', options))).toEqual([state]);
-});
+describe('a set-up', () => {
+  beforeEach(() => vi.useFakeTimers());
+  afterEach(() => vi.useRealTimers());
 
-test('a set-up is over once a later flow exists', async () => {
-  const pentagi = connectInProcess();
-  const flow = neverStarted(pentagi.world, 'Flow', { ago: 5, container: false });
-  pentagi.world.addFlow('Later');
-  expect(await statesOf(pentagi, flow)).toEqual(['never-started']);
+  /** Its state, and whether Discard may be offered. */
+  async function verdictOn(pentagi, flow) {
+    const { details } = await pentagi.read(flow);
+    return [...(await statesOf(pentagi, flow)), ...(details.isSetUpOver ? ['for certain'] : [])];
+  }
+
+  describe.each(['v2.1.0', 'v2.2.0'])('on %s', (version) => {
+    test.each([
+      [{ ago: 2 }, ['working']],
+      [{ ago: hour }, ['never-started', 'for certain']],
+      [{ ago: 240, container: false }, ['working']],
+      [{ ago: 900, container: false }, ['slow']],
+      [{ ago: hour, container: false }, ['never-started']],
+    ])('with %j is %j', async (options, verdict) => {
+      const pentagi = connectInProcess(version);
+      const flow = neverStarted(pentagi.world, 'Flow', options);
+      expect(await verdictOn(pentagi, flow)).toEqual(verdict);
+    });
+
+    test('is timed from when its container runs, however long the pull took', async () => {
+      const pentagi = connectInProcess(version);
+      const flow = neverStarted(pentagi.world, 'Flow', { container: false });
+      await pentagi.read(flow);
+      flow.row.terminals = [{ connected: true }];
+      expect(await verdictOn(pentagi, flow)).toEqual(['working']);
+      vi.advanceTimersByTime(16_000);
+      expect(await verdictOn(pentagi, flow)).toEqual(['never-started']);
+      vi.advanceTimersByTime(hour * 1000);
+      expect(await verdictOn(pentagi, flow)).toEqual(['never-started', 'for certain']);
+    });
+  });
+
+  test.each([
+    ['v2.0.0', ['never-started', 'for certain']],
+    ['ea665308', ['never-started', 'for certain']],
+    ['v2.2.0', ['working']],
+    ['v2.3.0', ['working']],
+  ])('that a later flow has overtaken is, on %s, %j', async (version, verdict) => {
+    const pentagi = connectInProcess(version);
+    const flow = neverStarted(pentagi.world, 'Flow', { ago: 5, container: false });
+    pentagi.world.addFlow('Later');
+    expect(await verdictOn(pentagi, flow)).toEqual(verdict);
+  });
+
+  test('that was overtaken is not called over while the release is not known', async () => {
+    const pentagi = connectInProcess('v2.1.0');
+    neverStarted(pentagi.world, 'Flow', { ago: 5, container: false });
+    pentagi.world.addFlow('Later');
+    pentagi.world.privileges.delete('assistants.view');
+    const [{ actors }] = await pentagi.connection.poll([]);
+    expect(actors[0].phase).toBe('running');
+  });
+
+  test("holds up its first assistant, which shares the flow's state", async () => {
+    const pentagi = connectInProcess();
+    const flow = neverStarted(pentagi.world, 'Flow', { ago: 100, container: false });
+    flow.addAssistant('First', { ago: 3000 }).row.status = 'created';
+    expect(await statesOf(pentagi, flow)).toEqual(['working', 'working']);
+  });
 });

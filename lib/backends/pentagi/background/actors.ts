@@ -5,18 +5,28 @@ import { minute } from '@/lib/model/time';
 import { assistantActorId, automationId } from '../details';
 import { isDelegation, limitsOf, modelThresholds, waitMs, waitTool } from './limits';
 import { automationCall, callsByAssistant } from './ownership';
-import { type AssistantRow, argsOf, type CallRow, type FlowRecord, type LocalTime } from './rows';
-import { hasNeverStarted, longestSetUpMs } from './set-up';
+import {
+  type AssistantRow,
+  argsOf,
+  type CallRow,
+  type FlowRecord,
+  type LocalTime,
+  type SetUp,
+} from './rows';
+import { longestSetUpMs } from './set-up';
 
 /** A row can also be left empty for good, so its emptiness is believed only for so long. */
 const longestStreamMs = 30 * minute;
 
-const settingUp = (id: string, since: number): Actor => ({
-  ...idleActor(id, 'running'),
-  work: msg('pentagi_setting_up'),
-  progress: { at: since },
-  thresholds: { slowMs: 5 * minute, stuckMs: longestSetUpMs + minute },
-});
+function settingUp(id: string, { state, movedAt }: Omit<SetUp, 'isStartable'>): Actor {
+  if (state !== 'under-way') return idleActor(id, 'never-started');
+  return {
+    ...idleActor(id, 'running'),
+    work: msg('pentagi_setting_up'),
+    progress: { at: movedAt },
+    thresholds: { slowMs: 5 * minute, stuckMs: longestSetUpMs + minute },
+  };
+}
 
 /** The argument that tells a call from others of its tool. */
 function summaryOf(row: CallRow) {
@@ -61,8 +71,7 @@ export function automationOf(record: FlowRecord, local: LocalTime): Actor {
   const [id, name] = [automationId, msg('pentagi_automation')];
   const task = tasks.at(-1);
 
-  if (hasNeverStarted(record, local)) return { ...idleActor(id, 'never-started'), name };
-  if (flow.status === 'created') return { ...settingUp(id, local(flow.updatedAt)), name };
+  if (record.setUp) return { ...settingUp(id, record.setUp), name };
   if (flow.status === 'running') {
     const call = automationCall(record);
     const run = { startedAt: flow.updatedAt, call, lastActiveAt: activity?.automationAt };
@@ -70,7 +79,9 @@ export function automationOf(record: FlowRecord, local: LocalTime): Actor {
     const input = prompts.find(({ type }) => type === 'input');
     return { id, name, ...running(run, record, local), runId: input && String(input.id) };
   }
-  if (flow.status !== 'waiting') return { ...idleActor(id, flow.status), name };
+  if (flow.status === 'finished' || flow.status === 'failed') {
+    return { ...idleActor(id, flow.status), name };
+  }
 
   // `waiting` is also what a flow becomes when it asks, and when its task has failed.
   const ask = prompts[0]?.type === 'ask' ? prompts[0] : undefined;
@@ -95,7 +106,11 @@ function assistantActiveAt(assistantId: number, { activity }: FlowRecord, local:
 function assistantOf(row: AssistantRow, record: FlowRecord, local: LocalTime): Actor {
   const { status, updatedAt } = row;
   const id = assistantActorId(row.id);
-  if (status === 'created') return settingUp(id, local(updatedAt));
+  if (status === 'created') {
+    // From v2.2 on, a flow's first assistant is listed at once, and waits for the flow's set-up.
+    const movedAt = local(Math.max(updatedAt, record.flow.updatedAt));
+    return settingUp(id, record.setUp ?? { state: 'under-way', movedAt });
+  }
   if (status !== 'running') return idleActor(id, status === 'waiting' ? 'idle' : status);
 
   const { call, isSure = true } = callsByAssistant(record).get(row.id) ?? {};

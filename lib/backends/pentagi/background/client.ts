@@ -2,51 +2,55 @@ import * as v from 'valibot';
 import type { HttpClient, RequestOptions } from '@/lib/background/http/http-client';
 import { parseResponse } from '@/lib/background/http/response';
 import { explainRefusal, graphqlError } from './errors';
-import { callRow, listOf, logRow } from './rows';
+import { type Field, graphqlResponse, Queries } from './graphql';
+import { assistantLogRow, callRow, detail, type LogRow, logRow } from './rows';
 
 /** Proxies commonly refuse request lines above 8 KB. */
 const longestUrl = 7000;
 const largestPage = 1000;
 
-const graphqlResponse = v.object({
-  data: v.nullish(v.record(v.string(), v.unknown())),
-  errors: listOf(v.object({ message: v.string(), path: listOf(v.unknown()) })),
-});
-
 /** Each field must equal one of its values. */
 type Filters = Record<string, (string | number)[]>;
 
+interface Mutation {
+  query: string;
+  privilege: string;
+}
+
 /** PentAGI's two APIs. */
 export class Client {
-  constructor(private readonly http: HttpClient) {}
-
-  /** Gives a function that reads one top-level field, and throws if that field failed. */
-  async query(query: string) {
+  private readonly queries = new Queries((query) => {
     const path = `/graphql?${new URLSearchParams({ query })}`;
     // A GET where it fits: it carries no Origin header, which a default install would refuse.
-    const { data, errors } = await (path.length < longestUrl
+    return path.length < longestUrl
       ? this.request(path, graphqlResponse, 'flows.view')
-      : this.request('/graphql', graphqlResponse, 'flows.view', { json: { query }, isSafe: true }));
-    if (!data) throw graphqlError(errors[0]?.message ?? 'no data');
-    return (name: string) => {
-      const error = errors.find(({ path }) => path[0] === name);
-      if (error) throw graphqlError(error.message);
-      return data[name];
-    };
+      : this.request('/graphql', graphqlResponse, 'flows.view', { json: { query }, isSafe: true });
+  });
+
+  constructor(private readonly http: HttpClient) {}
+
+  query(fields: Field[]) {
+    return this.queries.read(fields);
   }
 
-  async mutate(query: string, variables: object, signal: AbortSignal) {
+  /** Not on v2.0.0, nor without `settings.view`. */
+  async version() {
+    const text = 'settings{version}';
+    const field = await this.query([{ alias: 'settings', text, privilege: 'settings.view' }]);
+    return parseResponse(v.object({ version: v.string() }), field('settings')).version;
+  }
+
+  async mutate({ query, privilege }: Mutation, variables: object, signal: AbortSignal) {
     const options = { json: { query, variables }, signal };
-    const { data, errors } = await this.request('/graphql', graphqlResponse, 'flows.edit', options);
-    if (errors[0]) throw graphqlError(errors[0].message);
+    const { data, errors } = await this.request('/graphql', graphqlResponse, privilege, options);
+    if (errors[0]) throw graphqlError(errors[0].message, privilege);
     return data;
   }
 
   /** Through REST, because GraphQL's `stopFlow` blocks every user's changes while it waits. */
   stopFlow(flowId: string, signal: AbortSignal) {
     const options = { method: 'PUT', json: { action: 'stop' }, signal };
-    const schema = v.object({ status: v.literal('success') });
-    return this.request(`/flows/${encodeURIComponent(flowId)}`, schema, 'flows.edit', options);
+    return this.request(`/flows/${encodeURIComponent(flowId)}`, v.unknown(), 'flows.edit', options);
   }
 
   calls(filters: Filters, size = largestPage) {
@@ -54,7 +58,8 @@ export class Client {
   }
 
   logs(name: 'msglogs' | 'assistantlogs', filters: Filters, size = largestPage) {
-    return this.list(name, logRow, filters, size);
+    const row: v.GenericSchema<unknown, LogRow> = name === 'msglogs' ? logRow : assistantLogRow;
+    return this.list(name, row, filters, size);
   }
 
   /** The newest rows of all flows that pass the filters. */
@@ -68,15 +73,15 @@ export class Client {
     if (Object.values(filters).some(({ length }) => length === 0)) {
       return { rows: [], isWhole: true };
     }
-    const pageSize = String(Math.min(size, largestPage));
-    const query = new URLSearchParams({ page: '1', type: 'init', pageSize });
+    const pageSize = Math.min(size, largestPage);
+    const query = new URLSearchParams({ page: '1', type: 'init', pageSize: String(pageSize) });
     for (const [field, value] of Object.entries(filters)) {
       query.append('filters[]', JSON.stringify({ field, operator: 'in', value }));
     }
-    const schema = v.object({ data: v.looseObject({ total: v.number() }) });
+    const schema = v.object({ data: v.looseObject({ total: detail(v.number()) }) });
     const { data } = await this.request(`/${name}/?${query}`, schema, `${name}.view`);
     const rows = parseResponse(v.array(row), data[name]);
-    return { rows, isWhole: rows.length >= data.total };
+    return { rows, isWhole: data.total === undefined ? rows.length < pageSize : rows.length >= data.total };
   }
 
   private request<Schema extends v.GenericSchema>(

@@ -7,7 +7,7 @@ import { remedyPlan } from './remedies';
 import { type FlowRecord, isBusy, type LocalTime } from './rows';
 import { SavedState } from './saved-state';
 import { deletedSession, toSession, unreadableFlow } from './session';
-import { isSettingUp } from './set-up';
+import { SetUps } from './set-up';
 import { stopPlan } from './stop';
 import { stopRequests } from './stop-requests';
 
@@ -22,11 +22,10 @@ export class PentagiConnection implements Connection {
   private readonly reader: Reader;
   private readonly saved: SavedState;
   private readonly local: LocalTime;
-  /** The flow that was being set up at the last listing. Every change waits for it. */
-  private settingUpId?: number;
+  private readonly setUps: SetUps;
 
   readonly plans: Connection['plans'] = {
-    stop: (context) => stopPlan(context, this.client, () => this.settingUpId),
+    stop: (context) => stopPlan(context, this.client, () => this.setUps.blockerId),
     fresh: (context) => remedyPlan('fresh', context, this.client, this.saved),
     start: (context) => remedyPlan('start', context, this.client, this.saved),
     discard: (context) => remedyPlan('discard', context, this.client, this.saved),
@@ -40,6 +39,7 @@ export class PentagiConnection implements Connection {
     this.reader = new Reader(this.client);
     this.saved = new SavedState(host);
     this.local = (time) => host.http.localTime(time);
+    this.setUps = new SetUps(this.client, this.local);
   }
 
   async poll(wanted: string[], shown: string[] = []) {
@@ -73,6 +73,10 @@ export class PentagiConnection implements Connection {
     return this.readFlow(id, { isInspected: true });
   }
 
+  version() {
+    return this.client.version();
+  }
+
   private async readFlow(sessionId: string, options: Pick<FlowRecord, 'isInspected'>) {
     const [id] = toIds([sessionId]);
     if (id === undefined) throw new Error(`"${sessionId}" is not a flow's id`);
@@ -88,9 +92,9 @@ export class PentagiConnection implements Connection {
     return deletedSession(id, this.successorOf(id, listing));
   }
 
-  private fill(records: FlowRecord[], listing: Listing) {
-    this.settingUpId = listing.records.find((record) => isSettingUp(record, this.local))?.flow.id;
-    return this.reader.fill(records);
+  private async fill(records: FlowRecord[], listing: Listing) {
+    await this.setUps.judge(listing.records);
+    await this.reader.fill(records);
   }
 
   private describe(record: FlowRecord, listing: Listing): Session {

@@ -1,10 +1,23 @@
 import * as v from 'valibot';
 import { parseResponse } from '@/lib/background/http/response';
 import type { Client } from './client';
+import type { Field } from './graphql';
 import { assistantRow, type FlowRecord, flowRow, listOf } from './rows';
 
 const sweepSize = 20;
-const fields = 'id status title updatedAt';
+const fields = 'id status updatedAt [title]';
+
+const flows: Field = {
+  alias: 'flows',
+  text: `flows{${fields} [provider{name}] [terminals{connected}]}`,
+  privilege: 'flows.view',
+};
+
+const assistantsOf = (id: number): Field => ({
+  alias: `a${id}`,
+  text: `assistants(flowId:${id}){${fields}}`,
+  privilege: 'assistants.view',
+});
 
 export interface Listing {
   /** Every flow that was understood. Only those that were asked about have their assistants. */
@@ -13,7 +26,7 @@ export interface Listing {
   errors: Map<number, unknown>;
 }
 
-/** The one request of every poll: all flows, and the assistants of those that matter. */
+/** The one query of every poll: all flows, and the assistants of those that matter. */
 export class FlowLister {
   private unswept: number[] = [];
   private finished = new Set<number>();
@@ -35,21 +48,15 @@ export class FlowLister {
   }
 
   async list(ids: number[]): Promise<Listing> {
-    const aliases = [...new Set(ids)].map((id) => `a${id}:assistants(flowId:${id}){...A}`);
-    const fragment = aliases.length > 0 ? `fragment A on Assistant{${fields}}` : '';
-    const field = await this.client.query(
-      `{flows{${fields} provider{name} terminals{connected}}${aliases.join('')}}${fragment}`,
-    );
+    const field = await this.client.query([flows, ...[...new Set(ids)].map(assistantsOf)]);
     const rows = parseResponse(listOf(v.looseObject({ id: v.number() })), field('flows'));
-    const newestId = Math.max(...rows.map(({ id }) => id));
 
     const listing: Listing = { records: [], errors: new Map() };
     for (const row of rows) {
       try {
         listing.records.push({
           flow: parseResponse(flowRow, row),
-          assistants: parseResponse(listOf(assistantRow), field(`a${row.id}`)),
-          isOvertaken: row.id < newestId,
+          assistants: parseResponse(listOf(assistantRow), field(`a${row.id}`) ?? null),
           tasks: [],
           prompts: [],
           assistantLogs: [],

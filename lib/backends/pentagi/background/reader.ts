@@ -91,11 +91,12 @@ export class Reader {
   /** Reports can be long, so only a flow that a tab shows gets its texts. */
   private async readTasks(records: FlowRecord[]) {
     const fields = records.map(({ flow, isShown }) => {
-      const own = `id status updatedAt${isShown ? ' title result' : ''}`;
-      const subtasks = `subtasks{${own}${isShown ? ' description' : ''}}`;
-      return `t${flow.id}:tasks(flowId:${flow.id}){${own} createdAt ${subtasks}}`;
+      const own = `id status updatedAt${isShown ? ' [title] [result]' : ''}`;
+      const subtasks = `subtasks{${own}${isShown ? ' [description]' : ''}}`;
+      const text = `tasks(flowId:${flow.id}){${own} [createdAt] ${subtasks}}`;
+      return { alias: `t${flow.id}`, text, privilege: 'tasks.view' };
     });
-    const field = await this.client.query(`{${fields.join('')}}`);
+    const field = await this.client.query(fields);
     return ({ flow }: FlowRecord) => parseResponse(listOf(taskRow), field(`t${flow.id}`));
   }
 

@@ -10,14 +10,22 @@ import { explainUnloaded } from './errors';
 import type { SavedState } from './saved-state';
 import { longestSetUpMs } from './set-up';
 
-const createFresh = `mutation($provider: String!, $input: String!) {
-  createAssistant(flowId: 0, modelProvider: $provider, input: $input, useAgents: false) {
-    flow { id }
-  }
-}`;
-const start =
-  'mutation($flowId: ID!, $input: String!) { putUserInput(flowId: $flowId, input: $input) }';
-const discard = 'mutation($flowId: ID!) { deleteFlow(flowId: $flowId) }';
+const createFresh = {
+  query: `mutation($provider: String!, $input: String!) {
+    createAssistant(flowId: 0, modelProvider: $provider, input: $input, useAgents: false) {
+      flow { id }
+    }
+  }`,
+  privilege: 'flows.create, assistants.create',
+};
+const start = {
+  query: 'mutation($flowId: ID!, $input: String!) { putUserInput(flowId: $flowId, input: $input) }',
+  privilege: 'flows.edit',
+};
+const discard = {
+  query: 'mutation($flowId: ID!) { deleteFlow(flowId: $flowId) }',
+  privilege: 'flows.delete',
+};
 
 const created = v.object({ createAssistant: v.object({ flow: v.object({ id: v.number() }) }) });
 
@@ -51,7 +59,11 @@ export function remedyPlan(
       isDone: (details) => details.successorId !== undefined,
     },
     start: {
-      run: (signal) => client.mutate(start, { flowId, input }, signal).then(() => 'accepted'),
+      run: (signal) =>
+        client.mutate(start, { flowId, input }, signal).then(
+          () => 'accepted',
+          (error) => Promise.reject(explainUnloaded(error, msg('pentagi_cannot_start'))),
+        ),
       isDone: (details) => details.status !== 'created',
     },
     discard: {
@@ -65,11 +77,10 @@ export function remedyPlan(
       {
         id: remedy,
         label: msg(`pentagi_step_${remedy}`),
-        // Each waits behind any set-up, and hanging up on one is what leaves a flow never started.
+        // Before v2.2 each waits behind any set-up, and hanging up on one leaves it never started.
         deadlineMs: longestSetUpMs,
         verifyMs: 3 * second,
-        run: (signal) =>
-          run(signal).catch((error) => Promise.reject<never>(explainUnloaded(error))),
+        run,
       },
     ],
     reached: (now) => isDone(detailsOf(now)),

@@ -7,15 +7,20 @@ import type { Status } from '../details';
 const id = v.pipe(v.number(), v.integer());
 const time = v.pipe(v.string(), v.transform(Date.parse), v.number('Invalid time'));
 const status = v.picklist(['created', 'running', 'waiting', 'finished', 'failed']);
-const words = v.nullish(v.string(), '');
+export const words = v.fallback(v.string(), '');
 const common = { id, status, title: words, updatedAt: time };
 
-export const listOf = <Item extends v.GenericSchema>(item: Item) => v.nullish(v.array(item), []);
+/** Without it, or in another shape, the rest still stands. */
+export const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.fallback(v.optional(schema), undefined);
+
+/** An empty list is null. One that is absent is not known to be empty. */
+export const listOf = <Item extends v.GenericSchema>(item: Item) => v.nullable(v.array(item), []);
 
 export const flowRow = v.object({
   ...common,
-  provider: v.nullish(v.object({ name: words }), {}),
-  terminals: listOf(v.object({ connected: v.boolean() })),
+  provider: v.fallback(v.object({ name: words }), { name: '' }),
+  terminals: v.fallback(v.array(v.object({ connected: v.boolean() })), []),
 });
 
 export const assistantRow = v.object(common);
@@ -24,23 +29,28 @@ const subtaskRow = v.object({ ...common, description: words, result: words });
 
 export const taskRow = v.object({
   ...common,
-  createdAt: time,
+  createdAt: detail(time),
   result: words,
   subtasks: listOf(subtaskRow),
 });
 
-export const callRow = v.object({
-  id,
-  status: v.string(),
-  name: v.string(),
-  args: words,
-  result: words,
-  flow_id: id,
-  task_id: v.optional(id),
-  subtask_id: v.optional(id),
-  created_at: time,
-  updated_at: time,
-});
+export const callRow = v.pipe(
+  v.object({
+    id,
+    status: v.string(),
+    name: v.string(),
+    // Without them, a call that was given an hour would be overdue after a minute.
+    args: v.string(),
+    result: words,
+    flow_id: id,
+    task_id: v.optional(id),
+    subtask_id: v.optional(id),
+    created_at: time,
+    updated_at: time,
+  }),
+  // A call with no task is taken for an assistant's.
+  v.check((call) => call.subtask_id === undefined || call.task_id !== undefined, 'No task_id'),
+);
 
 export const logRow = v.object({
   id,
@@ -52,6 +62,8 @@ export const logRow = v.object({
   subtask_id: v.optional(id),
   created_at: time,
 });
+
+export const assistantLogRow = v.object({ ...logRow.entries, assistant_id: id });
 
 export type FlowRow = v.InferOutput<typeof flowRow>;
 export type AssistantRow = v.InferOutput<typeof assistantRow>;
@@ -85,6 +97,14 @@ export interface Activity {
   lastLogs: LogRow[];
 }
 
+export interface SetUp {
+  /** Only `over` is known for certain. */
+  state: 'under-way' | 'probably-over' | 'over';
+  /** Its last sign of progress, by the browser's clock. */
+  movedAt: number;
+  isStartable: boolean;
+}
+
 /** All that was read of one flow. Lists of calls and logs are newest first. */
 export interface FlowRecord {
   flow: FlowRow;
@@ -94,8 +114,8 @@ export interface FlowRecord {
   isInspected?: boolean;
   /** Why a read that its state depends on failed. */
   error?: unknown;
-  /** Whether a later flow exists. */
-  isOvertaken: boolean;
+  /** Only for a flow in `created`. */
+  setUp?: SetUp;
   assistants: AssistantRow[];
   tasks: TaskRow[];
   /** Every row that says `running`, live or not. Absent if it is at rest, or none are listed. */

@@ -3,7 +3,6 @@ import { idleActor, type Session, unreadableSession } from '@/lib/model/snapshot
 import { automationId, type FlowDetails, type Step } from '../details';
 import { assistantsOf, automationOf } from './actors';
 import type { FlowRecord, LocalTime } from './rows';
-import { hasContainer } from './set-up';
 import { reportWait } from './waits';
 
 const toStep = ({ id, title, status, result }: Step): Step => ({
@@ -39,7 +38,8 @@ export function toSession(record: FlowRecord, local: LocalTime, successorId?: nu
     details: {
       status,
       provider: provider.name,
-      hasContainer: hasContainer(record),
+      isStartable: record.setUp?.isStartable,
+      isSetUpOver: record.setUp?.state === 'over',
       listsCalls: record.openCalls !== undefined,
       successorId,
       contents: record.isShown ? contentsOf(record, local) : undefined,
@@ -52,7 +52,7 @@ export const deletedSession = (id: number, successorId?: number): Session<FlowDe
   title: titleOf(id),
   path: '/flows',
   actors: [idleActor(automationId, 'finished')],
-  details: { status: 'deleted', provider: '', hasContainer: false, listsCalls: false, successorId },
+  details: { status: 'deleted', provider: '', listsCalls: false, successorId },
 });
 
 export const unreadableFlow = (id: number, error: unknown, title?: string): Session => ({

@@ -15,11 +15,14 @@ const shortestTimeoutMs = 4 * second;
 /** The server sent the cancel, and gave up waiting for the run. The cancel stands. */
 const stopTimeout = 'stop timeout';
 
-const stopAssistant = `mutation($flowId: ID!, $assistantId: ID!) {
-  stopAssistant(flowId: $flowId, assistantId: $assistantId) { id }
-}`;
+const stopAssistant = {
+  query: `mutation($flowId: ID!, $assistantId: ID!) {
+    stopAssistant(flowId: $flowId, assistantId: $assistantId) { id }
+  }`,
+  privilege: 'assistants.edit',
+};
 
-function explain(error: unknown, tookMs: number) {
+function explain(error: unknown, tookMs: number, isSettingUp: boolean) {
   if (hasStatus(error, 504)) return new ServerError({ cause: 'no-answer' });
   // REST hides the reason behind a bare 500.
   const isTimeout =
@@ -27,7 +30,7 @@ function explain(error: unknown, tookMs: number) {
     (error instanceof ServerError && error.body.includes(stopTimeout));
   return isTimeout
     ? new ServerError({ cause: 'no-answer', detail: stopTimeout })
-    : explainUnloaded(error);
+    : explainUnloaded(error, msg(isSettingUp ? 'pentagi_set_up_goes_on' : 'pentagi_unloaded'));
 }
 
 function whatRemains({ actor, session }: PlanContext) {
@@ -59,7 +62,7 @@ export function stopPlan(
         : client.stopFlow(flowId, signal));
       return 'accepted';
     } catch (error) {
-      throw explain(error, Date.now() - sentAt);
+      throw explain(error, Date.now() - sentAt, detailsOf(context.session).status === 'created');
     }
   }
 
@@ -70,7 +73,7 @@ export function stopPlan(
     if (blockerId === Number(flowId)) return msg('pentagi_set_up_goes_on');
     if (result) return msg(assistantId ? 'pentagi_status_dropped' : 'pentagi_planning_goes_on');
     if (hasTimedOut()) return msg('pentagi_only_restart');
-    // With no response at all, it is still waiting for the server's one lock.
+    // With no response at all, it is still waiting for a lock of the server's.
     return blockerId ? msg('pentagi_behind_set_up', blockerId) : msg('pentagi_behind_lock');
   }
 

@@ -33,7 +33,9 @@ export function reportWait(record: FlowRecord, local: LocalTime): WaitReport | u
     outcome: outcomeOf(call),
     limitMs: waitMs(call),
     endedAt: local(isUndated ? Math.min(...changes) : call.updated_at),
-    taskId: tasks.findLast((task) => task.createdAt <= call.created_at)?.id,
+    taskId: tasks.findLast(
+      ({ createdAt }) => createdAt !== undefined && createdAt <= call.created_at,
+    )?.id,
     result: clip(call.result.replace(failurePrefix, ''), 300),
   };
 }

@@ -1,7 +1,7 @@
 // All that is known of PentAGI's page. Each selector fits every supported version.
 
 export const messageField = 'textarea[name="message"]';
-/** It is labelled "Cancel", and only from v2.1.0 on. */
+/** Its label is no help: none on v2.0.0, then "Cancel", and "Stop" from v2.2 on. */
 export const stopButton = `form:has(${messageField}) button[type="button"].bg-destructive`;
 
 const flowIdIn = (path: string | null) => path?.match(/^\/flows\/(\d+)\/?$/)?.[1];

@@ -20,11 +20,10 @@ export function Composer({ busy, submit, stop }) {
     setStopping(false);
   }
 
-  const stopLabel = stopping ? 'Cancelling…' : 'Cancel';
   const stopButton = {
     type: 'button',
     class: 'bg-destructive',
-    'aria-label': version.labelsStop ? stopLabel : undefined,
+    'aria-label': version.stopLabel,
     disabled: stopping,
     onClick: onStop,
   };

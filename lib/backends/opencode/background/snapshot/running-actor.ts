@@ -25,7 +25,7 @@ export interface SnapshotContext {
 
 function questionOf(
   { runs, http }: SnapshotContext,
-  id: string,
+  { id, directory }: SessionInfo,
   isChild: boolean,
 ): Question | undefined {
   const request = runs.requestForUser(id);
@@ -35,7 +35,7 @@ function questionOf(
       ? msg('opencode_permission', request.permission, request.patterns.join(', '))
       : request.questions.map(({ question }) => question).join('\n');
   // A parent's page shows a subagent's request only if it was open when the subagent began.
-  return { text: words, path: isChild ? pathOf(http.origin, id) : undefined };
+  return { text: words, path: isChild ? pathOf(http.origin, id, directory) : undefined };
 }
 
 /** What a running call has told of its progress. A subagent's is told by its own session. */
@@ -127,7 +127,7 @@ export function runningActor(context: SnapshotContext, info: SessionInfo, above:
             until: http.localTime(status.next),
           }
         : undefined,
-    question: questionOf(context, id, above.length > 0),
+    question: questionOf(context, info, above.length > 0),
     progress: progressOf(context, info),
     repeating: isRepeating(tail, promptId),
   };

@@ -54,6 +54,6 @@ function actorOf(context: SnapshotContext, info: SessionInfo): Actor {
 export const sessionOf = (context: SnapshotContext, info: SessionInfo): Session => ({
   id: info.id,
   title: info.title || info.id,
-  path: pathOf(context.http.origin, info.id),
+  path: pathOf(context.http.origin, info.id, info.directory),
   actors: [actorOf(context, info)],
 });

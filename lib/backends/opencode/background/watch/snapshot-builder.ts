@@ -112,6 +112,6 @@ export class SnapshotBuilder {
   }
 
   private pathOf(id: string) {
-    return pathOf(this.client.http.origin, id);
+    return pathOf(this.client.http.origin, id, this.cache.sessions.get(id)?.directory);
   }
 }

@@ -30,7 +30,7 @@ function RemedyButton({
 /** Warns before an assistant is attached, explains the app's toast after, and offers remedies. */
 export function NeverStarted({ attempt, ...props }: SessionProps & { attempt: Attempt }) {
   const { session } = props;
-  const { status, hasContainer, successorId } = detailsOf(session);
+  const { status, isStartable, isSetUpOver, successorId } = detailsOf(session);
   const { value: wasRefused } = attempt.wasRefused;
   const hasNeverStarted = wasRefused || session.actors[0]?.phase === 'never-started';
   const link = successorId !== undefined && (
@@ -42,6 +42,9 @@ export function NeverStarted({ attempt, ...props }: SessionProps & { attempt: At
   if (status !== 'created' || !hasNeverStarted) return null;
   if (session.journal) return <p>{t('pentagi_stay')}</p>;
 
+  // A set-up that only seems to be over may just be slow.
+  const isCertain = wasRefused || isSetUpOver;
+  if (link && !isCertain) return link;
   if (link) {
     return (
       <div class="stack">
@@ -54,9 +57,10 @@ export function NeverStarted({ attempt, ...props }: SessionProps & { attempt: At
   }
 
   const { value: input } = attempt.typed;
+  const verdict = isCertain ? 'pentagi_never_started' : 'pentagi_probably_never_started';
   return (
     <div class="stack">
-      <p role="status">{t(wasRefused ? 'pentagi_toast' : 'pentagi_never_started', session.id)}</p>
+      <p role="status">{t(wasRefused ? 'pentagi_toast' : verdict, session.id)}</p>
       <label class="flow-request">
         <span class="faint">{t('pentagi_request')}</span>
         <textarea
@@ -69,8 +73,8 @@ export function NeverStarted({ attempt, ...props }: SessionProps & { attempt: At
       </label>
       <Buttons>
         <RemedyButton {...props} remedy="fresh" input={input} />
-        {hasContainer && <RemedyButton {...props} remedy="start" input={input} />}
-        <RemedyButton {...props} remedy="discard" />
+        {isStartable && <RemedyButton {...props} remedy="start" input={input} />}
+        {isCertain && <RemedyButton {...props} remedy="discard" />}
       </Buttons>
     </div>
   );
