@@ -1,31 +1,8 @@
-import type { StepRecord } from '@/lib/model/action';
 import { fromStoredReceipt, type HistoryEntry } from '@/lib/storage/history';
 import type { StoredLogEntry } from '@/lib/storage/log';
-
-const longestRunOfBackticks = (value: string) =>
-  Math.max(0, ...(value.match(/`+/g) ?? []).map(({ length }) => length));
-
-/** Whatever a server or a model wrote goes in code, where Markdown and HTML mean nothing. */
-function code(value: string) {
-  const ticks = '`'.repeat(longestRunOfBackticks(value) + 1);
-  const line = value.replace(/\s+/g, ' ');
-  return value.includes('`') ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
-}
-
-function block(value: string) {
-  const fence = '`'.repeat(Math.max(3, longestRunOfBackticks(value) + 1));
-  return [`${fence}text`, value, fence];
-}
+import { block, code, section, stepLine } from '../common/report-parts';
 
 const time = (at: number) => new Date(at).toISOString().replace(/\.\d+/, '');
-
-function stepLine({ id, tookMs, failure }: StepRecord, index: number) {
-  const result = failure ? [failure.cause, failure.status].filter(Boolean).join(' ') : 'done';
-  return `${index + 1}. ${code(id)}: ${result}${tookMs === undefined ? '' : ` after ${tookMs} ms`}`;
-}
-
-const section = (title: string, lines: string[]) =>
-  lines.length > 0 ? ['', `### ${title}`, '', ...lines] : [];
 
 export interface ReportOptions {
   unstickVersion: string;

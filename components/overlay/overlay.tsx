@@ -5,6 +5,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
 import { Button } from '../common/button';
 import { FailureNotice } from '../common/notices';
+import { VersionNotice } from '../common/version-notice';
 import { actorButtons } from './actor-buttons';
 import { Card } from './card';
 import { PageNotes, SessionNotes } from './notes';
@@ -84,6 +85,7 @@ function Dock({
             showsOffers={!wasDismissed && !failure}
           />
         )}
+        <VersionNotice server={server} session={session} />
         {view && !failure && page.Notice && <page.Notice server={server} session={view.session} />}
         {view && <OtherActors {...view} page={page} onOpenCard={card.open} />}
       </div>

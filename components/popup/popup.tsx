@@ -9,6 +9,7 @@ import { Button } from '../common/button';
 import { FailureNotice } from '../common/notices';
 import { accessTo, settings } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
+import { VersionNotice } from '../common/version-notice';
 import { holdStill, isHeld } from './hold-still';
 import { isAllQuiet, keyOfRow, nextRows, type Row } from './rows';
 import { canOpen, placeName, SessionRow } from './session-row';
@@ -44,6 +45,7 @@ function ServerNote({ server }: { server: ServerView }) {
         server={server}
         onOpen={canOpen(server) ? () => sendMessage('goTo', { server: key, origin }) : undefined}
       />
+      <VersionNotice server={server} />
     </section>
   );
 }

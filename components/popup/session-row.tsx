@@ -19,6 +19,7 @@ import { AutoStopNotice } from '../common/notices';
 import { tickingNow } from '../common/now';
 import { ConsentRequest, remarksOf } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
+import { VersionNotice } from '../common/version-notice';
 import {
   actorName,
   commandOf,
@@ -105,6 +106,7 @@ function Notices(props: SessionProps) {
           {remarks}
         </p>
       )}
+      {!server.failure && <VersionNotice {...props} />}
       {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
       {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
       {failedRun && (

@@ -7,6 +7,8 @@ export interface BackendMeta {
   name: Message | string;
   /** Recognises the app, with no request. It runs on every enabled page. */
   detect(): boolean | Promise<boolean>;
+  /** The last in docs/versions.md that was run or emulated. A failure on a newer one says so. */
+  newestTested?: string;
   /** Present if the app, or a proxy in front of it, may ask for an HTTP Basic login. */
   auth?: BasicAuth;
 }

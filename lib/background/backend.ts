@@ -43,7 +43,7 @@ export interface Connection {
   inspect?(id: string): Promise<Session>;
   plans: { stop: Planner } & { [Name in ActionName]?: Planner };
   stopRequests: StopRequests;
-  /** The app's version, for a report. */
+  /** The app's version, for a report. It is asked for after a failure, so it should need little. */
   version?(): Promise<string | undefined>;
   companion?: Companion;
 }

@@ -22,6 +22,8 @@ export interface Failure {
   status?: number;
   /** Technical, untranslated: the server's own words, or the field that was wrong. */
   detail?: string;
+  /** Where in a response the schema failed. Unlike `detail`, it quotes no value. */
+  field?: string;
   /** Replaces the general wording of the cause, where a backend knows better. */
   text?: Message;
   retryAfterMs?: number;

@@ -3,6 +3,7 @@ import type { Diagnosis } from './diagnose';
 import type { Failure } from './failure';
 import type { Actor, Session } from './snapshot';
 import { type State, worstOf } from './states';
+import type { UntestedVersion } from './version';
 
 // What the worker tells the overlay and the popup. They draw it and tick its clocks, no more.
 
@@ -25,6 +26,8 @@ export interface ServerView extends ServerId {
   /** When the last good poll began. */
   polledAt?: number;
   failure?: Failure;
+  /** Known only once something has failed. */
+  untested?: UntestedVersion;
   /** Something ran or asked at the last good poll, so a failure must be reported. */
   wasBusy: boolean;
   /** Only a tab can reach this server. */

@@ -104,6 +104,22 @@ test('a second tab with no token does not sign the first one out', async () => {
   expect(tab.states).toEqual(['working']);
 });
 
+test.for(['first', 'last'])('a tab with an old token, opened %s, spoils nothing', async (order) => {
+  const { signIn, open, session, network } = useTokenWorld();
+  const openStale = () => open(session, { credentials: bearer('secret-0') });
+  const early = order === 'first' && openStale();
+  const tab = await signIn();
+  const stale = early || openStale();
+  await pass(10 * second);
+  network.requests.length = 0;
+  stale.change({ hasFocus: true });
+  await pass(minute);
+  expect(network.requests.filter((it) => tokenOf(it) !== 'secret-1')).toEqual([]);
+  await tab.forceStop();
+  await until(() => tab.view.receipt);
+  expect([tab.view.receipt.outcome, tab.states.includes('offline')]).toEqual(['settled', false]);
+});
+
 const remote = 'https://agents.example';
 const endings = {
   'signing out': ({ tab }) => tab.change({ credentials: {} }),

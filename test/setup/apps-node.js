@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
-export const appsDir = fileURLToPath(new URL('../apps/', import.meta.url));
-export const privateNodeDir = `${appsDir}.node`;
+export const pinnedAppsDir = fileURLToPath(new URL('../apps/', import.meta.url));
+/** Where the apps under test are installed. `npm run test:latest` names a folder of its own. */
+export const appsDir = process.env.APPS_DIR ?? pinnedAppsDir;
+export const privateNodeDir = `${pinnedAppsDir}.node`;
 
 const [major, minor] = process.versions.node.split('.').map(Number);
 const installedNodeWillDo = major > 22 || (major === 22 && minor >= 19);

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { appsDir, appsNode, privateNodeDir } from './apps-node.js';
+import { appsNode, pinnedAppsDir, privateNodeDir } from './apps-node.js';
 import { browsers, findBrowser, isRoot, onPath } from './programs.js';
 
 function giveUp(advice) {
@@ -59,4 +59,4 @@ function installPrograms(needsOnlyOneBrowser) {
 installPrograms(process.argv.includes('--one-browser'));
 installNode();
 installPackages(fileURLToPath(new URL('../../', import.meta.url)));
-installPackages(appsDir);
+if (!process.argv.includes('--no-apps')) installPackages(pinnedAppsDir);

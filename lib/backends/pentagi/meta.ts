@@ -3,6 +3,7 @@ import type { BackendMeta } from '@/lib/backends/meta';
 export default {
   id: 'pentagi',
   name: 'PentAGI',
+  newestTested: '2.2',
   detect: () =>
     /(^| — )PentAGI$/.test(document.title) && document.querySelector('div#root') !== null,
   // A proxy's. PentAGI itself responds with 403 to one who is signed out.

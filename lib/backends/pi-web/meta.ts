@@ -3,6 +3,7 @@ import type { BackendMeta } from '@/lib/backends/meta';
 export default {
   id: 'pi-web',
   name: 'pi-web',
+  newestTested: '0.12',
   // Not the login page: a request relayed from there would raise the browser's own login dialog.
   detect: () =>
     location.pathname !== '/login' &&

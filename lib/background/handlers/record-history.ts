@@ -1,24 +1,10 @@
-import { clip } from '@/lib/model/message';
 import { privateStore, worstActor } from '@/lib/model/views';
 import { addToHistory, noteAppVersion, toStoredReceipt } from '@/lib/storage/history';
 import { noteSite } from '@/lib/storage/sites';
 import type { Observer } from '../watch/registry';
 import type { Watcher } from '../watch/watcher';
 
-const versions = new WeakMap<Watcher, Promise<string | undefined>>();
 const noted = new WeakSet<Watcher>();
-
-/** Asked once a watcher, and only when there is something to report. */
-function versionOf(watcher: Watcher) {
-  const version =
-    versions.get(watcher) ??
-    watcher
-      .connection()
-      .then(async (connection) => clip((await connection.version?.()) ?? '', 60) || undefined)
-      .catch(() => undefined);
-  versions.set(watcher, version);
-  return version;
-}
 
 /** Keeps the history and the list of servers. Nothing of a private window goes in either. */
 export const recordHistory: Observer = {
@@ -51,7 +37,7 @@ export const recordHistory: Observer = {
       receipt: receipt && toStoredReceipt(receipt),
     });
     // Added afterwards, so that the entry doesn't depend on a server that may be hung.
-    const version = await versionOf(watcher);
+    const version = await watcher.version.read();
     if (version) await noteAppVersion(id, version);
   },
 };

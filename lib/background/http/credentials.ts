@@ -14,6 +14,8 @@ export class Credentials {
   private use = new AbortController();
   /** Whether each had something to lend when it last spoke. */
   private readonly lenders = new Map<Lender, boolean>();
+  /** The last that got a 401, as JSON. */
+  private refused?: string;
   private asking?: { awaited: Set<Lender>; done: AbortController; promise: Promise<void> };
 
   constructor(
@@ -32,9 +34,11 @@ export class Credentials {
     const hasAny = !isEmpty(headers);
     const hadAny = this.lenders.get(lender) ?? true;
     this.lenders.set(lender, hasAny);
-    if (hasAny || hadAny) this.hold(headers);
+    // A tab that still has the refused ones must not displace another tab's.
+    const isStale = JSON.stringify(headers) === this.refused;
+    if (hasAny ? !isStale || isEmpty(this.headers) : hadAny) this.hold(headers);
     this.asking?.awaited.delete(lender);
-    if (hasAny || this.asking?.awaited.size === 0) this.asking?.done.abort();
+    if ((hasAny && !isStale) || this.asking?.awaited.size === 0) this.asking?.done.abort();
   }
 
   /** Its tab has closed. What it lent is kept. */
@@ -49,6 +53,7 @@ export class Credentials {
 
   /** After a 401 to `refused`: asks the tabs, and says whether there is something else to try. */
   async renew(refused: LentHeaders) {
+    if (!isEmpty(refused)) this.refused = JSON.stringify(refused);
     if (this.headers === refused && this.lenders.size > 0) await this.ask();
     return this.headers !== refused && !isEmpty(this.headers);
   }

@@ -54,8 +54,9 @@ export function parseResponse<Schema extends v.GenericSchema>(schema: Schema, va
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const detail = clip(`${v.getDotPath(issue) ?? 'response'}: ${issue.message}`, 200);
-  throw new ServerError({ cause: 'not-understood', detail });
+  const field = clip(v.getDotPath(issue) ?? 'response', 200);
+  const detail = clip(`${field}: ${issue.message}`, 200);
+  throw new ServerError({ cause: 'not-understood', field, detail });
 }
 
 export function parseJson(text: string): unknown {

@@ -2,6 +2,7 @@ import type { BackendMeta } from '@/lib/backends/meta';
 import { type Failure, ServerError } from '@/lib/model/failure';
 import { hadBegunBy, type Json, type Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import { mayBeVersionFault } from '@/lib/model/version';
 import { keyOf, requestFor, type ServerId, type ServerView } from '@/lib/model/views';
 import { translate } from '@/lib/platform/i18n';
 import { logFailure } from '@/lib/platform/log';
@@ -15,6 +16,7 @@ import { Credentials } from '../http/credentials';
 import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
 import { relay } from '../http/relay';
+import { AppVersion } from './app-version';
 import { autoStopTarget } from './auto-stop';
 import { Inspector } from './inspector';
 import { onPageRequest } from './page-requests';
@@ -69,6 +71,7 @@ export class Watcher {
   readonly poller: Poller;
   readonly http: HttpClient;
   readonly credentials: Credentials;
+  readonly version: AppVersion;
   private readonly lifetime = new AbortController();
   readonly signal = this.lifetime.signal;
   private readonly inspector: Inspector;
@@ -115,6 +118,8 @@ export class Watcher {
       saved.store,
     );
     this.prompts = new HandedBack(saved.id, onChange);
+    const askVersion = async () => (await this.connection()).version?.();
+    this.version = new AppVersion(askVersion, deps.meta.newestTested, onChange);
     this.poller = new Poller(() => this.poll(), this.signal);
     this.inspector = new Inspector(this.store, (id) => this.inspect(id), this.signal);
   }
@@ -164,6 +169,9 @@ export class Watcher {
     this.publishTimer = undefined;
     this.publishedAt = Date.now();
     this.inspector.schedule();
+    const sessions = [undefined, ...this.store.allViews()];
+    if (sessions.some((it) => mayBeVersionFault(this.outage?.failure, it)))
+      void this.version.read();
     return this.deps.publish(this);
   }
 
@@ -178,6 +186,7 @@ export class Watcher {
       appName: this.appName,
       polledAt: this.polledAt,
       failure: this.outage?.failure,
+      untested: this.version.untested,
       wasBusy: this.store.isBusy,
       isRelayed: this.http.isRelayed,
       tabIds: this.tabs.ids(),
@@ -267,6 +276,7 @@ export class Watcher {
       if (this.signal.aborted) return undefined;
       const failure = logFailure('poll', error);
       if (failure.cause === 'signed-out') this.credentials.dropIfUnattended();
+      if (!mayBeVersionFault(failure)) this.version.expire();
       const polls = (this.outage?.polls ?? 0) + 1;
       this.outage = { since: startedAt, ...this.outage, failure, polls };
       this.store.markOffline(failure);

@@ -23,6 +23,7 @@ export default async function start() {
   const flows = new Map();
   return {
     origin,
+    world,
     route: (request, signal) =>
       fetchUnverified({ ...request, headers: { ...request.headers, cookie } }, signal),
     tool: 'terminal',

@@ -1,0 +1,24 @@
+name: test-latest
+
+on:
+  schedule:
+    - cron: "43 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    # Debian as root, where the script installs both browsers by itself.
+    container:
+      image: node:24-bookworm
+      options: --init --shm-size=2g
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm run test:latest
+        env:
+          # Firefox won't run as root in a home folder that is somebody else's.
+          HOME: /root

@@ -1,0 +1,21 @@
+import { changeProfiles } from '@/lib/storage/profiles';
+import { borrowApp } from '../../../rig/borrow.ts';
+import { exampleFor } from '../../../rig/example-profile.ts';
+import { calling, hungTool } from '../../../rig/opencode/scenes.ts';
+import { prints } from './opencode.ts';
+
+/** The example profile of the docs, on the real OpenCode. */
+export default async function arrange(own) {
+  const app = own(await borrowApp('opencode'));
+  await changeProfiles({ add: { [app.origin]: exampleFor(app.origin) } });
+  return {
+    app,
+    stuckMs: 6000,
+    lengthMs: 10_000,
+    states: {
+      [await app.run('Has ended')]: 'idle',
+      [(await calling(app, 'Hangs', hungTool)).id]: 'stuck',
+      [(await calling(app, 'Prints', prints)).id]: 'working',
+    },
+  };
+}
