@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { metas } from '@/lib/backends/meta';
+import { metas, switchOf } from '@/lib/backends/meta';
 import { isLoopback, typedOrigin } from '@/lib/model/origins';
 import { t, translate } from '@/lib/platform/i18n';
 import { autoStopsPerHour, type Settings, type Site } from '@/lib/storage/settings';
@@ -77,7 +77,7 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
           </div>
           <TimeFields owner={{ site: origin }} saved={site} inherited={settings.thresholds} />
           <AutoStop origin={origin} site={site} />
-          {[...new Set([...(backend ? [backend] : []), ...without])].sort().map((id) => (
+          {[...new Set([...(backend ? [switchOf(backend)] : []), ...without])].sort().map((id) => (
             <Check
               key={id}
               checked={!without.includes(id)}

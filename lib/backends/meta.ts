@@ -5,7 +5,9 @@ export interface BackendMeta {
   /** Users' settings hold it, so it never changes. */
   id: string;
   name: Message | string;
-  /** Recognises the app, with no request. It runs on every enabled page. */
+  /** The backend whose switch in a site's settings is this one's too, as for an app's rewrite. */
+  sharesSwitchWith?: string;
+  /** Recognises the app. It runs on every enabled page, so it sends no request to any other app. */
   detect(): boolean | Promise<boolean>;
   /** The last in docs/versions.md that was run or emulated. A failure on a newer one says so. */
   newestTested?: string;
@@ -24,3 +26,6 @@ const modules = import.meta.glob<BackendMeta>('./*/meta.ts', { eager: true, impo
 export const metas = new Map(
   Object.entries(modules).map(([path, meta]) => [meta.id, { ...meta, folder: path.split('/')[1] }]),
 );
+
+/** What a site's settings call a backend. */
+export const switchOf = (id: string) => metas.get(id)?.sharesSwitchWith ?? id;

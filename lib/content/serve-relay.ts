@@ -1,21 +1,16 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import {
-  fetchOptions,
+  fetchAsPage,
   type RelayMessage,
   relayPort,
   textChunks,
   type WireRequest,
 } from '@/lib/platform/relay';
 
-/** Firefox's `content.fetch` asks as the page; its plain `fetch` asks as the extension. */
-declare const content: Pick<typeof globalThis, 'fetch'> | undefined;
-
 async function answer(port: Runtime.Port, request: WireRequest, signal: AbortSignal) {
   if (new URL(request.url).origin !== location.origin) throw new Error('Not this origin');
   const post = (message: RelayMessage) => port.postMessage(message);
-  const page =
-    typeof content === 'object' && typeof content?.fetch === 'function' ? content : window;
-  const response = await page.fetch(request.url, fetchOptions(request, signal));
+  const response = await fetchAsPage(request, signal);
 
   const headers: [string, string][] = [];
   for (const name of ['content-type', 'content-length', 'date', 'retry-after']) {

@@ -20,6 +20,16 @@ export const fetchOptions = ({ method, headers, body }: WireRequest, signal: Abo
     cache: 'no-store',
   }) satisfies RequestInit;
 
+/** Firefox's `content.fetch` asks as the page; its plain `fetch` asks as the extension. */
+declare const content: Pick<typeof globalThis, 'fetch'> | undefined;
+
+/** For a content script. */
+export function fetchAsPage(request: WireRequest, signal: AbortSignal) {
+  const page =
+    typeof content === 'object' && typeof content?.fetch === 'function' ? content : window;
+  return page.fetch(request.url, fetchOptions(request, signal));
+}
+
 /** One port a request. The tab says `awake`, gets the request, and streams the response back. */
 export const relayPort = 'relay';
 

@@ -1,4 +1,5 @@
 import { storage } from 'wxt/utils/storage';
+import { switchOf } from '@/lib/backends/meta';
 import { isLoopback } from '@/lib/model/origins';
 import { updateItem } from '@/lib/platform/lock';
 
@@ -55,4 +56,4 @@ export function isWatched({ sites }: Settings, origin: string) {
 }
 
 export const allows = (settings: Settings, origin: string, backend: string) =>
-  isWatched(settings, origin) && !settings.sites[origin]?.without?.includes(backend);
+  isWatched(settings, origin) && !settings.sites[origin]?.without?.includes(switchOf(backend));

@@ -74,7 +74,9 @@ describe.each(TARGETS)('reading $name', (target) => {
     const { status, json } = await server.api(byGet(`{flows{id} tasks(flowId:${NO_FLOW}){id}}`));
     expect(status).toBe(200);
     expect(json.data).toEqual({ flows: expect.any(Array), tasks: null });
-    expect(json.errors).toMatchObject([{ message: expect.stringMatching(NO_SUCH_FLOW), path: ['tasks'] }]);
+    expect(json.errors).toMatchObject([
+      { message: expect.stringMatching(NO_SUCH_FLOW), path: ['tasks'] },
+    ]);
   });
 
   test('a list needs a page and operators', async () => {

@@ -50,10 +50,14 @@ describe.for(TARGETS)('changing $name', { timeout }, (target) => {
   change('flow 0 makes a fresh flow, whose assistant can be stopped', async (context) => {
     const { flowId, assistant } = await createAssistant(context);
     // From v2.2 on, the response comes before the set-up.
-    await until('both are set up', async () => {
-      const { data } = await server.graphql(`{ assistants(flowId: ${flowId}) { status } }`);
-      return data.assistants[0].status !== 'created';
-    }, { timeoutMs: timeout });
+    await until(
+      'both are set up',
+      async () => {
+        const { data } = await server.graphql(`{ assistants(flowId: ${flowId}) { status } }`);
+        return data.assistants[0].status !== 'created';
+      },
+      { timeoutMs: timeout },
+    );
     expect(await statusOf(flowId)).toBe('waiting');
     const stop = (id) =>
       server.graphql(`mutation { stopAssistant(flowId: ${flowId}, assistantId: ${id}) { id } }`);

@@ -1,9 +1,10 @@
 import type { BackendMeta } from '@/lib/backends/meta';
+import { majorVersion } from './major-version';
 
 export default {
   id: 'opencode',
   name: 'OpenCode',
   newestTested: '1.19.5',
-  detect: () => document.querySelector('script#oc-theme-preload-script') !== null,
+  detect: async () => (await majorVersion()) === 1,
   auth: {},
 } satisfies BackendMeta;

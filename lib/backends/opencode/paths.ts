@@ -17,6 +17,7 @@ export function pathOf(origin: string, id: string, directory?: string) {
 
 /** The page can also show other servers' sessions. Those are not ours to talk to. */
 export function sessionIdIn({ origin, pathname }: Pick<URL, 'origin' | 'pathname'>) {
-  const [, server, id] = /^(?:(\/server\/[\w-]+)|\/[\w-]+)\/session\/(ses[\w-]+)/.exec(pathname) ?? [];
+  const [, server, id] =
+    /^(?:(\/server\/[\w-]+)|\/[\w-]+)\/session\/(ses[\w-]+)/.exec(pathname) ?? [];
   return server === undefined || server === serverPath(origin) ? id : undefined;
 }

@@ -15,8 +15,11 @@ test.each([
   expect(sessionIdIn(new URL(path, origin))).toBe(id);
 });
 
-test.each(['/home/me/博客 & notes', 'C:\\work\\shop?'])('a session in %s has its address', (directory) => {
-  const path = pathOf(origin, 'ses_a1B', directory);
-  expect(path).toBe(`/${Buffer.from(directory).toString('base64url')}/session/ses_a1B`);
-  expect(sessionIdIn(new URL(path, origin))).toBe('ses_a1B');
-});
+test.each(['/home/me/博客 & notes', 'C:\\work\\shop?'])(
+  'a session in %s has its address',
+  (directory) => {
+    const path = pathOf(origin, 'ses_a1B', directory);
+    expect(path).toBe(`/${Buffer.from(directory).toString('base64url')}/session/ses_a1B`);
+    expect(sessionIdIn(new URL(path, origin))).toBe('ses_a1B');
+  },
+);

@@ -81,7 +81,10 @@ export class Client {
     const schema = v.object({ data: v.looseObject({ total: detail(v.number()) }) });
     const { data } = await this.request(`/${name}/?${query}`, schema, `${name}.view`);
     const rows = parseResponse(v.array(row), data[name]);
-    return { rows, isWhole: data.total === undefined ? rows.length < pageSize : rows.length >= data.total };
+    return {
+      rows,
+      isWhole: data.total === undefined ? rows.length < pageSize : rows.length >= data.total,
+    };
   }
 
   private request<Schema extends v.GenericSchema>(

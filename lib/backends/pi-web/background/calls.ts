@@ -95,7 +95,9 @@ const scriptSchema = v.object({
 /** A Code mode script lists its calls, but what they print is not sent. */
 const runsShell = (details: unknown) =>
   v.is(scriptSchema, details) &&
-  details.calls.some(({ name, status }) => status === 'running' && /^(bash|powershell)$/.test(name));
+  details.calls.some(
+    ({ name, status }) => status === 'running' && /^(bash|powershell)$/.test(name),
+  );
 
 const withoutClocks = (key: string, value: unknown) =>
   /duration|elapsed/i.test(key) ? undefined : value;

@@ -4,7 +4,14 @@ import type { Companion, Host } from '@/lib/background/backend';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { minute, second, timeout } from '@/lib/model/time';
-import { allowedScratchFolder, type Channel, channelIn, scratchFolder, send, withScratchSession } from './channel';
+import {
+  allowedScratchFolder,
+  type Channel,
+  channelIn,
+  scratchFolder,
+  send,
+  withScratchSession,
+} from './channel';
 import { type Client, detail, optional } from './client';
 import type { SessionIndex } from './session-index';
 
@@ -71,7 +78,11 @@ export class CompanionClient implements Companion {
 
   /** The session's own command, if it has one. */
   async inSession(sessionId: string, signal: AbortSignal) {
-    const channel = channelIn(sessionId, await this.client.commands(sessionId, signal), commandName);
+    const channel = channelIn(
+      sessionId,
+      await this.client.commands(sessionId, signal),
+      commandName,
+    );
     this.wasAskedFor = true;
     if (channel && !this.isListed) this.isInstalled = true;
     return channel;

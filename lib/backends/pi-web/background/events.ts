@@ -46,7 +46,9 @@ const eventSchema = v.variant('type', [
       content: v.fallback(textSchema, ''),
     }),
   }),
-  event('message_update', { assistantMessageEvent: detail(v.object({ delta: detail(v.string()) })) }),
+  event('message_update', {
+    assistantMessageEvent: detail(v.object({ delta: detail(v.string()) })),
+  }),
   event('message_end', {}),
   // The arguments hold the call's limit.
   event('tool_execution_start', { ...call, args: v.unknown(), elapsedMs: detail(v.number()) }),

@@ -109,6 +109,8 @@ export async function promptsAfter(client: Client, id: string, runId: string | u
   return messages
     .filter(({ role, timestamp = 0 }) => role === 'user' && timestamp > Number(runId))
     .map(({ content }) =>
-      Array.isArray(content) ? content.map((block) => ('text' in block && block.text) || '').join('') : (content ?? ''),
+      Array.isArray(content)
+        ? content.map((block) => ('text' in block && block.text) || '').join('')
+        : (content ?? ''),
     );
 }

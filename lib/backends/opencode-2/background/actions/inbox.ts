@@ -37,7 +37,9 @@ export function inboxStep(context: PlanContext, client: Client): Step {
       );
       if (prompts.length > 0) await context.keepPrompts(prompts.map(({ text }) => text));
       for (const prompt of prompts) {
-        await client.removePrompt(id, prompt.id, signal).catch((error) => logFailure(stepId, error));
+        await client
+          .removePrompt(id, prompt.id, signal)
+          .catch((error) => logFailure(stepId, error));
       }
       const left = await waiting(signal);
       const stayed = prompts.filter((prompt) => left.some((one) => one.id === prompt.id));

@@ -35,7 +35,7 @@ export class Cache {
   readonly mcpServers = new Map<string, string[]>();
 
   entry(id: string) {
-    const entry = this.entries.get(id) ?? {
+    const entry: Entry = this.entries.get(id) ?? {
       id,
       reports: new Map(),
       outputs: new Map(),

@@ -19,7 +19,9 @@ const edits = {
 };
 
 export type Edit = {
-  [Type in keyof typeof edits]: { type: Type; created?: number } & v.InferOutput<(typeof edits)[Type]>;
+  [Type in keyof typeof edits]: { type: Type; created?: number } & v.InferOutput<
+    (typeof edits)[Type]
+  >;
 }[keyof typeof edits];
 
 /** The others, by what they mean here. The first that matches counts. */
