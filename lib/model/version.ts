@@ -30,6 +30,7 @@ const mayComeFromChange = (failure: Failure | undefined) =>
 /** Whether a reading or an action has failed in a way that a change in the app could explain. */
 export function mayBeVersionFault(failure: Failure | undefined, session?: SessionView) {
   const { receipt } = session ?? {};
-  const failures = [failure, session?.failure, receipt?.failure];
+  const steps = receipt?.outcome === 'settled' ? [] : (receipt?.steps ?? []);
+  const failures = [failure, session?.failure, receipt?.failure, ...steps.map((it) => it.failure)];
   return receipt?.outcome === 'still-running' || failures.some(mayComeFromChange);
 }

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { calling, hungTool } from '../rig/opencode/scenes.ts';
+import { openPaired } from '../rig/opencode-2/page.ts';
+import { calling as callingIn2 } from '../rig/opencode-2/scenes.ts';
 import { scanning } from '../rig/pentagi/scenes.ts';
 import { usePentagi } from '../rig/pentagi/suite.ts';
 import { visitFlow } from '../rig/pentagi/visit.ts';
@@ -62,6 +64,19 @@ describe('OpenCode 1', () => {
       ...attributes('data-timeline-part-id', 'data-timeline-part-ids'),
     ]);
     expect(await app.status(id)).toBe('idle');
+  });
+});
+
+describe('OpenCode 2', () => {
+  const app = useApp('opencode-2');
+  test(name, async () => {
+    const id = await callingIn2(app, 'Restyled', hungTool);
+    await stopWithout(await openPaired(browser, app, id), [
+      ['[data-component="session-composer-dock"]', 'data-component'],
+      ...attributes('data-action', 'data-titlebar-tab-link', 'data-timeline-row'),
+      ...attributes('data-timeline-part-id', 'data-timeline-part-ids'),
+    ]);
+    expect(await app.isRunning(id)).toBe(false);
   });
 });
 

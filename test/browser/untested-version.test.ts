@@ -39,7 +39,6 @@ test.for(['127.0.0.1', remoteHost])(
 
     const popup = await browser.openPage('popup');
     await expect.poll(() => popup.text()).toMatch(notice);
-    //SHOTS
     await tab.page.bringToFront();
     await tab.press('Copy report');
     await expect.poll(() => tab.text()).toContain('Copied');

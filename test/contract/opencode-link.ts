@@ -1,9 +1,9 @@
-import * as backend from '@/lib/backends/opencode/background';
+import * as version1 from '@/lib/backends/opencode/background';
 import { requestFor } from '@/lib/model/views';
 import { connect } from './connect.ts';
 
 /** OpenCode's background half, by actor. `tamper(url)` may respond to a request in the server's place. */
-export async function linkTo(app, tamper) {
+export async function linkTo(app, tamper, backend = version1) {
   const link = await connect(backend, app, ({ url }) => tamper?.(new URL(url)));
   return {
     ...link,

@@ -3,17 +3,17 @@ import { until } from './until.ts';
 // What the healthy days of the chat apps have in common.
 
 /** A model that thinks, then runs a command that prints for 2 s, never the same one twice. */
-export const healthyWork = (turns) =>
+export const healthyWork = (turns, shell = 'bash') =>
   Array.from({ length: turns }, (_, turn) => ({
     thinkMs: 1000,
-    calls: [['bash', { command: `for n in 1 2 3 4; do echo ${turn} $n $$; sleep 0.5; done` }]],
+    calls: [[shell, { command: `for n in 1 2 3 4; do echo ${turn} $n $$; sleep 0.5; done` }]],
   }));
 
 /** Unstick's commands, and any abort: one relayed by a tab looks like the page's own. */
 export const unaskedCommands = (proxy) =>
   proxy.log
     .filter(({ method }) => method !== 'GET')
-    .filter(({ isExtension, url, body }) => isExtension || /abort/.test(url + body))
+    .filter(({ isExtension, url, body }) => isExtension || /abort|interrupt/.test(url + body))
     .map(({ method, url, body }) => `${method} ${url} ${body}`);
 
 /** `menuRows` selects, by the key that opens a menu, a row at its foot, where the pill would be. */

@@ -49,7 +49,9 @@ export async function startModel() {
   const scripts = new Map();
   const prompts = [];
 
-  function nextTurn(messages) {
+  function nextTurn(all) {
+    // OpenCode 2 tells the model of new tools in mid-run, in the user's name.
+    const messages = all.filter((m) => !textOf(m).startsWith('<system-update>'));
     const lastReply = messages.findLastIndex((m) => m.role === 'assistant' && !m.tool_calls);
     // Extensions add user messages of their own after the real one.
     const userAt = messages.findLastIndex(

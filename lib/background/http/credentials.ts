@@ -12,8 +12,8 @@ const isEmpty = (headers: LentHeaders) => Object.keys(headers).length === 0;
 /** The headers with which an app's page signs its requests, borrowed for one origin and login. */
 export class Credentials {
   private use = new AbortController();
-  /** Whether each had something to lend when it last spoke. */
-  private readonly lenders = new Map<Lender, boolean>();
+  /** What each had to lend when it last spoke. */
+  private readonly lenders = new Map<Lender, LentHeaders>();
   /** The last that got a 401, as JSON. */
   private refused?: string;
   private asking?: { awaited: Set<Lender>; done: AbortController; promise: Promise<void> };
@@ -32,11 +32,15 @@ export class Credentials {
   /** A tab that signs out, or opens signed out, drops them. One that stays so has no more say. */
   offer(lender: Lender, headers: LentHeaders) {
     const hasAny = !isEmpty(headers);
-    const hadAny = this.lenders.get(lender) ?? true;
-    this.lenders.set(lender, hasAny);
-    // A tab that still has the refused ones must not displace another tab's.
+    const before = this.lenders.get(lender);
+    const hadAny = !before || !isEmpty(before);
+    this.lenders.set(lender, headers);
+    // A tab that still has older or refused ones must not displace another tab's.
     const isStale = JSON.stringify(headers) === this.refused;
-    if (hasAny ? !isStale || isEmpty(this.headers) : hadAny) this.hold(headers);
+    const isNews = JSON.stringify(headers) !== JSON.stringify(before);
+    if (hasAny ? isEmpty(this.headers) || (!isStale && (isNews || this.asking)) : hadAny) {
+      this.hold(headers);
+    }
     this.asking?.awaited.delete(lender);
     if ((hasAny && !isStale) || this.asking?.awaited.size === 0) this.asking?.done.abort();
   }

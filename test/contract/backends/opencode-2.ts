@@ -1,13 +1,12 @@
 import { borrowApp } from '../../rig/borrow.ts';
 import { calling, hungTool, outcomes } from '../../rig/opencode-2/scenes.ts';
 import { until } from '../../rig/until.ts';
-import { signedRoute } from '../opencode-2-link.ts';
 
 export default async function start() {
   const app = await borrowApp('opencode-2');
   return {
     origin: app.origin,
-    route: signedRoute(app),
+    route: app.route,
     tool: hungTool[0],
     stops: /^POST \/api\/session\/\w+\/interrupt$/,
     accepted: { interrupted: true },

@@ -86,7 +86,9 @@ export function drive(server, model) {
   return {
     ...server,
     model,
-    login,
+    /** For a backend's own requests, in place of the credential that a page would lend. */
+    route: ({ url, headers, ...request }, signal) =>
+      fetch(url, { ...request, headers: { ...headers, ...login }, signal }),
     api,
     send,
     interrupt,

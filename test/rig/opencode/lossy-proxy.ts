@@ -1,6 +1,8 @@
 import { request as forward } from 'node:http';
 import { serve } from '../loopback.ts';
 
+const isStop = (url) => /\/(abort|interrupt)(\?|$)/.test(url);
+
 /**
  * Stands between the browser and OpenCode, and lists the requests. Its faults reach the app's own
  * page too: `setFault((request, response, forward) => …)`. `loseStreams` silences the event streams
@@ -16,7 +18,7 @@ export async function startLossyProxy(target) {
     const upstream = forward(`${target}${url}`, { method, headers }, (received) => {
       response.writeHead(received.statusCode, received.headers);
       received.on('error', () => response.destroy()).pipe(response);
-      if (url === '/global/event') streams.add(received);
+      if (/^\/(global|api)\/event/.test(url)) streams.add(received);
     });
     upstream.on('error', () => response.destroy());
     response.on('close', () => upstream.destroy());
@@ -32,14 +34,14 @@ export async function startLossyProxy(target) {
   return {
     ...server,
     requests,
-    aborts: () => requests.filter((request) => request.endsWith('/abort')),
+    aborts: () => requests.filter(isStop),
     setFault(newFault) {
       fault = newFault;
     },
     /** Leaves one abort undelivered, and without a response. */
     loseNextAbort() {
       fault = ({ url }, _response, forward) => {
-        if (url.endsWith('/abort')) fault = undefined;
+        if (isStop(url)) fault = undefined;
         else forward();
       };
     },

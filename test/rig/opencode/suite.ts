@@ -3,8 +3,8 @@ import { use, useApp, useBrowser } from '../suite.ts';
 import { startLossyProxy } from './lossy-proxy.ts';
 
 /** A browser and the real OpenCode, each left clean after every test. */
-export function useOpenCode(options) {
-  const app = useApp('opencode', options);
+export function useOpenCode(options, rig = 'opencode') {
+  const app = useApp(rig, options);
   const browser = useBrowser();
 
   async function setLimits(limits, { origin } = app) {

@@ -10,13 +10,13 @@ const tabLinks = () => [
 /** The sessions in the title bar. */
 export const tabIds = () => tabLinks().flatMap((link) => sessionIdIn(link) ?? []);
 
-const tabSpots = (session: SessionView): BadgeSpot[] =>
+export const tabSpots = (session: SessionView): BadgeSpot[] =>
   tabLinks()
     .filter((link) => sessionIdIn(link) === session.id)
     .map((parent) => ({ parent, session, compact: true }));
 
 /** The calls on this page that hold the session up, themselves or through a subagent. */
-function blockers(session: SessionView) {
+export function blockers(session: SessionView) {
   const { phase, calls, diagnosis } = worstActor(session);
   if (phase === 'interrupted') return calls;
   return calls.filter(({ id, child }) => {

@@ -25,6 +25,10 @@ const isTool = (item: { type: string }): item is ToolItem => item.type === 'tool
 const resultOf = ({ content, error }: { content?: unknown; error?: unknown }) =>
   digest(JSON.stringify([content, error]));
 
+/** A refusal by the user ends a run with no `idle` message. Only its words tell it from a shutdown. */
+const wasRefused = ({ state }: ToolItem) =>
+  state.status === 'error' && /"aborted".*\buser\b/i.test(JSON.stringify(state.error) ?? '');
+
 function callOf(replyId: string, { id, name, state, time }: ToolItem): ToolCall {
   const call = { key: callKey(replyId, id), replyId, name, ranAt: time.ran };
   if (state.status === 'streaming') return { ...call, status: 'streaming', input: {} };
@@ -52,7 +56,7 @@ export class Transcript {
     this.calls = replies.flatMap(({ id, content }) =>
       content.filter(isTool).map((item) => callOf(id, item)),
     );
-    this.hasEnded = run.length === 0;
+    this.hasEnded = run.length === 0 || (last?.content.filter(isTool).some(wasRefused) ?? false);
   }
 
   get openCalls() {
