@@ -12,6 +12,10 @@ import { isTurnRole, type Transcript } from './transcript';
 /** pi gives up on a silent model after 300 s, and tries again. */
 const modelThresholds = { stuckMs: 330 * second };
 
+/** Progress of a kind that is never replayed. */
+const isLiveProgress = ({ type }: PiEvent) =>
+  type === 'message_update' || type === 'tool_execution_end' || type === 'nested_call';
+
 function kindOf(state: AgentState, before: RunKind): RunKind {
   // Newer releases run a `!` command beside the agent. Their own Stop takes the agent first.
   if (state.isStreaming) return 'agent';
@@ -83,6 +87,7 @@ export class Run {
     const [earlier, activity] = [this.lastActivity, new Activity()];
     this.activity = this.lastActivity = activity;
 
+    const { lastTimestamp = Infinity } = this;
     this.open.beginLook(events);
     for (const event of events) {
       activity.apply(event);
@@ -93,8 +98,9 @@ export class Run {
       this.isStreaming = true;
     }
 
-    const hasTokens = events.some(({ type }) => type === 'message_update');
-    if (hasTokens || (earlier && activity.isAheadOf(earlier))) {
+    // What happens while a replay is awaited comes with it, and the transcript then seems no newer.
+    const hasMoved = events.some(isLiveProgress) || (this.lastTimestamp ?? 0) > lastTimestamp;
+    if (hasMoved || (earlier && activity.isAheadOf(earlier))) {
       this.open.forgetRepeats();
       this.noteProgress();
     }
