@@ -37,7 +37,7 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
     inspect: (id) => connection.inspect?.(id) ?? connection.read(id),
 
     /** `maxVerifyMs` shortens the wait after each step, for a stop that is known to be in vain. */
-    stop(request, maxVerifyMs = Number.POSITIVE_INFINITY) {
+    stop(request, maxVerifyMs = Number.POSITIVE_INFINITY, consentedSteps = []) {
       const read = () => connection.read(request.sessionId);
       function plan(session, stepRecord) {
         const made = connection.plans[request.action]({
@@ -54,7 +54,7 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
         return made;
       }
       return runPlan(
-        { request, startedAt: Date.now(), steps: [] },
+        { request, startedAt: Date.now(), steps: [], consentedSteps },
         { read, plan, signal, save() {}, fallback() {}, roundTripMs: () => http.roundTripMs },
       );
     },

@@ -55,3 +55,10 @@ test('a queue that cannot be read is neither cleared nor dropped', async () => {
   expect((await stop()).outcome).toBe('still-running');
   expect([[...link.keptPrompts], await queueOf(id)]).toEqual([[], prompts]);
 });
+
+test('a session that takes no prompt, as with its folder deleted, is settled from another', async () => {
+  const { id, link, stop } = await hangWithQueue(hookHangs);
+  link.fault = ({ url, body }) =>
+    url.endsWith(id) && body?.includes('/unstick settle') ? refusal() : undefined;
+  expect([(await stop()).outcome, [...link.keptPrompts]]).toEqual(['settled', prompts]);
+});

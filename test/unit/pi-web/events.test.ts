@@ -21,7 +21,7 @@ test.each([
   { type: 'tool_execution_end', toolCallId: 'a', toolName: 'bash' },
   { type: 'tool_execution_update', toolCallId: 'a', toolName: 'bash', partialResult: 7 },
   { type: 'message_update' },
-  { type: 'message_start', message: { role: 'user', content: 'text' } },
+  { type: 'message_start', message: { role: 'assistant', content: 'text' } },
 ])('%o needs no more fields', (event) => {
   expect(parseEvent(event).type).toBe(event.type);
 });

@@ -39,3 +39,66 @@ test.each([
   look(...events);
   expect(hasMoved()).toBe(isProgress);
 });
+
+/** As newer releases send it. */
+const whole = (message) => [
+  { type: 'message_start', message: { role: message.role } },
+  { type: 'message_end', message },
+];
+
+test('a prompt whose start has only its role still names its run', () => {
+  const { run, hear } = watched();
+  hear(...whole({ role: 'user', timestamp: 7 }));
+  expect(run.runId).toBe('7');
+});
+
+test.each([
+  [['same', 'same', 'same'], true],
+  [['same', 'same', 'other'], false],
+])('calls that end with no result, and then give %j, repeat: %s', (texts, isRepeating) => {
+  const { run, hear } = watched();
+  for (const [at, text] of texts.entries()) {
+    const id = `call-${at}`;
+    const result = { role: 'toolResult', toolCallId: id, content: [{ type: 'text', text }] };
+    hear(reply(at), start(id), end(id), ...whole(result));
+  }
+  expect(run.describe(undefined).repeating).toBe(isRepeating);
+});
+
+test("a script's own calls are its progress, and not calls of the run", () => {
+  const code = '// @options: {"timeout_ms": 60000}\nawait tools.read({ path: "a" })';
+  const { run, hear, hasMoved } = watched(start('a', 'codemode', { code }));
+  hear({ ...start('a/1', 'read'), parentToolCallId: 'a' });
+  expect([hasMoved(), run.calls()]).toMatchObject([true, [{ id: 'a', timeoutMs: 60_000 }]]);
+});
+
+test.each([
+  ['running', ['pi_output_hidden']],
+  ['ok', undefined],
+])('a script whose shell command is %s has the notes %j', (status, keys) => {
+  const partialResult = { content: [], details: { calls: [{ name: 'bash', status }] } };
+  const { run } = watched({
+    ...start('a', 'codemode'),
+    type: 'tool_execution_update',
+    partialResult,
+  });
+  expect(run.describe(undefined).notes?.map(({ key }) => key)).toEqual(keys);
+});
+
+test.each([
+  ['shell', { isStreaming: false, isBashRunning: true }, true],
+  ['agent', { isStreaming: true, isBashRunning: true }, false],
+])("a `!` command's output is progress only of a run of kind %s", (kind, state, isProgress) => {
+  const { run, hear, hasMoved } = watched();
+  run.applyState(state);
+  hear({ type: 'bash_output', output: 'more' });
+  expect([run.kind, hasMoved()]).toEqual([kind, isProgress]);
+});
+
+test('a compaction stays one while a prompt is held for it, and its retry is a wait', () => {
+  const { run, hear } = watched();
+  run.applyState({ isCompacting: true, isPromptRunning: true, queuedMessages: ['Held'] });
+  hear({ type: 'summarization_retry_scheduled', delayMs: 5000 });
+  expect(run.kind).toBe('compaction');
+  expect(run.describe(undefined).wait.until).toBeGreaterThan(Date.now());
+});

@@ -1,7 +1,7 @@
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import type { Question } from '@/lib/model/snapshot';
-import { mayPrint, readUpdate } from './calls';
+import { readUpdate } from './calls';
 import type { PiEvent } from './events';
 
 /** A tool call's half-written arguments are replayed with their quotes and brackets closed. */
@@ -12,11 +12,8 @@ export interface LiveCall {
   args?: unknown;
   childId?: string;
   output?: string;
-  isUpdated?: boolean;
   /** It may be printing, and its updates wouldn't show that. */
   hidesOutput?: boolean;
-  /** Newer releases say in a replay how long it has run. */
-  startedAt?: number;
 }
 
 /** What a session's event stream shows to be under way. A new stream begins with a replay of it. */
@@ -47,17 +44,6 @@ export class Activity {
     return [...this.calls.keys()].join() === [...other.calls.keys()].join();
   }
 
-  /**
-   * Whether this replay has all that is to come. Newer releases hold updates back for a moment.
-   * `current` is what an open stream showed just before.
-   */
-  isWhole(current?: Activity) {
-    const isUpdated = (id: string) => this.calls.get(id)?.isUpdated;
-    if (current) return [...current.calls].every(([id, call]) => !call.isUpdated || isUpdated(id));
-    const calls = [...this.calls];
-    return !this.isEmpty && calls.every(([id, { tool }]) => isUpdated(id) || !mayPrint(tool));
-  }
-
   /** Whether this replay shows progress that `earlier` had not seen. */
   isAheadOf(earlier: Activity) {
     // With no calls, either they have ended, which the transcript shows, or none are replayed.
@@ -73,8 +59,7 @@ export class Activity {
   apply(event: PiEvent) {
     switch (event.type) {
       case 'message_start':
-        if (event.message.role === 'assistant')
-          this.reply = { length: event.message.content.length };
+        this.reply = { length: event.message.content.length };
         return true;
       case 'message_update': {
         const added = event.assistantMessageEvent?.delta?.length ?? 0;
@@ -84,17 +69,14 @@ export class Activity {
       case 'message_end':
         this.reply = undefined;
         return true;
-      case 'tool_execution_start': {
-        const { toolCallId, toolName: tool, args, elapsedMs } = event;
-        const startedAt = elapsedMs === undefined ? undefined : Date.now() - elapsedMs;
-        this.calls.set(toolCallId, { tool, args, startedAt });
+      case 'tool_execution_start':
+        this.calls.set(event.toolCallId, { tool: event.toolName, args: event.args });
         return true;
-      }
       case 'tool_execution_update': {
         const { toolCallId, toolName: tool, partialResult } = event;
-        const { args, output, startedAt } = this.calls.get(toolCallId) ?? {};
+        const { args, output } = this.calls.get(toolCallId) ?? {};
         const shown = readUpdate(tool, { ...partialResult, text: partialResult.content });
-        this.calls.set(toolCallId, { tool, args, startedAt, isUpdated: true, ...shown });
+        this.calls.set(toolCallId, { tool, args, ...shown });
         return shown.output !== output;
       }
       case 'tool_execution_end':

@@ -159,11 +159,6 @@ export class Client {
     await this.ask(sessionId, json, v.optional(v.unknown()), signal);
   }
 
-  /** Newer releases empty the queue as they abort, and answer with what it held. */
-  async abort(sessionId: string, type: string, signal: AbortSignal) {
-    return (await this.ask(sessionId, { type }, detail(queueSchema), signal)) ?? [];
-  }
-
   clearQueue(sessionId: string, signal: AbortSignal) {
     return this.ask(sessionId, { type: 'clear_queue' }, queueSchema, signal);
   }

@@ -29,6 +29,12 @@ const partialResultSchema = v.union([
   ),
 ]);
 const call = { toolCallId: v.string(), toolName: v.string() };
+const message = v.object({
+  role: v.string(),
+  timestamp: detail(v.number()),
+  toolCallId: detail(v.string()),
+  content: v.fallback(textSchema, ''),
+});
 const retry = {
   attempt: detail(v.number()),
   maxAttempts: detail(v.number()),
@@ -38,22 +44,17 @@ const retry = {
 
 const eventSchema = v.variant('type', [
   event('connected', { isStreaming: detail(v.boolean()) }),
-  event('message_start', {
-    message: v.object({
-      role: v.string(),
-      timestamp: detail(v.number()),
-      toolCallId: detail(v.string()),
-      content: v.fallback(textSchema, ''),
-    }),
-  }),
+  event('message_start', { message }),
   event('message_update', {
     assistantMessageEvent: detail(v.object({ delta: detail(v.string()) })),
   }),
   event('message_end', {}),
+  // Any message but the model's reply, which alone comes in the three steps above.
+  event('whole_message', { message }),
   // The arguments hold the call's limit.
-  event('tool_execution_start', { ...call, args: v.unknown(), elapsedMs: detail(v.number()) }),
+  event('tool_execution_start', { ...call, args: v.unknown() }),
   event('tool_execution_update', { ...call, partialResult: partialResultSchema }),
-  event('tool_execution_end', { toolCallId: v.string(), result: v.optional(v.unknown()) }),
+  event('tool_execution_end', { toolCallId: v.string() }),
   event('nested_call', {}),
   event('bash_execution_update', {}),
   event('queue_update', queueEntries),
@@ -81,6 +82,7 @@ const aliases = new Map([
   ['summarization_retry_scheduled', 'auto_retry_start'],
 ]);
 const headSchema = v.looseObject({ type: v.string() });
+const otherRoleSchema = v.object({ role: v.pipe(v.string(), v.notValue('assistant')) });
 
 /** Undefined for the many kinds that say nothing of what a run waits for. */
 export function parseEvent(data: unknown): PiEvent | undefined {
@@ -89,6 +91,11 @@ export function parseEvent(data: unknown): PiEvent | undefined {
   const type = aliases.get(fields.type) ?? fields.type;
   // A call that a tool makes itself is progress of that tool, and is never replayed.
   if (parentToolCallId && type.startsWith('tool_execution_')) return { type: 'nested_call' };
+  if (type.startsWith('message_') && v.is(otherRoleSchema, fields.message)) {
+    // Its end follows its start at once, and in newer releases the start has only the role.
+    if (type !== 'message_end') return undefined;
+    return parseResponse(eventSchema, { ...fields, type: 'whole_message' });
+  }
   const isNotice =
     type === 'extension_ui_request' &&
     typeof method === 'string' &&

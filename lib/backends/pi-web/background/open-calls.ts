@@ -15,7 +15,7 @@ export class OpenCalls {
   private unreplayed = new Map<string, PiCall>();
   private wasBatchMissed = false;
   /** The last message's calls that were heard to end, each with its tool and arguments. */
-  private readonly ended = new Map<string, { call: unknown; isCounted: boolean }>();
+  private readonly ended = new Map<string, unknown>();
   private endings: string[] = [];
 
   get withoutReplay() {
@@ -33,12 +33,11 @@ export class OpenCalls {
 
   list(recorded: PiCall[], activity: Activity | undefined): PiCall[] {
     if (!activity) return recorded.map((call) => this.known.get(call.id) ?? call);
-    const streamed = [...activity.calls].map(([id, { tool, args, childId, startedAt }]) => {
+    const streamed = [...activity.calls].map(([id, { tool, args, childId }]) => {
       const record = recorded.find((open) => open.id === id);
       const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
       return {
         ...call,
-        startedAt: this.known.has(id) ? call.startedAt : (startedAt ?? call.startedAt),
         childId: childId ?? call.childId,
         position: record?.position ?? call.position,
       };
@@ -82,14 +81,10 @@ export class OpenCalls {
       this.batch?.push(tool);
     } else if (event.type === 'tool_execution_end') {
       this.end(event.toolCallId);
-      if (event.result) this.countResult(event.toolCallId, event.result);
     } else if (event.type === 'message_start') {
-      const { role, toolCallId, content } = event.message;
-      if (role === 'assistant') this.beginBatch();
-      if (role !== 'toolResult' || !toolCallId) return;
-      // Newer releases give the result only here.
-      this.end(toolCallId);
-      this.countResult(toolCallId, content);
+      this.beginBatch();
+    } else if (event.type === 'whole_message' && event.message.toolCallId) {
+      this.countResult(event.message.toolCallId, event.message.content);
     }
   }
 
@@ -102,16 +97,14 @@ export class OpenCalls {
 
   private end(id: string) {
     const { tool, args } = this.known.get(id) ?? {};
-    if (!this.ended.has(id)) this.ended.set(id, { call: [tool ?? id, args], isCounted: false });
+    if (!this.ended.has(id)) this.ended.set(id, [tool ?? id, args]);
     this.known.delete(id);
     this.unreplayed.delete(id);
   }
 
-  private countResult(id: string, result: unknown) {
-    const ended = this.ended.get(id);
-    if (!ended || ended.isCounted) return;
-    ended.isCounted = true;
-    const ending = digest(JSON.stringify([ended.call, result]));
+  private countResult(id: string, result: string) {
+    this.end(id);
+    const ending = digest(JSON.stringify([this.ended.get(id), result]));
     this.endings = [...this.endings, ending].slice(-repeatsThatWorry);
   }
 }

@@ -92,11 +92,6 @@ export class Queue {
     this.takenUp = this.uncleared.length - without(this.uncleared, taken).length;
   }
 
-  /** Keeps what an abort took off the queue, and no clear had. */
-  async keepDropped(prompts: string[]): Promise<Tally> {
-    return this.tally(await this.keep(without(prompts, this.uncleared)));
-  }
-
   /** Returns those that no earlier stop has handed back. */
   async keep(prompts: string[]) {
     const unkept = without(prompts, this.inDoubt);

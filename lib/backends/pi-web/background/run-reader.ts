@@ -1,7 +1,6 @@
 import type { Host } from '@/lib/background/backend';
 import { EventStream } from '@/lib/background/http/event-stream';
 import { delay, second } from '@/lib/model/time';
-import { Activity } from './activity';
 import { type Client, optional } from './client';
 import { type PiEvent, parseEvent } from './events';
 import { Run } from './run';
@@ -13,12 +12,17 @@ const deadStreamMs = 40 * second;
 const replayMs = 50;
 const longestReplayMs = second;
 /** Newer releases hold a call's update back for 150 ms, even in a replay. */
-const heldUpdateMs = 350;
+const heldUpdateMs = 250;
 /** Output that breaks a silence this long may end an alarm, and so is shown at once. */
 const silenceMs = 5 * second;
 
 const isOutput = ({ type }: PiEvent) =>
   type === 'message_update' || type === 'tool_execution_update' || type === 'bash_execution_update';
+
+/** Held updates are all sent together, and no call is out while the model writes. */
+const mayLackUpdates = (replay: PiEvent[]) =>
+  replay.length > 0 &&
+  !replay.some(({ type }) => type === 'tool_execution_update' || type === 'message_start');
 
 /** Keeps one running session's `Run` up to date, by a stream that stays open or by looks. */
 export class RunReader {
@@ -104,7 +108,7 @@ export class RunReader {
     const replay: PiEvent[] = [];
     this.replay = replay;
     await stream.open();
-    await this.awaitReplay(replay, wasLive ? run.activity : undefined);
+    await this.awaitReplay(replay);
     this.replay = undefined;
     // If a stream is slow to open, its replay would be taken for new events.
     const wasHeard = replay.length > 0;
@@ -123,12 +127,9 @@ export class RunReader {
     if (run.isOver) this.host.pollSoon();
   }
 
-  private async awaitReplay(replay: PiEvent[], current: Activity | undefined) {
+  private async awaitReplay(replay: PiEvent[]) {
     await delay(Math.min(longestReplayMs, replayMs + this.host.http.roundTripMs / 2));
-    for (let waitedMs = 0; waitedMs < heldUpdateMs && replay.length > 0; waitedMs += replayMs) {
-      const shown = new Activity();
-      for (const event of replay) shown.apply(event);
-      if (!shown.replaysReply || shown.isWhole(current)) return;
+    for (let ms = 0; ms < heldUpdateMs && mayLackUpdates(replay); ms += replayMs) {
       await delay(replayMs);
     }
   }

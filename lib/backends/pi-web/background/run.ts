@@ -205,7 +205,8 @@ export class Run {
 
   private follow(event: PiEvent) {
     switch (event.type) {
-      case 'message_start': {
+      case 'message_start':
+      case 'whole_message': {
         const { role, timestamp = 0 } = event.message;
         if (!isTurnRole(role)) return;
         this.lastTimestamp = Math.max(timestamp, this.lastTimestamp ?? 0);

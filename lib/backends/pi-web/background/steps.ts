@@ -1,5 +1,5 @@
 import type { PlanContext, Step } from '@/lib/background/actions/plan';
-import { failureOf } from '@/lib/model/failure';
+import { hasStatus } from '@/lib/model/failure';
 import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import { type Channel, send } from './channel';
@@ -42,7 +42,7 @@ export function companionStep(
         if (!own) return companion.sendFromScratch(words, signal);
         await send(client, own, words, signal).catch((error) => {
           // Newer releases take no prompt in a session whose folder has been deleted.
-          if (failureOf(error).status !== 500) throw error;
+          if (!hasStatus(error, 400, 500)) throw error;
           return companion.sendFromScratch(words, signal);
         });
       }, signal),

@@ -55,10 +55,7 @@ export function stopPlan(context: PiPlanContext): Plan {
       // A hung abort never returns. With the companion, one takes a little over its 150 ms grace.
       deadlineMs: stopIgnored ? 200 : 500,
       verifyMs: kind === 'agent' ? 100 : 500,
-      async run(signal) {
-        const dropped = await client.abort(sessionId, abortCommands[kind], signal);
-        return dropped.length > 0 ? queue.keepDropped(dropped) : undefined;
-      },
+      run: (signal) => client.command(sessionId, { type: abortCommands[kind] }, signal),
     },
     settle('settle'),
     {
