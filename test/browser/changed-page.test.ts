@@ -3,7 +3,6 @@ import { calling, hungTool } from '../rig/opencode/scenes.ts';
 import { scanning } from '../rig/pentagi/scenes.ts';
 import { usePentagi } from '../rig/pentagi/suite.ts';
 import { visitFlow } from '../rig/pentagi/visit.ts';
-import { bash } from '../rig/pi-web/page.ts';
 import { useApp, useBrowser } from '../rig/suite.ts';
 import { boxOfButton } from './overlay/support.ts';
 
@@ -45,8 +44,12 @@ const name = 'with no composer or row found, the pill shows and Force stop works
 describe('pi-web', () => {
   const pi = useApp('pi-web');
   test(name, async () => {
-    const id = await pi.run('Restyled', bash('sleep 3600'));
-    const hooks = [['.chat-input-textarea', 'class'], ...attributes('title', 'data-message-role')];
+    const id = await pi.run('Restyled', { stall: true });
+    const hooks = [
+      ['.chat-input-textarea', 'class'],
+      ['[type="file"]', 'type'],
+      ...attributes('title'),
+    ];
     await stopWithout(await browser.open(pi.url(id)), hooks);
     expect(await pi.isRunning(id)).toBe(false);
   });
