@@ -5,7 +5,6 @@ import { calling as callingIn2 } from '../rig/opencode-2/scenes.ts';
 import { scanning } from '../rig/pentagi/scenes.ts';
 import { usePentagi } from '../rig/pentagi/suite.ts';
 import { visitFlow } from '../rig/pentagi/visit.ts';
-import { bash } from '../rig/pi-web/page.ts';
 import { useApp, useBrowser } from '../rig/suite.ts';
 import { boxOfButton } from './overlay/support.ts';
 
@@ -47,8 +46,12 @@ const name = 'with no composer or row found, the pill shows and Force stop works
 describe('pi-web', () => {
   const pi = useApp('pi-web');
   test(name, async () => {
-    const id = await pi.run('Restyled', bash('sleep 3600'));
-    const hooks = [['.chat-input-textarea', 'class'], ...attributes('title', 'data-message-role')];
+    const id = await pi.run('Restyled', { stall: true });
+    const hooks = [
+      ['.chat-input-textarea', 'class'],
+      ['[type="file"]', 'type'],
+      ...attributes('title'),
+    ];
     await stopWithout(await browser.open(pi.url(id)), hooks);
     expect(await pi.isRunning(id)).toBe(false);
   });
