@@ -1,0 +1,142 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { createCarrier, type Reporter } from './carrier.ts';
+import { tagSpawns } from './ownership.ts';
+import { intercept, isKnownShape, type Live } from './pi-web.ts';
+import { listProcesses, readOrEmpty } from './process-table.ts';
+import { carrierId, type SessionReport, type StateReport } from './protocol.ts';
+import { reportRun } from './report.ts';
+import { Restarts } from './restarts.ts';
+import { Session } from './session.ts';
+import { Supervisor } from './supervisor.ts';
+
+export const version = 2;
+export const usage = 'settle [session…] | skip <call> | repair | processes on|off | remove';
+
+const agentDir = () =>
+  process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, os.homedir()) ||
+  path.join(os.homedir(), '.pi', 'agent');
+export const installedFile = () => path.join(agentDir(), 'extensions', 'unstick.ts');
+const settingsFile = () => path.join(agentDir(), 'unstick.json');
+
+/** One for the whole server. It takes in every session, as subagents load no extensions of their own. */
+export class Companion implements Reporter {
+  readonly lifetime = new AbortController();
+  private readonly adopted = new Map<Live, Session>();
+  private readonly supervisor = new Supervisor();
+  private readonly restarts = new Restarts();
+  private readonly registry: Map<string, unknown>;
+
+  constructor(registry: Map<string, unknown>) {
+    const { signal } = this.lifetime;
+    const carrier = createCarrier(this, signal);
+    this.registry = registry;
+    this.supervisor.endsProcesses = !/"endsProcesses":\s*false/.test(readOrEmpty(settingsFile()));
+    tagSpawns(signal);
+    intercept(registry, 'get', signal, (get) => (id) => (id === carrierId ? carrier : get(id)));
+    intercept(registry, 'set', signal, (set) => (id, live) => {
+      set(id, live);
+      this.sessions();
+      return registry;
+    });
+    this.sessions();
+  }
+
+  sample() {
+    this.supervisor.sample();
+  }
+
+  state(isFull: boolean): StateReport {
+    const sessions = [...this.sessions()].map(([id, it]) => [id, this.report(it, isFull)] as const);
+    const unloaded = isFull ? [...this.supervisor.endings.keys()] : [];
+    return {
+      version,
+      endsProcesses: this.supervisor.endsProcesses,
+      seesProcesses: listProcesses !== undefined,
+      running: [...this.registry].flatMap(([id, live]) =>
+        (live as Live)?.isRunning?.() ? id : [],
+      ),
+      sessions: Object.fromEntries([
+        ...unloaded.map((id) => [id, { ending: this.endingOf(id) }]),
+        ...sessions,
+      ]),
+    };
+  }
+
+  /** `ownId` is the session in which the command was typed, if it was. */
+  async obey([verb, ...rest]: string[], ownId = '') {
+    const sessions = this.sessions();
+    const [first = '', ...others] = rest;
+    // Its own session counts as running for as long as a typed command does.
+    const isBusy = ({ id, live }: Session) =>
+      id === ownId ? live.inner.isStreaming || live.inner.isCompacting : live.isRunning();
+
+    if (verb === 'settle') {
+      for (const id of rest.length > 0 ? rest : [ownId]) {
+        const session = sessions.get(id);
+        if (!session || !isBusy(session)) continue;
+        this.restarts.noteStop(id);
+        const all = [...sessions.values()];
+        await session.settle(
+          all.some((other) => other !== session && other.live.inner.isStreaming),
+        );
+      }
+    } else if (verb === 'skip') sessions.get(others[0] ?? ownId)?.skip(first);
+    else if (verb === 'repair') {
+      const own = sessions.get(ownId);
+      if (own && !isBusy(own)) own.repair();
+    } else if (verb === 'end') await this.supervisor.endNamed(first, others);
+    else if (verb === 'hush') this.restarts.noteStop(first);
+    else if (verb === 'hold') this.restarts.hold(first);
+    else if (verb === 'release') this.restarts.release(first);
+    else if (verb === 'processes' && (first === 'on' || first === 'off')) {
+      fs.writeFileSync(settingsFile(), `${JSON.stringify({ endsProcesses: first === 'on' })}\n`);
+      this.supervisor.endsProcesses = first === 'on';
+    } else if (verb === 'remove') {
+      for (const file of [installedFile(), settingsFile()]) fs.rmSync(file, { force: true });
+      this.lifetime.abort();
+    } else throw new Error(`Usage: /unstick ${usage}`);
+  }
+
+  /** The loaded sessions whose shape is known, by id. */
+  private sessions() {
+    const { adopted, supervisor, restarts } = this;
+    const { signal } = this.lifetime;
+    const sessions = new Map<string, Session>();
+    for (const [id, live] of this.registry) {
+      if (!isKnownShape(live)) continue;
+      const session = adopted.get(live) ?? new Session(id, live, supervisor, signal);
+      if (!adopted.has(live)) restarts.watch(id, live, () => session.endUntagged(), signal);
+      adopted.set(live, session);
+      sessions.set(id, session);
+    }
+    for (const [live, session] of adopted) {
+      if (sessions.get(session.id) === session) continue;
+      session.close();
+      adopted.delete(live);
+    }
+    return sessions;
+  }
+
+  private report(session: Session, isFull: boolean): SessionReport {
+    const { id, live, progress } = session;
+    const { inner } = live;
+    const report = {
+      run: reportRun(session, this.supervisor, this.restarts.wasPrompted(id)),
+      hasEnded: progress.hasEnded,
+      refusedAt: this.restarts.refusedAt(id),
+    };
+    if (!isFull) return report;
+    const [steering, followUps] = [inner.getSteeringMessages?.(), inner.getFollowUpMessages?.()];
+    const queue = steering && followUps && [...steering, ...followUps];
+    return { ...report, queue, ending: this.endingOf(id) };
+  }
+
+  private endingOf(id: string) {
+    const ending = this.supervisor.endings.get(id);
+    if (!ending) return undefined;
+    const { at, isDone, ended, left, likely } = ending;
+    return { at, isDone, ended, left, likely };
+  }
+}

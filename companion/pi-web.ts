@@ -1,0 +1,119 @@
+// The internals of pi-web and pi that the companion rests on.
+
+export interface Tool {
+  execute(id: string, args: unknown, signal?: AbortSignal, ...rest: unknown[]): Promise<unknown>;
+}
+
+export interface Block {
+  type: string;
+  text?: string;
+  id?: string;
+  name?: string;
+  arguments?: unknown;
+}
+
+export interface Result {
+  content?: Block[];
+  details?: unknown;
+  isError?: boolean;
+}
+
+export interface Message {
+  role: string;
+  content?: string | Block[];
+  timestamp?: number;
+  toolCallId?: string;
+  stopReason?: string;
+  isError?: boolean;
+}
+
+export interface AgentEvent {
+  type: string;
+  message?: Message;
+  toolCallId?: string;
+  parentToolCallId?: string;
+  toolName?: string;
+  args?: unknown;
+  partialResult?: Result;
+  result?: Result;
+  isError?: boolean;
+  attempt?: number;
+  maxAttempts?: number;
+  delayMs?: number;
+  errorMessage?: string;
+}
+
+/** pi-web's wrapper around one of pi's sessions. */
+export interface Live {
+  inner: {
+    isStreaming: boolean;
+    isCompacting: boolean;
+    isBashRunning: boolean;
+    agent: { state: { tools: Tool[] } };
+    sessionManager: {
+      getBranch(): { type: string; timestamp: string; message?: Message }[];
+      appendMessage(message: object): void;
+    };
+    subscribe(listener: (event: AgentEvent) => void): void;
+    abort(): Promise<void>;
+    prompt?(text: string, options?: { source?: string }): Promise<void>;
+    sendCustomMessage?(message: unknown, options?: { triggerTurn?: boolean }): Promise<void>;
+    getSteeringMessages?(): string[];
+    getFollowUpMessages?(): string[];
+    _resolveIdleWait?: () => void;
+  };
+  activeToolEvents?: Map<string, AgentEvent>;
+  pendingUiRequests?: Map<string, { title?: string }>;
+  sessionShutdownEmitted?: boolean;
+  send?(command: { type: string; message?: string }): Promise<unknown>;
+  isRunning(): boolean;
+  shutdown(): Promise<void>;
+  destroy(): void;
+}
+
+export function isKnownShape(value: unknown): value is Live {
+  const live = value as Partial<Live> | undefined;
+  const inner = live?.inner;
+  const methods = [
+    live?.isRunning,
+    live?.shutdown,
+    live?.destroy,
+    inner?.subscribe,
+    inner?.abort,
+    inner?.sessionManager?.getBranch,
+    inner?.sessionManager?.appendMessage,
+  ];
+  const hasTools = Array.isArray(inner?.agent?.state?.tools);
+  return hasTools && methods.every((method) => typeof method === 'function');
+}
+
+export const textOf = (content: Message['content']) =>
+  Array.isArray(content) ? content.map((block) => block?.text ?? '').join('') : (content ?? '');
+
+/** The calls of the last reply that have no result, and when that reply was recorded. */
+export function unansweredCalls({ inner }: Live) {
+  const entries = inner.sessionManager.getBranch().filter(({ message }) => message);
+  const at = entries.findLastIndex(({ message }) => /^(assistant|user)$/.test(message?.role ?? ''));
+  const { content, stopReason } = entries[at]?.message ?? {};
+  if (!Array.isArray(content) || stopReason === 'aborted' || stopReason === 'error') return [];
+  const answered = new Set(entries.slice(at).map(({ message }) => message?.toolCallId));
+  const recordedAt = Date.parse(entries[at]?.timestamp ?? '');
+  return content
+    .filter(({ type, id }) => type === 'toolCall' && !answered.has(id))
+    .map(({ id = '', name = '', arguments: args }) => ({ id, name, args, recordedAt }));
+}
+
+/** Puts `wrap` in front of one object's method, until `lifetime` aborts. */
+export function intercept<Owner extends object, Name extends keyof Owner>(
+  owner: Owner,
+  name: Name,
+  lifetime: AbortSignal,
+  wrap: (original: NonNullable<Owner[Name]>) => Owner[Name],
+) {
+  if (typeof owner[name] !== 'function') return;
+  const original = owner[name].bind(owner);
+  const wrapped = wrap(original) as typeof original;
+  Reflect.set(owner, name, (...args: unknown[]) =>
+    (lifetime.aborted ? original : wrapped)(...args),
+  );
+}

@@ -1,0 +1,82 @@
+// What the companion tells Unstick. Times are the server's, in ms.
+
+/** The address under which it answers, as if it were a session: `/api/agent/unstick`. */
+export const carrierId = 'unstick';
+
+export interface VitalsReport {
+  /** The busiest of the call's processes, or else the youngest. */
+  name: string;
+  cpuPercent: number;
+  /** Absent where the system doesn't say. */
+  bytesPerS?: number;
+  /** When they last used any CPU, or read or wrote anything. */
+  activeAt: number;
+  /** When they last did enough of that to count as work. */
+  busyAt?: number;
+}
+
+export interface CallReport {
+  id: string;
+  tool: string;
+  /** Here and in `partial`, long texts are cut. */
+  args: unknown;
+  startedAt: number;
+  position?: number;
+  partial?: { text: string; details?: unknown };
+  updatedAt?: number;
+  vitals?: VitalsReport;
+}
+
+export interface RunReport {
+  runId?: string;
+  isStreaming: boolean;
+  isCompacting: boolean;
+  /** The last event, other than a call's update. Absent if none has been heard. */
+  progressAt?: number;
+  calls: CallReport[];
+  /** The titles of the dialogs that wait for the user. */
+  dialogs: string[];
+  retry?: { attempt?: number; maxAttempts?: number; errorMessage?: string; until: number };
+  /** Fingerprints of the last calls and their results, oldest first. */
+  finished: { tool: string; request: string; result: string }[];
+  /** A prompt through pi-web began it, and not an extension. */
+  wasPrompted: boolean;
+}
+
+export interface ProcessReport {
+  key: string;
+  command: string;
+}
+
+/** What became of a session's processes at its last stop or skip. */
+export interface EndingReport {
+  at: number;
+  isDone: boolean;
+  ended: number;
+  /** They could not be ended, or were not to be. */
+  left: ProcessReport[];
+  /** They are probably the call's, and were left alone. */
+  likely: ProcessReport[];
+}
+
+export interface SessionReport {
+  /** Only while its agent runs: not for a `!` command or a compaction by themselves. */
+  run?: RunReport;
+  /** It was seen to end with every call answered. */
+  hasEnded?: boolean;
+  /** When an extension last tried to start it again after a stop. */
+  refusedAt?: number;
+  /** These two only in the answer to a request. */
+  queue?: string[];
+  ending?: EndingReport;
+}
+
+export interface StateReport {
+  version: number;
+  endsProcesses: boolean;
+  /** False on a system whose processes it can't list. */
+  seesProcesses: boolean;
+  running: string[];
+  /** On the stream, only those that have changed. Null for one that is no longer loaded. */
+  sessions: Record<string, SessionReport | null>;
+}

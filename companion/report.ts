@@ -1,0 +1,62 @@
+import type { Call } from './call.ts';
+import { textOf } from './pi-web.ts';
+import type { CallReport, RunReport } from './protocol.ts';
+import type { Session } from './session.ts';
+import type { Supervisor } from './supervisor.ts';
+
+/** A copy in which `cut` has shortened every text. */
+const shortened = (value: unknown, cut: (text: string) => string): unknown =>
+  JSON.parse(JSON.stringify(value ?? null, (_, one) => (typeof one === 'string' ? cut(one) : one)));
+
+const head = (text: string) => text.slice(0, 1000);
+/** With its length, so that it changes whenever more is added. */
+const tail = (length: number) => (text: string) =>
+  text.length > length ? `${text.length} characters\n${text.slice(-length)}` : text;
+
+/** Reports are made twice a second, and arguments and updates can be large. */
+const shortCopies = new WeakMap<object, unknown>();
+
+function once<Copy>(original: object, make: () => Copy) {
+  if (!shortCopies.has(original)) shortCopies.set(original, make());
+  return shortCopies.get(original) as Copy;
+}
+
+function reportCall(call: Call, supervisor: Supervisor): CallReport {
+  const { id, tool, startedAt, position, partial, updatedAt } = call;
+  return {
+    id,
+    tool,
+    startedAt,
+    position,
+    updatedAt,
+    args: once(call, () => shortened(call.args, head)),
+    partial:
+      partial instanceof Object
+        ? once(partial, () => ({
+            text: tail(1000)(textOf(partial.content)),
+            details: shortened(partial.details, tail(100)) ?? undefined,
+          }))
+        : undefined,
+    vitals: supervisor.vitalsOf(call),
+  };
+}
+
+export function reportRun(
+  { live, calls, progress }: Session,
+  supervisor: Supervisor,
+  wasPrompted: boolean,
+): RunReport | undefined {
+  const { isStreaming, isCompacting, isBashRunning } = live.inner;
+  if (!live.isRunning() || (!isStreaming && (isCompacting || isBashRunning))) return undefined;
+  return {
+    runId: progress.runId,
+    isStreaming,
+    isCompacting,
+    progressAt: progress.at,
+    calls: [...calls.values()].map((call) => reportCall(call, supervisor)),
+    dialogs: [...(live.pendingUiRequests?.values() ?? [])].map(({ title }) => head(title ?? '')),
+    retry: progress.retry,
+    finished: progress.finished,
+    wasPrompted,
+  };
+}
