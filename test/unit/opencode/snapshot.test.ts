@@ -99,6 +99,13 @@ describe('with no stream', () => {
   });
 });
 
+test.each([
+  ['a retry that names no time', { status: { type: 'retry' } }],
+  ['a subagent that names no session', { parts: [call('task')] }],
+])('the silence of %s is not counted', (_, scene) => {
+  expect(actorWith(scene).progress.observedAt).toBe(0);
+});
+
 test('a prompt sent while an abort winds down begins a run', () => {
   const tail = [
     {

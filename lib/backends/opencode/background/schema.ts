@@ -26,7 +26,6 @@ export const Statuses = v.record(v.pipe(v.string(), v.startsWith('ses')), Status
 
 export const MessageInfo = v.object({
   id: v.string(),
-  sessionID: v.string(),
   role: v.string(),
   /** The prompt that an assistant's message answers. */
   parentID: v.optional(v.string()),
@@ -49,7 +48,7 @@ const ToolState = v.object({
 const ToolPart = v.object({
   ...partIds,
   type: v.literal('tool'),
-  callID: v.string(),
+  callID: detail(v.string()),
   tool: v.string(),
   state: ToolState,
 });

@@ -29,7 +29,7 @@ async function fromCalls(client: Client, flow_id: number[], size: number) {
 }
 
 async function fromLogs(client: Client, flow_id: number[], size: number) {
-  const { rows, isWhole } = await client.logs('msglogs', { flow_id }, size);
+  const { rows, isWhole } = await client.messages({ flow_id }, size);
   const times = rows.map((row) => ({ flow_id: row.flow_id, at: row.created_at }));
   return { automation: { isWhole, rows: times }, assistants: { isWhole: false, rows: [] } };
 }
@@ -40,7 +40,7 @@ export async function readActivity(client: Client, records: FlowRecord[]) {
   const read = records.every(({ openCalls }) => openCalls) ? fromCalls : fromLogs;
   const pages = await read(client, idsOf(records), each * records.length);
   const assistant_id = records.flatMap(assistantsBetweenCalls).map(({ id }) => id);
-  const logs = await client.logs('assistantlogs', { assistant_id }, each * assistant_id.length);
+  const logs = await client.assistantLogs({ assistant_id }, each * assistant_id.length);
 
   return ({ flow, assistants }: FlowRecord): Activity | undefined => {
     const automationAt = newest(pages.automation, flow.id);

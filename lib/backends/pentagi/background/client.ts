@@ -3,7 +3,7 @@ import type { HttpClient, RequestOptions } from '@/lib/background/http/http-clie
 import { parseResponse } from '@/lib/background/http/response';
 import { explainRefusal, graphqlError } from './errors';
 import { type Field, graphqlResponse, Queries } from './graphql';
-import { assistantLogRow, callRow, detail, type LogRow, logRow } from './rows';
+import { assistantLogRow, callRow, detail, messageRow } from './rows';
 
 /** Proxies commonly refuse request lines above 8 KB. */
 const longestUrl = 7000;
@@ -57,9 +57,12 @@ export class Client {
     return this.list('toolcalls', callRow, filters, size);
   }
 
-  logs(name: 'msglogs' | 'assistantlogs', filters: Filters, size = largestPage) {
-    const row: v.GenericSchema<unknown, LogRow> = name === 'msglogs' ? logRow : assistantLogRow;
-    return this.list(name, row, filters, size);
+  messages(filters: Filters, size = largestPage) {
+    return this.list('msglogs', messageRow, filters, size);
+  }
+
+  assistantLogs(filters: Filters, size: number) {
+    return this.list('assistantlogs', assistantLogRow, filters, size);
   }
 
   /** The newest rows of all flows that pass the filters. */

@@ -34,18 +34,18 @@ export class Reader {
   private readonly question = required('question', (records) => this.readPrompts(records));
   private readonly input = optional('input', (records) => this.readPrompts(records));
   private readonly activity = required('activity', (records) => readActivity(this.client, records));
-  private readonly assistantLogs = required('assistantLogs', (records) =>
-    this.readLogs('assistantlogs', records, 30),
+  private readonly assistantLogs = required('assistantLogs', async (records) =>
+    rowsByFlow(await this.client.assistantLogs({ flow_id: idsOf(records) }, 30 * records.length)),
   );
-  private readonly messages = optional('messages', (records) =>
-    this.readLogs('msglogs', records, 10),
+  private readonly messages = optional('messages', async (records) =>
+    rowsByFlow(await this.client.messages({ flow_id: idsOf(records) }, 10 * records.length)),
   );
   private readonly lastWait = optional('lastWait', async (records) => {
     const waits = await this.calls({ flow_id: idsOf(records), name: [waitTool] }, 1);
     return rowsByFlow(waits ?? { rows: [] });
   });
   private readonly asks = optional('asks', async (records) => {
-    const { rows } = await this.client.logs('msglogs', { flow_id: idsOf(records), type: ['ask'] });
+    const { rows } = await this.client.messages({ flow_id: idsOf(records), type: ['ask'] });
     return ({ flow }) => rows.some((row) => row.flow_id === flow.id);
   });
 
@@ -102,12 +102,7 @@ export class Reader {
 
   private async readPrompts(records: FlowRecord[]) {
     const task_id = records.flatMap(({ tasks }) => tasks.at(-1)?.id ?? []);
-    return rowsByFlow(await this.client.logs('msglogs', { task_id, type: ['ask', 'input'] }));
-  }
-
-  private async readLogs(name: 'msglogs' | 'assistantlogs', records: FlowRecord[], each: number) {
-    const filters = { flow_id: idsOf(records) };
-    return rowsByFlow(await this.client.logs(name, filters, each * records.length));
+    return rowsByFlow(await this.client.messages({ task_id, type: ['ask', 'input'] }));
   }
 
   /** Undefined before v2.1.0, where the route is unknown and redirects to the page. */

@@ -52,24 +52,17 @@ export const callRow = v.pipe(
   v.check((call) => call.subtask_id === undefined || call.task_id !== undefined, 'No task_id'),
 );
 
-export const logRow = v.object({
-  id,
-  type: v.string(),
-  message: words,
-  thinking: words,
-  flow_id: id,
-  assistant_id: v.optional(id),
-  subtask_id: v.optional(id),
-  created_at: time,
-});
+const logFields = { type: v.string(), message: words, flow_id: id, created_at: time };
 
-export const assistantLogRow = v.object({ ...logRow.entries, assistant_id: id });
+export const messageRow = v.object({ ...logFields, id, subtask_id: detail(id) });
+export const assistantLogRow = v.object({ ...logFields, thinking: words, assistant_id: id });
 
 export type FlowRow = v.InferOutput<typeof flowRow>;
 export type AssistantRow = v.InferOutput<typeof assistantRow>;
 export type TaskRow = v.InferOutput<typeof taskRow>;
 export type CallRow = v.InferOutput<typeof callRow>;
-export type LogRow = v.InferOutput<typeof logRow>;
+export type MessageRow = v.InferOutput<typeof messageRow>;
+export type AssistantLogRow = v.InferOutput<typeof assistantLogRow>;
 
 /** Turns a time by the server's clock into one by the browser's. */
 export type LocalTime = (serverTime: number) => number;
@@ -94,7 +87,7 @@ export interface Activity {
   /** Calls name no assistant, so this is of any. */
   assistantCallAt?: number;
   /** The newest log row of each assistant that is between calls. */
-  lastLogs: LogRow[];
+  lastLogs: AssistantLogRow[];
 }
 
 export interface SetUp {
@@ -121,11 +114,11 @@ export interface FlowRecord {
   /** Every row that says `running`, live or not. Absent if it is at rest, or none are listed. */
   openCalls?: CallRow[];
   /** The last task's questions and inputs. */
-  prompts: LogRow[];
-  assistantLogs: LogRow[];
+  prompts: MessageRow[];
+  assistantLogs: AssistantLogRow[];
   activity?: Activity;
   /** These two only for a flow that a tab shows. */
-  messages: LogRow[];
+  messages: MessageRow[];
   lastWait?: CallRow;
 }
 

@@ -5,7 +5,7 @@ import { describeArgs } from '@/lib/model/sanitize';
 import type { Actor, Call, Progress, Question } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import { pathOf } from '../../paths';
-import type { SessionInfo, ToolPart } from '../schema';
+import type { SessionInfo, Status, ToolPart } from '../schema';
 import type { StreamCoverage } from '../watch/stream-coverage';
 import { mcpServerOf, reconnectWarning } from './mcp';
 import type { Runs } from './runs';
@@ -44,6 +44,11 @@ function reportOf({ tool, state: { metadata = {} } }: ToolPart) {
   return tool === 'task' || Object.keys(metadata).length === 0 ? '' : JSON.stringify(metadata);
 }
 
+/** A retry that names no time, or a subagent that names no session, can't be told from a hang. */
+const isWaitUnknown = (status: Status | undefined, running: ToolPart[]) =>
+  (status?.type === 'retry' && status.next === undefined) ||
+  running.some((part) => part.tool === 'task' && !childIdOf(part));
+
 /** Neither a model's text nor a command's output is dated, so both count from when they're seen. */
 function progressOf({ runs, http, coverage }: SnapshotContext, info: SessionInfo): Progress {
   const message = runs.liveMessage(info.id);
@@ -51,10 +56,11 @@ function progressOf({ runs, http, coverage }: SnapshotContext, info: SessionInfo
   const running = parts.filter(({ state }) => state.status === 'running');
   const reports = running.flatMap((part) => reportOf(part) || []);
   const seenAt = runs.cache.observations.get(info.id)?.progressAt;
+  // A call that waits for the user looks just like a hung one, but for the list of requests.
+  const requestsReadAt = runs.cache.unreadRequests.get(info.directory);
   const progress = {
     mark: [message?.info.id, message?.parts.length, ...reports.map(digest)].join(),
-    // A call that waits for the user looks just like a hung one, but for the list of requests.
-    observedAt: runs.cache.unreadRequests.get(info.directory),
+    observedAt: isWaitUnknown(runs.cache.statuses.get(info.id), running) ? 0 : requestsReadAt,
   };
 
   if (running.length === 0 || reports.some(({ length }) => length >= keptOutputLength)) {

@@ -15,7 +15,7 @@ const Payload = v.variant('type', [
   event(['session.created', 'session.updated'], v.object({ info: SessionInfo })),
   event(['session.deleted'], v.object({ info: v.object({ id: v.string() }) })),
   event(['session.status'], v.object({ sessionID, status: Status })),
-  event(['message.updated'], v.object({ info: MessageInfo })),
+  event(['message.updated'], v.object({ info: v.object({ ...MessageInfo.entries, sessionID }) })),
   event(['message.removed', 'message.part.removed'], v.object({ sessionID })),
   event(['message.part.updated'], v.object({ part: Part })),
   event(['message.part.delta'], v.object({ sessionID })),
