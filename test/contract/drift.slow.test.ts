@@ -17,14 +17,8 @@ test.for(backends)(
       onTestFinished(() => app.close());
       return app;
     });
-    const t0 = performance.now();
-    const { wrong, needed, changes } = await replayChanged(
-      await record(backend, scene),
-      scene.except,
-    );
-    console.log(
-      JSON.stringify({ folder, wrong, needed, changes, ms: performance.now() - t0 }, null, 1),
-    );
+    const { wrong, needed } = await replayChanged(await record(backend, scene), scene.except);
     expect(wrong).toEqual([]);
+    if (scene.needs) expect(needed).toEqual(scene.needs);
   },
 );

@@ -66,6 +66,7 @@ export function changesOf({ exchanges, ids }) {
 
   const change = (name, place, edit) => ({
     name,
+    ...place,
     apply(message) {
       if (sources.get(message) !== place.source) return message.text;
       const value = parse(message.text);

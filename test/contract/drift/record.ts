@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
 import { ServerError } from '@/lib/model/failure';
@@ -35,6 +36,8 @@ export async function record(backend, { app, states, during = () => {}, stuckMs,
   const exchanges = [];
   const reads = new Map();
   const lifetime = new AbortController();
+  // Each request that is read again listens to it.
+  setMaxListeners(0, lifetime.signal);
 
   async function recorded(request, signal) {
     const response = await route(request, signal);

@@ -69,7 +69,7 @@ async function replay(recording, server) {
  *
  * - `wrong`: changes that gave a false `stuck`, a false end or an exception, and additions that
  *   made any difference. It must be empty.
- * - `needed`: fields without which a session is offline. A schema should need no unused one.
+ * - `needed`: by request or event, the names of the fields without which a session is offline.
  *
  * `except` has patterns for changes that no client could notice. Each must match a wrong one.
  */
@@ -80,13 +80,13 @@ export async function replayChanged(recording, except = []) {
     const key = keyOf(exchange.request);
     byRequest.set(key, [...(byRequest.get(key) ?? []), exchange]);
   }
-  const changes = changesOf(recording);
+  const changes = [{ name: 'unchanged', apply: ({ text }) => text }, ...changesOf(recording)];
   const wrong = [];
-  const needed = [];
+  const needed = new Map();
 
   vi.useFakeTimers();
   try {
-    for (const { name, apply } of [{ name: 'unchanged', apply: ({ text }) => text }, ...changes]) {
+    for (const { name, source, key, apply } of changes) {
       const { last, untrue } = await replay(recording, serverOf(byRequest, apply));
       if (!/^(remove|rename) /.test(name)) {
         for (const [id, state] of Object.entries(states)) {
@@ -95,8 +95,10 @@ export async function replayChanged(recording, except = []) {
       }
       if (untrue.size > 0) wrong.push(`${name}: ${[...untrue].join(', ')}`);
       if (name === 'unchanged' && untrue.size > 0) throw new Error(`Even ${wrong[0]}`);
-      const isOffline = Object.values(last).includes('offline');
-      if (isOffline && name.startsWith('remove ')) needed.push(name.replace('remove ', ''));
+      if (name.startsWith('remove ') && Object.values(last).includes('offline')) {
+        // Numbered names, such as a query's aliases, count as one.
+        needed.set(source, new Set(needed.get(source)).add(key.replace(/\d+$/, '#')));
+      }
     }
   } finally {
     vi.useRealTimers();
@@ -107,7 +109,6 @@ export async function replayChanged(recording, except = []) {
       ...wrong.filter((line) => !except.some((pattern) => pattern.test(line))),
       ...unused.map((pattern) => `nothing is wrong with ${pattern}`),
     ],
-    needed,
-    changes: changes.length,
+    needed: Object.fromEntries([...needed].map(([at, keys]) => [at, [...keys].sort().join(' ')])),
   };
 }

@@ -31,6 +31,12 @@ export default async function arrange(own) {
       [begins]: 'working',
       [asksLater]: 'needs-you',
     },
+    needs: {
+      'GET /session/*': 'directory id',
+      'GET /session/status': 'type',
+      'GET /session/*/message':
+        'created id info messageID parts role sessionID start state status time tool type',
+    },
     async during() {
       app.model.script('Go on', { dripMs: 1000 });
       app.model.script('Deploy', { calls: [needsPermission] });

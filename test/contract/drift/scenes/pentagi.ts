@@ -1,4 +1,4 @@
-import { everyState } from '../../../rig/pentagi/scenes.ts';
+import { everyState, neverStarted } from '../../../rig/pentagi/scenes.ts';
 import start from '../../backends/pentagi.ts';
 
 /** The stand-in, whose rows can be backdated, so the real thresholds hold. */
@@ -15,6 +15,7 @@ export default async function arrange(own) {
     .addAssistant('Helper', { ago: 1300 })
     .begin('Explain', { ago: 1210 })
     .stream('So', { ago: 1200 });
+  const settingUp = neverStarted(app.world, 'Setting up', { ago: 100, container: false });
   return {
     app,
     lengthMs: 5000,
@@ -25,9 +26,17 @@ export default async function arrange(own) {
       [flows.asking.id]: 'needs-you',
       [flows.slow.id]: 'slow',
       [flows.stuck.id]: 'stuck',
-      [flows.running.id]: 'working',
+      [flows.running.id]: 'waiting',
       [delegating.id]: 'working',
       [chatting.id]: 'working',
+      [settingUp.id]: 'working',
+    },
+    needs: {
+      'GET /api/v1/graphql': 'a# data flows id status subtasks t# updatedAt',
+      'GET /api/v1/toolcalls/':
+        'args created_at data flow_id id name status task_id toolcalls updated_at',
+      'GET /api/v1/msglogs/': 'created_at data flow_id id msglogs type',
+      'GET /api/v1/assistantlogs/': 'assistant_id assistantlogs created_at data flow_id type',
     },
   };
 }

@@ -17,5 +17,8 @@ export default async function arrange(own) {
       [(await calling(app, 'Hangs', hungTool)).id]: 'stuck',
       [(await calling(app, 'Prints', prints)).id]: 'working',
     },
+    needs: { 'GET /session/*': 'directory', 'GET /session/status': 'type' },
+    // A profile has no stream, and output that is no longer served looks like none being written.
+    except: [/^remove .*\.parts(\[\*\]\.state(\.metadata(\.output)?)?)?: working shown as stuck$/],
   };
 }
