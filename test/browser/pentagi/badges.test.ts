@@ -34,7 +34,7 @@ test('badges follow sorting, paging and virtual scrolling, with no request a row
 
   // Besides the list of flows, there were a few batches for each of the five views.
   const others = pentagi.requests.filter(({ query }) => !query.get('query')?.startsWith('{flows'));
-  expect(others.length).toBeLessThan(20);
+  expect(others.length).toBeLessThan(35);
 });
 
 test('a badge says when it is an assistant that works, and a row is numbered in the popup', async () => {

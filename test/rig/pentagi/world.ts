@@ -30,12 +30,14 @@ export function createWorld(version) {
     setUpFlow(title, options) {
       const fields = { status: 'created', container: false, loaded: false, ...options };
       const flow = Object.assign(world.addFlow(title, fields), { isBeingSetUp: true });
-      const { promise, resolve } = Promise.withResolvers();
-      const done = promise.then(() => {
+      let finish;
+      const done = new Promise((resolve) => {
+        finish = resolve;
+      }).then(() => {
         Object.assign(flow, { isBeingSetUp: false, loaded: true }).startTask(title);
       });
       world.locked(() => done);
-      return resolve;
+      return finish;
     },
     flow: (id) => flows.get(Number(id)),
     flows: () => [...flows.values()],
