@@ -64,7 +64,7 @@ test("a command's output is progress, and a prompt queued behind a hung call is 
     .toBeGreaterThan(queuedAt);
   expect((await backend.actor(loud.id)).calls).toMatchObject([{ timeoutMs: 600_000 }]);
   expect(await backend.actor(hung.id)).toEqual(before);
-  await Promise.all([hung.id, loud.id].map(app.abort));
+  await Promise.all([app.abort(hung.id), app.abort(loud.id)]);
 });
 
 test('a permission that is asked while watching is told of with no poll', async () => {

@@ -28,7 +28,7 @@ test('a revived worker that can read nothing still sends Force stop, and then co
   const { id } = await calling(app, 'Unread', hungTool);
   const tab = await open(id, 'working');
   proxy.setFault(({ url }, response, forward) => {
-    if (!url.endsWith('/abort')) return response.writeHead(502).end();
+    if (!url.includes('/abort')) return response.writeHead(502).end();
     proxy.setFault(undefined);
     forward();
   });

@@ -11,7 +11,7 @@ import {
 import { useLossyProxy, useOpenCode } from '../../rig/opencode/suite.ts';
 
 describe.each([
-  ['1.15.13', { release: '1.15.13' }],
+  ['1.15.0', { release: '1.15.0' }],
   ['1.17.19', { release: '1.17.19' }],
   ['as pinned', undefined],
 ])('OpenCode %s', (_, options) => {
@@ -29,12 +29,14 @@ describe.each([
     const tab = await browser.tabAt(id);
     await appears(tab, stopButton);
     await tab.reaches('stuck');
-    await expect
-      .poll(() => tab.badges())
-      .toMatchObject([
-        { session: id, state: 'stuck', beside: expect.stringContaining('Stocktake') },
-        { session: id, state: 'stuck', beside: expect.stringContaining('sync_inventory') },
-      ]);
+    const badge = (beside) => ({
+      session: id,
+      state: 'stuck',
+      beside: expect.stringContaining(beside),
+    });
+    // The older ones have no tabs in their title bar.
+    const tabs = app.isOlder ? [] : [badge('Stocktake')];
+    await expect.poll(() => tab.badges()).toMatchObject([...tabs, badge('sync_inventory')]);
     await type(tab, 'Are you back?');
     await tab.press('Force stop');
     await tab.reaches('idle');
@@ -43,7 +45,9 @@ describe.each([
   });
 
   test('Show it opens the subagent that asks', async () => {
-    const asks = subagent(app, 'Deploy', { calls: [needsPermission] });
+    // 1.15 refuses a command that has no description.
+    const command = ['bash', { ...needsPermission[1], description: 'Deploy' }];
+    const asks = subagent(app, 'Deploy', { calls: [command] });
     const { id, calls } = await calling(app, 'Release', asks);
     const tab = await browser.open(app.url(id));
     await tab.reaches('needs-you');

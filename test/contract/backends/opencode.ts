@@ -9,7 +9,7 @@ export default async function start() {
   return {
     origin: app.origin,
     tool: hungTool[0],
-    stops: /^POST \/session\/\w+\/abort( \{\})?$/,
+    stops: /^POST \/session\/\w+\/abort(\?directory=\S+)?( \{\})?$/,
     accepted: true,
     hang: async (title) => (await calling(app, title, hungTool)).id,
     async hangAgain(id, prompt) {

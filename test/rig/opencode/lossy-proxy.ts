@@ -32,14 +32,14 @@ export async function startLossyProxy(target) {
   return {
     ...server,
     requests,
-    aborts: () => requests.filter((request) => request.endsWith('/abort')),
+    aborts: () => requests.filter((request) => request.includes('/abort')),
     setFault(newFault) {
       fault = newFault;
     },
     /** Leaves one abort undelivered, and without a response. */
     loseNextAbort() {
       fault = ({ url }, _response, forward) => {
-        if (url.endsWith('/abort')) fault = undefined;
+        if (url.includes('/abort')) fault = undefined;
         else forward();
       };
     },

@@ -79,8 +79,8 @@ export function drive(server, model, { password }) {
 
   const transcript = (id) => api(`/session/${id}/message`);
   const parts = async (id) => (await transcript(id)).flatMap((message) => message.parts);
-  const send = (id, text) =>
-    api(`/session/${id}/prompt_async`, { body: { parts: [{ type: 'text', text }] } });
+  const send = (id, text, directory) =>
+    api(`/session/${id}/prompt_async`, { body: { parts: [{ type: 'text', text }] }, directory });
 
   async function status(id) {
     const { directory } = await api(`/session/${id}`);
@@ -92,14 +92,14 @@ export function drive(server, model, { password }) {
     model.script(prompt, ...turns);
     const asked = model.prompts.length;
     const { id } = await api('/session', { directory, body: { title: prompt } });
-    await send(id, prompt);
+    await send(id, prompt, directory);
     await until(`the model is asked "${prompt}"`, () => model.prompts.includes(prompt, asked), {
       timeoutMs: 90_000,
     });
     return id;
   }
 
-  const abort = (id) => api(`/session/${id}/abort`, { body: {} });
+  const abort = (id, directory) => api(`/session/${id}/abort`, { body: {}, directory });
   const requests = async (directory) => [
     ...(await api('/permission', { directory })),
     ...(await api('/question', { directory })),
@@ -108,7 +108,8 @@ export function drive(server, model, { password }) {
   async function clear(directory) {
     const sessions = await api('/session', { directory });
     if (sessions.length === 0) return;
-    for (const id of Object.keys(await api('/session/status', { directory }))) await abort(id);
+    for (const id of Object.keys(await api('/session/status', { directory })))
+      await abort(id, directory);
     for (const { id, parentID } of sessions) {
       if (!parentID) await api(`/session/${id}`, { method: 'DELETE', directory });
     }

@@ -18,8 +18,9 @@ export const tailLength = 12;
 
 const encode = encodeURIComponent;
 const sessionPath = (id: string) => `/session/${encode(id)}`;
-/** Without its exact directory, a busy session reads as idle. */
-const within = (directory: string, path: string) => `${path}?directory=${encode(directory)}`;
+/** Without its exact directory, a busy session reads as idle, and in early 1.15 survives an abort. */
+const within = (directory: string | undefined, path: string) =>
+  directory === undefined ? path : `${path}?directory=${encode(directory)}`;
 
 /** OpenCode's classic routes. Those under `/api` are blind to sessions that its page started. */
 export class Client {
@@ -77,8 +78,8 @@ export class Client {
     return { servers, others: await this.http.request(path, v.array(v.string())) };
   }
 
-  abort(id: string, signal: AbortSignal) {
-    return this.command(`${sessionPath(id)}/abort`, signal);
+  abort(directory: string | undefined, id: string, signal: AbortSignal) {
+    return this.command(within(directory, `${sessionPath(id)}/abort`), signal);
   }
 
   connectMcp(directory: string, name: string, signal: AbortSignal) {
@@ -96,7 +97,12 @@ export class Client {
   }
 
   /** Records a call as failed. The route replaces the whole part, so every field is sent back. */
-  async failPart({ id, sessionID, messageID }: ToolPart, error: string, signal: AbortSignal) {
+  async failPart(
+    directory: string | undefined,
+    { id, sessionID, messageID }: ToolPart,
+    error: string,
+    signal: AbortSignal,
+  ) {
     const path = `${sessionPath(sessionID)}/message/${encode(messageID)}`;
     const { parts } = await this.http.request(path, WholeMessage, { signal });
     const part = parts.find((candidate) => candidate.id === id);
@@ -106,7 +112,7 @@ export class Client {
     const end = this.serverNow();
     const state = { status: 'error', input, metadata, error, time: { start: end, ...time, end } };
     const options = { method: 'PATCH', json: { ...part, state }, signal };
-    await this.http.request(`${path}/part/${encode(id)}`, v.unknown(), options);
+    await this.http.request(within(directory, `${path}/part/${encode(id)}`), v.unknown(), options);
   }
 
   private serverNow() {

@@ -32,8 +32,9 @@ export function repairPlan(context: PlanContext, deps: PlanDeps): Plan {
     roundTrips: 2 * deps.runs.orphans(id).length + 1,
     verifyMs: second,
     async run(signal) {
+      const directory = deps.runs.cache.sessions.get(id)?.directory;
       for (const part of deps.runs.orphans(id)) {
-        await deps.client.failPart(part, interruption, signal);
+        await deps.client.failPart(directory, part, interruption, signal);
       }
     },
   };

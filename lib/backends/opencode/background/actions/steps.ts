@@ -21,7 +21,7 @@ export const abortStep = ({ client, runs }: PlanDeps, id: string, label: Message
   async run(signal) {
     // A cache that never saw the run would take the calls that are being closed for orphans.
     if (!runs.isRunning(id)) runs.cache.note(id, { endedAt: Date.now() });
-    await client.abort(id, signal);
+    await client.abort(runs.cache.sessions.get(id)?.directory, id, signal);
   },
 });
 
