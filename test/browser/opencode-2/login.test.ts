@@ -93,7 +93,7 @@ test("a site's switch for OpenCode holds for version 2", async () => {
   const options = await browser.openPage('options');
   const site = `[data-site="${scene.proxy.origin}"]`;
   await options.click(`${site} summary`);
-  await options.click(`${site} ::-p-text(Use OpenCode)`);
+  await options.click(`${site} ::-p-text(Use the OpenCode backend here)`);
   await expect.poll(() => tab.state()).toBeFalsy();
   expect((await browser.stored('settings')).sites[scene.proxy.origin].without).toEqual([
     'opencode',
