@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { parseCLI } from 'vitest/node';
+import { companionPlugin } from './modules/companion.ts';
 
 // `npm test` runs the short suite, unless it is given a file or a test's name to look for.
 const { filter, options } = parseCLI(['vitest', ...process.argv.slice(2)], {
@@ -18,8 +19,11 @@ const withRealApps = {
 };
 const inWorker = { setupFiles: 'test/setup/worker-globals.ts' };
 
+const root = fileURLToPath(new URL('.', import.meta.url));
+
 const project = (name, settings) => ({
-  resolve: { alias: { '@': fileURLToPath(new URL('.', import.meta.url)) } },
+  plugins: [companionPlugin(root)],
+  resolve: { alias: { '@': root } },
   test: { name, include: [`test/${name}/**/*.test.ts`], exclude: slow, ...settings },
 });
 

@@ -1,8 +1,10 @@
 import type { SessionReport, StateReport } from './protocol.ts';
 
 const tickMs = 500;
-/** Mere progress, and the processes' vital signs, are told this often. It is also the heartbeat. */
+/** The processes' vital signs are told this often. It is also the heartbeat. */
 const ticksPerBeat = 8;
+/** Mere progress is told at most this often. */
+const progressGapMs = 2000;
 
 export interface Reporter {
   /** `isFull` adds what only a stop needs. */
@@ -13,9 +15,11 @@ export interface Reporter {
 
 /** What is worth telling at once. */
 const outlineOf = (report: SessionReport | null | undefined) => {
-  const { runId, calls = [], dialogs, retry, isCompacting } = report?.run ?? {};
-  const ids = calls.map(({ id }) => id);
-  return JSON.stringify([runId, ids, dialogs, retry, isCompacting, report?.refusedAt]);
+  const { run, refusedAt, endedAt } = report ?? {};
+  const { runId, calls = [], dialogs, retry, isCompacting, progressAt = 0 } = run ?? {};
+  const movedAt = Math.max(progressAt, ...calls.map(({ updatedAt = 0 }) => updatedAt));
+  const what = [runId, calls.map(({ id }) => id), dialogs, retry, isCompacting];
+  return JSON.stringify([what, Math.floor(movedAt / progressGapMs), refusedAt, endedAt]);
 };
 
 /**

@@ -51,7 +51,7 @@ export class Companion implements Reporter {
     const sessions = [...this.sessions()].map(([id, it]) => [id, this.report(it, isFull)] as const);
     const unloaded = isFull ? [...this.supervisor.endings.keys()] : [];
     return {
-      version,
+      at: Date.now(),
       endsProcesses: this.supervisor.endsProcesses,
       seesProcesses: listProcesses !== undefined,
       running: [...this.registry].flatMap(([id, live]) =>
@@ -124,7 +124,7 @@ export class Companion implements Reporter {
     const { inner } = live;
     const report = {
       run: reportRun(session, this.supervisor, this.restarts.wasPrompted(id)),
-      hasEnded: progress.hasEnded,
+      endedAt: progress.endedAt,
       refusedAt: this.restarts.refusedAt(id),
     };
     if (!isFull) return report;

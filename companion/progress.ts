@@ -15,7 +15,7 @@ export class Progress {
   at?: number;
   retry?: RunReport['retry'];
   finished: RunReport['finished'] = [];
-  hasEnded = false;
+  endedAt?: number;
   private knownRunId?: string;
   private readonly live: Live;
 
@@ -43,7 +43,7 @@ export class Progress {
     const { type, message, attempt, maxAttempts, errorMessage, delayMs = 0 } = event;
     if (!notProgress.includes(type) || event.parentToolCallId) this.at = Date.now();
     if (type === 'message_start') this.retry = undefined;
-    if (type === 'agent_start' || type === 'agent_end') this.hasEnded = type === 'agent_end';
+    if (type === 'agent_end') this.endedAt = Date.now();
     if (type === 'auto_retry_start' || type === 'summarization_retry_scheduled') {
       this.retry = { attempt, maxAttempts, errorMessage, until: Date.now() + delayMs };
     }

@@ -62,8 +62,8 @@ export interface EndingReport {
 export interface SessionReport {
   /** Only while its agent runs: not for a `!` command or a compaction by themselves. */
   run?: RunReport;
-  /** It was seen to end with every call answered. */
-  hasEnded?: boolean;
+  /** When its last run ended. That of a short run may be all that is seen of it. */
+  endedAt?: number;
   /** When an extension last tried to start it again after a stop. */
   refusedAt?: number;
   /** These two only in the answer to a request. */
@@ -72,7 +72,7 @@ export interface SessionReport {
 }
 
 export interface StateReport {
-  version: number;
+  at: number;
   endsProcesses: boolean;
   /** False on a system whose processes it can't list. */
   seesProcesses: boolean;

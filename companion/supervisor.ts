@@ -25,6 +25,7 @@ export class Supervisor {
   /** By session. */
   readonly endings = new Map<string, EndingReport & { pending: number; offered: Set<string> }>();
   private readonly calls = new Map<Call, Vitals>();
+  private sampledAt = 0;
 
   add(call: Call) {
     this.calls.set(call, new Vitals(call.startedAt));
@@ -65,7 +66,8 @@ export class Supervisor {
   sample() {
     const now = Date.now();
     const due = [...this.calls].filter(([call]) => now - call.startedAt > youngCallMs);
-    if (due.length === 0 || !listProcesses) return;
+    if (due.length === 0 || !listProcesses || now - this.sampledAt < youngCallMs) return;
+    this.sampledAt = now;
     const ownership = this.look(listProcesses());
     for (const [call, vitals] of due) {
       const { certain, likely } = ownership.of(call);

@@ -1,4 +1,5 @@
 import type { Receipt } from '@/lib/model/action';
+import { type Diagnosis, isComputing } from '@/lib/model/diagnose';
 import { type Call, findActor } from '@/lib/model/snapshot';
 import { duration, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
@@ -14,10 +15,11 @@ export function statusName({ state, journal }: SessionView) {
   return t(action === 'skip' || action === 'repair' ? `doing_${action}` : 'doing_other');
 }
 
-/** The page contract's `data-reason`: why a session is slow or stuck. */
+/** The page contract's `data-reason`: why a session is in its state. */
 export function reasonOf(session: SessionView) {
   const { state, reason } = worstActor(session).diagnosis;
-  return state === session.state && reason !== 'snoozed' ? reason : undefined;
+  const own = state === session.state && reason !== 'snoozed' ? reason : undefined;
+  return own ?? (session.restart && 'restarted');
 }
 
 /** Undefined for a session's only actor, which needs no name. */
@@ -51,6 +53,25 @@ export function limitOf({ diagnosis: { state, until } }: ActorView, now: () => n
   if (until === undefined || state === 'waiting') return undefined;
   const leftMs = until - now();
   return leftMs > 0 ? t('time_gives_up', duration(leftMs)) : t('time_overdue', duration(-leftMs));
+}
+
+/** `npm · no output 4:12 · no CPU, disk or network for 4:10`, or `cc1plus · computing, 98% CPU` */
+export function vitalsOf({ call, quietSince = Infinity }: Diagnosis, now: number) {
+  if (!call?.vitals) return undefined;
+  const { name, cpuPercent, bytesPerS, activeAt } = call.vitals;
+  const megabytes = (bytesPerS ?? 0) / 1e6;
+  if (isComputing(call, now)) {
+    return megabytes > cpuPercent / 20
+      ? joined(name, t('vitals_transferring', megabytes.toFixed(1)))
+      : joined(name, t('vitals_computing', cpuPercent));
+  }
+  const isQuiet = (since: number) => now - since >= noticeableQuietMs;
+  const idleKey = bytesPerS === undefined ? 'vitals_no_cpu' : 'vitals_idle';
+  return joined(
+    name,
+    isQuiet(quietSince) && t('vitals_no_output', duration(now - quietSince)),
+    isQuiet(activeAt) ? t(idleKey, duration(now - activeAt)) : t('vitals_light'),
+  );
 }
 
 export const joined = (...parts: (string | false | undefined)[]) =>

@@ -2,12 +2,15 @@ import { useEffect, useState } from 'preact/hooks';
 import { failureOf } from '@/lib/model/failure';
 import type { ServerId } from '@/lib/model/views';
 import { failureText, t, translate } from '@/lib/platform/i18n';
-import { type CompanionResponse, type CompanionStatus, sendMessage } from '@/lib/platform/messages';
+import {
+  type CompanionAction as Action,
+  type CompanionResponse,
+  type CompanionStatus,
+  sendMessage,
+} from '@/lib/platform/messages';
 import { Button, Buttons } from '../common/button';
 import { Source } from '../common/receipt';
-import { Mistake } from './fields';
-
-type Action = 'status' | 'install' | 'remove';
+import { Check, Mistake } from './fields';
 
 function describe({ installed, bundledVersion }: CompanionStatus) {
   if (!installed) return t('companion_state_absent');
@@ -26,7 +29,7 @@ function mistakeOf(action: Action, { failure }: CompanionResponse, status?: Comp
   const path = action === 'remove' && status?.installed?.path;
   if (!reason && !path) return undefined;
   return [
-    action !== 'status' && t(`companion_${action}_failed`),
+    (action === 'install' || action === 'remove') && t(`companion_${action}_failed`),
     ...(reason ?? []),
     path && t('companion_remove_by_hand', path),
   ]
@@ -58,13 +61,24 @@ export function Companion({ origin, backend }: ServerId) {
   useEffect(() => void ask('status'), [origin, backend]);
 
   if (!status) return <Mistake>{mistake}</Mistake>;
-  const { installed, bundledVersion } = status;
+  const { installed, bundledVersion, endsProcesses } = status;
   const about = translate(status.name);
   return (
     <div class="stack">
       <h3>{about}</h3>
       <p role="status">{isBusy ? t('add_on_busy') : describe(status)}</p>
       {!installed && <p class="faint">{translate(status.explanation)}</p>}
+      {installed && installed.version > 0 && installed.version < bundledVersion && (
+        <p class="faint">{translate(status.news)}</p>
+      )}
+      {endsProcesses !== undefined && (
+        <Check
+          checked={endsProcesses}
+          onChange={(isOn) => ask(isOn ? 'end-processes' : 'keep-processes')}
+        >
+          {t('companion_ends_processes')}
+        </Check>
+      )}
       <Source source={status.source} />
       <Buttons>
         {(installed?.version ?? 0) < bundledVersion && (

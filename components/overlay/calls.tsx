@@ -5,7 +5,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
 import { tickingNow } from '../common/now';
 import { Scrollable } from '../common/receipt';
-import { joined, limitOf } from '../common/wording';
+import { joined, limitOf, vitalsOf } from '../common/wording';
 import { ConfirmedButton } from './confirmed-button';
 import { Slots, useHover } from './slots';
 
@@ -58,6 +58,15 @@ function CallRow({ call, ...props }: Props & { call: Call }) {
         ) : (
           <code class="faint one-line">{call.args}</code>
         ))}
+      {isBlocker && call.output && (
+        <figure class="output">
+          <figcaption class="faint">{t('card_output')}</figcaption>
+          <Scrollable>{call.output}</Scrollable>
+        </figure>
+      )}
+      {isBlocker && isTimed && call.vitals && (
+        <p class="faint vitals">{vitalsOf(actor.diagnosis, tickingNow())}</p>
+      )}
       {call.child && call.child.calls.length > 0 && <Calls {...props} calls={call.child.calls} />}
     </div>
   );

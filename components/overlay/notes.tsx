@@ -4,6 +4,7 @@ import { findActor } from '@/lib/model/snapshot';
 import type { SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { stateName, t, translate } from '@/lib/platform/i18n';
+import { LeftoversNotice, RestartNotice } from '../common/after-stop';
 import { Button, Buttons } from '../common/button';
 import { AutoStopNotice } from '../common/notices';
 import { remarksOf, Scrollable } from '../common/receipt';
@@ -97,6 +98,8 @@ interface Props extends SessionProps {
 export const SessionNotes = ({ isOpen, isInPill, showsOffers, ...props }: Props) => (
   <>
     {!isOpen && <ReceiptNote {...props} isInPill={isInPill} />}
+    <LeftoversNotice {...props} />
+    <RestartNotice {...props} />
     <RunEndNote {...props} />
     <AutoStopNotice {...props} />
     {showsOffers && !props.session.journal && <OfferWarnings {...props} />}

@@ -14,6 +14,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { failureText, stateName, t, translate } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { CancelButton, StopButton } from '../common/action-buttons';
+import { LeftoversNotice, RestartNotice } from '../common/after-stop';
 import { Button } from '../common/button';
 import { AutoStopNotice } from '../common/notices';
 import { tickingNow } from '../common/now';
@@ -106,6 +107,8 @@ function Notices(props: SessionProps) {
           {remarks}
         </p>
       )}
+      <LeftoversNotice {...props} />
+      <RestartNotice {...props} />
       {!server.failure && <VersionNotice {...props} />}
       {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
       {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}

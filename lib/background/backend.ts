@@ -45,10 +45,12 @@ export interface Connection {
   stopRequests: StopRequests;
   /** The app's version, for a report. It is asked for after a failure, so it should need little. */
   version?(): Promise<string | undefined>;
+  /** Where the server itself can keep a session from being started by anything but its user. */
+  hold?(id: string, isOn: boolean): Promise<void>;
   companion?: Companion;
 }
 
-/** How to tell that the app's own page has asked for a stop. */
+/** How to tell that the app's own page has asked for a stop, or sent a prompt. */
 export interface StopRequests {
   /** Only requests to these are seen. `*` stands for any text. */
   paths: string[];
@@ -56,6 +58,11 @@ export interface StopRequests {
   graceMs: number;
   /** Whom the request tells to stop, if it is a stop. The actor defaults to the session's id. */
   match(request: PageRequest): { sessionId: string; actorId?: string } | undefined;
+  /**
+   * The session in which the request begins or resumes a run, if it may. Without this, no run is
+   * said to have started by itself.
+   */
+  prompted?(request: PageRequest): string | undefined;
 }
 
 export interface PageRequest {
@@ -73,4 +80,5 @@ export interface Companion {
   status(): Promise<CompanionStatus>;
   install(): Promise<void>;
   remove(): Promise<void>;
+  setEndsProcesses(isOn: boolean): Promise<void>;
 }

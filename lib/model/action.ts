@@ -7,6 +7,8 @@ export interface Actions {
   stop: true;
   skip: true;
   repair: true;
+  /** Ends what a stop has left running. */
+  end: true;
 }
 
 export type ActionName = keyof Actions;
@@ -20,6 +22,16 @@ export interface ActionRequest {
   callId?: string;
   /** Text that the action carries, such as the prompt of a remedy. */
   input?: string;
+  /** The ids of the leftovers to end. */
+  targets?: string[];
+}
+
+/** Something of a run that goes on after its stop. It is ended only at the user's word. */
+export interface Leftover {
+  kind: 'process' | 'subagent' | 'shell';
+  id: string;
+  /** Its command, or its title. */
+  name: string;
 }
 
 /** Asked of the user before a step that changes the server for good. */
@@ -64,6 +76,7 @@ export interface Journal {
   /** The ids of the steps that the user has agreed to. */
   consentedSteps?: string[];
   automatic?: boolean;
+  leftovers?: Leftover[];
 }
 
 export interface Receipt extends Journal {

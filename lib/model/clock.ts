@@ -11,6 +11,8 @@ export interface Decisions {
 /** What is remembered of one run between readings. */
 export interface Clock extends Decisions {
   progressAt: number;
+  /** When the run was first seen. */
+  seenFrom?: number;
   mark?: string;
   /** The last time that the run was asking the user. A call's limit counts from there. */
   askedAt?: number;
@@ -53,7 +55,11 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   const members = withSubagents(actor);
   const { at, mark, isDated } = progressOf(members);
   const known = previous && isSameRun(previous.runId, actor.runId) ? previous : undefined;
-  const clock: Clock = { progressAt: isDated && at !== undefined ? at : now, ...known };
+  const clock: Clock = {
+    progressAt: isDated && at !== undefined ? at : now,
+    seenFrom: now,
+    ...known,
+  };
 
   // A first mark counts as progress now, unless the snapshot also dates the last progress.
   const hasMoved = clock.mark === undefined ? at === undefined : mark !== clock.mark;

@@ -8,13 +8,20 @@ import {
   withSubagents,
 } from './snapshot';
 import { type State, worstOf } from './states';
-import { second } from './time';
+import { minute, second } from './time';
 
 const defaultGraceMs = 30 * second;
+/** A loop that spins for ever computes too, so that is taken for work only for so long. */
+const longestComputingMs = 30 * minute;
+/** Processes are measured every few seconds. */
+const vitalsLagMs = 10 * second;
+
+export const isComputing = ({ vitals }: Pick<Call, 'vitals'>, now: number) =>
+  vitals?.busyAt !== undefined && now - vitals.busyAt < vitalsLagMs;
 
 export interface Diagnosis {
   state: State;
-  reason?: 'stop-ignored' | 'overdue' | 'quiet' | 'repeating' | 'snoozed';
+  reason?: 'stop-ignored' | 'overdue' | 'quiet' | 'computing' | 'repeating' | 'snoozed';
   /** The call that holds the run up. */
   call?: Omit<Call, 'child'>;
   /** The last progress, moved on by the time that nobody watched. */
@@ -99,14 +106,27 @@ function diagnoseLeaf(
     rules.push({ reason: 'quiet', leftMs: (time) => limits.stuckMs - quietAt(time) });
   }
 
+  const reprieveMs = (time: number) => {
+    if (call?.vitals?.busyAt === undefined) return Number.NEGATIVE_INFINITY;
+    const idleMs = watchedBetween(call.vitals.busyAt, time, blind);
+    const leftMs = Math.max(limits.stuckMs, vitalsLagMs) - idleMs;
+    return Math.min(leftMs, call.startedAt + longestComputingMs - time);
+  };
+  const leftAt = (time: number) =>
+    Math.max(reprieveMs(time), Math.min(...rules.map(({ leftMs }) => leftMs(time))));
+
   const observedAt = Math.min(options.seenAt, owner.progress.observedAt ?? now);
   const quietMs = quietAt(observedAt);
   const common = { call: blocker, quietSince: options.seenAt - quietMs, until };
-  const broken = rules.find(({ leftMs }) => leftMs(Math.min(observedAt, options.inspectedAt)) <= 0);
-  if (broken) return { ...common, state: 'stuck', reason: broken.reason };
+  const provenAt = Math.min(observedAt, options.inspectedAt);
+  const broken = rules.find(({ leftMs }) => leftMs(provenAt) <= 0);
+  if (broken && leftAt(provenAt) <= 0) return { ...common, state: 'stuck', reason: broken.reason };
 
-  const stuckAt = now + Math.min(...rules.map(({ leftMs }) => leftMs(now)));
-  if (quietMs >= limits.slowMs) return { ...common, state: 'slow', reason: 'quiet', stuckAt };
+  const stuckAt = now + leftAt(now);
+  if (quietMs >= limits.slowMs) {
+    const reason = call && isComputing(call, observedAt) ? 'computing' : 'quiet';
+    return { ...common, state: 'slow', reason, stuckAt };
+  }
   if (owner.repeating) return { ...common, state: 'slow', reason: 'repeating', stuckAt };
   return { ...common, state: 'working', stuckAt };
 }

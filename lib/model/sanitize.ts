@@ -7,11 +7,29 @@ export const line = (value: string, length: number) =>
 const words = <Words extends Message | string | undefined>(value: Words, length: number) =>
   typeof value === 'string' ? clip(value, length) : value;
 
+const outputLines = 6;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours begin with one
+const terminalCodes = /\u001b\[[\d;?]*[a-z]/gi;
+
+/** As a terminal would show them: a carriage return overwrites its line. */
+const lastLines = (output: string) =>
+  output
+    .slice(-4000)
+    .replace(terminalCodes, '')
+    .split('\n')
+    .map((text) => text.trimEnd().split('\r').at(-1) ?? '')
+    .filter(Boolean)
+    .slice(-outputLines)
+    .map((text) => clip(text, 200))
+    .join('\n');
+
 const sanitizeCall = (call: Call): Call => ({
   ...call,
   tool: line(call.tool, 60),
   args: clip(call.args, 2000),
   summary: call.summary && line(call.summary, 200),
+  output: call.output && lastLines(call.output),
+  vitals: call.vitals && { ...call.vitals, name: line(call.vitals.name, 40) },
   child: call.child && sanitizeActor(call.child),
 });
 

@@ -27,6 +27,12 @@ export interface Actor {
   phase: Phase;
   /** Differs from run to run, so that a stop can't hit a newer one. */
   runId?: string;
+  /** When that run began, if that is known. */
+  startedAt?: number;
+  /** The server itself knows that a person's prompt began it. */
+  wasPrompted?: boolean;
+  /** When the server last kept something from starting it again after a stop. */
+  restartRefusedAt?: number;
   /** What runs when no call does. The default is the model. */
   work?: Message;
   /** The calls without a result, oldest first. */
@@ -57,10 +63,26 @@ export interface Call {
   /** How long a healthy stop may take during this call, where that is longer than the app's usual. */
   stopGraceMs?: number;
   thresholds?: ThresholdOverrides;
+  /** The end of what it has printed. */
+  output?: string;
+  vitals?: Vitals;
   /** The subagent that the call waits on. */
   child?: Actor;
   /** Present when the call can be failed alone. `confirm` says what else that would hit. */
   skip?: { confirm?: Message };
+}
+
+/** What a call's processes do. */
+export interface Vitals {
+  /** The busiest of them. */
+  name: string;
+  cpuPercent: number;
+  /** What they read and write. Absent where the system doesn't say. */
+  bytesPerS?: number;
+  /** When they last did anything at all. */
+  activeAt: number;
+  /** When they last did enough to count as work. */
+  busyAt?: number;
 }
 
 export interface Progress {

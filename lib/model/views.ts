@@ -63,7 +63,23 @@ export interface SessionView extends Omit<Session, 'actors'> {
   followedEnd?: RunEnd;
   /** An actor was seen to run and then fail. It stands until it is dismissed. */
   failedRun?: RunEnd;
+  restart?: Restart;
+  hold?: Hold;
   hasPromptsToHandBack?: boolean;
+}
+
+/** A run began by itself just after a stop, or would have. */
+export interface Restart {
+  actorId: string;
+  at: number;
+  wasRefused?: boolean;
+}
+
+/** Keep stopped: until the user's next prompt, each new run of the actor is stopped. */
+export interface Hold {
+  actorId: string;
+  at: number;
+  stops: number;
 }
 
 export interface RunEnd {

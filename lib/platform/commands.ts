@@ -25,6 +25,7 @@ export function commandsFor(
     consent: (stepId: string) => sendWithRetry('consent', { ...ref, stepId }),
     keepWaiting: () => sendWithRetry('keepWaiting', ref),
     follow: (actorId?: string) => sendWithRetry('follow', { ...ref, actorId }),
+    hold: (actorId?: string) => sendWithRetry('hold', { ...ref, actorId }),
     cancelAutoStop: () => sendWithRetry('cancelAutoStop', ref),
     dismiss: () => sendWithRetry('dismiss', ref),
     claimPrompts: () => sendWithRetry('claimPrompts', ref),

@@ -31,6 +31,8 @@ export interface Commands {
   keepWaiting(data: SessionRef): void;
   /** With no actor, stops following. */
   follow(data: SessionRef & { actorId?: string }): void;
+  /** Keep stopped. With no actor, ends that. */
+  hold(data: SessionRef & { actorId?: string }): void;
   cancelAutoStop(data: SessionRef): void;
   dismiss(data: SessionRef): void;
   pollNow(data: { server: string }): void;
@@ -39,7 +41,7 @@ export interface Commands {
 
   // From the popup or the options.
   goTo(data: Destination): void;
-  companion(data: { server: ServerId; action: 'status' | 'install' | 'remove' }): CompanionResponse;
+  companion(data: { server: ServerId; action: CompanionAction }): CompanionResponse;
   /** `session` is a session's address or id. */
   testProfile(data: { source: string; session: string }): Trial;
 }
@@ -52,13 +54,19 @@ export interface Destination {
   path?: string;
 }
 
+export type CompanionAction = 'status' | 'install' | 'remove' | 'end-processes' | 'keep-processes';
+
 export interface CompanionStatus {
   name: Message;
   /** What it is, and where it goes. */
   explanation: Message;
   source: string;
   bundledVersion: number;
+  /** What an update would add. */
+  news: Message;
   installed?: { version: number; path: string };
+  /** Absent where the installed version, or the server's system, can't. */
+  endsProcesses?: boolean;
 }
 
 export interface CompanionResponse {

@@ -26,7 +26,7 @@ export interface HistoryEntry {
 /** Format 1 has `order` for a receipt's request, and `trouble` for a failure. */
 type StoredReceipt = Omit<
   Receipt,
-  'request' | 'failure' | 'steps' | 'consent' | 'consentedSteps' | 'remarksOnceEnded'
+  'request' | 'failure' | 'steps' | 'consent' | 'consentedSteps' | 'remarksOnceEnded' | 'leftovers'
 > & {
   order: ActionRequest;
   trouble?: Failure;
@@ -41,6 +41,7 @@ export function toStoredReceipt(receipt: Receipt): StoredReceipt {
     steps,
     consent: _consent,
     remarksOnceEnded: _later,
+    leftovers: _leftovers,
     consentedSteps,
     ...same
   } = receipt;

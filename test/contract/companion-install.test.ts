@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -10,7 +10,6 @@ import { until } from '../rig/until.ts';
 import { connect, stopRequest } from './connect.ts';
 
 const pi = useApp('pi-web');
-const source = readFileSync(companionSource, 'utf8');
 const registered = async () => (await pi.readSettings()).packages ?? [];
 
 /** A link whose `connection` and saved state can be reached. */
@@ -40,14 +39,14 @@ test("install, update and remove leave another session's call alone, and no sess
   await until('the call runs', () => existsSync(`${gate}.waits`));
   const { companion, link } = await open();
 
-  await putCompanion(source.replace('const version = 1;', 'const version = 7;'));
+  await putCompanion(companionSource.replace('const version = 2;', 'const version = 7;'));
   expect((await companion.status()).installed.version).toBe(7);
   await companion.install();
-  expect((await companion.status()).installed.version).toBe(1);
+  expect((await companion.status()).installed.version).toBe(2);
   await companion.remove();
   expect((await companion.status()).installed).toBeUndefined();
   await companion.install();
-  expect((await companion.status()).installed.version).toBe(1);
+  expect((await companion.status()).installed.version).toBe(2);
 
   await writeFile(gate, '');
   await expect.poll(async () => JSON.stringify(await pi.results(id))).toContain('went on');

@@ -45,6 +45,7 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
           session,
           actor: findActor(session, request.actorId) ?? session.actors[0],
           stopIgnored: false,
+          wasPrompted: () => false,
           stepRecord,
           reread: read,
           keepPrompts: async (prompts) => prompts.map((it) => link.keptPrompts.add(it)),

@@ -11,7 +11,7 @@ export const assistantIdOf = (actorId: string) => actorId.match(/^assistant-(\d+
 export type Remedy = 'fresh' | 'start' | 'discard';
 
 declare module '@/lib/model/action' {
-  interface Actions extends Record<Remedy, true> {}
+  interface Actions extends Record<Remedy | 'finish', true> {}
 }
 
 export interface Step {
@@ -41,6 +41,8 @@ export interface WaitReport {
 export interface FlowDetails {
   status: Status | 'deleted';
   provider: string;
+  /** The name of its container, while that runs. */
+  container?: string;
   /** Its set-up got so far that input may start it. */
   isStartable?: boolean;
   /** It is known, and not merely likely, that its set-up will never finish. */
@@ -61,3 +63,9 @@ export interface FlowDetails {
 /** Empty for a flow that has never been read whole. */
 export const detailsOf = ({ details = {} }: Pick<Session, 'details'>) =>
   details as Partial<FlowDetails>;
+
+/** A line for a shell. The name is the server's, so anything but a plain one is quoted. */
+export const listProcesses = (container: string) =>
+  /^\w[\w.-]*$/.test(container)
+    ? `docker top ${container}`
+    : `docker top -- '${container.replaceAll("'", `'\\''`)}'`;

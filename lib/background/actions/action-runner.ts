@@ -18,7 +18,15 @@ export class ActionRunner {
     const actor = session && findActor(session, request.actorId);
     const blocker = actor && (findCall(actor, request.callId) ?? actor.diagnosis.call);
     const call = blocker && { tool: blocker.tool, args: blocker.args };
-    void this.run({ request, call, startedAt: Date.now(), steps: [], automatic });
+    const leftovers = request.action === 'end' ? session?.receipt?.leftovers : undefined;
+    // Only what a receipt has named can be ended.
+    if (request.targets?.some((id) => !leftovers?.some((one) => one.id === id))) return;
+    void this.run({ request, call, startedAt: Date.now(), steps: [], automatic, leftovers });
+  }
+
+  /** Stops each run that has begun in a session which the user wants kept stopped. */
+  enforceHolds() {
+    for (const request of this.watcher.store.takeHeldRuns()) this.start(request);
   }
 
   /** Goes on with a plan that stopped to ask. There is no other way to a step that needs consent. */
@@ -53,7 +61,7 @@ export class ActionRunner {
     const receipt = await runPlan(journal, {
       read: () => watcher.read(sessionId),
       fallback: () => this.fallbackFor(journal),
-      plan: (session, stepRecord) => this.plan(journal.request, session, stepRecord),
+      plan: (session, stepRecord) => this.plan(journal, session, stepRecord),
       save(progress) {
         watcher.store.saveJournal(progress);
         return watcher.publish();
@@ -78,7 +86,7 @@ export class ActionRunner {
   }
 
   private async plan(
-    request: ActionRequest,
+    { request, startedAt }: Journal,
     session: Session,
     stepRecord: PlanContext['stepRecord'],
   ) {
@@ -91,6 +99,7 @@ export class ActionRunner {
       session,
       actor: findActor(session, actorId) ?? session.actors[0],
       stopIgnored: watcher.store.wasStopIgnored(sessionId, actorId),
+      wasPrompted: () => watcher.store.wasPromptedSince(sessionId, startedAt),
       stepRecord,
       reread: () => watcher.read(sessionId),
       keepPrompts: (prompts) => watcher.prompts.keep(sessionId, prompts),

@@ -8,6 +8,7 @@ import {
 import { isSameRun } from '@/lib/model/clock';
 import type { Failure } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
+import { line } from '@/lib/model/sanitize';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import { delay, second, timeout, unlessAborted } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
@@ -178,12 +179,14 @@ class PlanRunner {
     const actor = findActor(session, request.actorId);
     const hasGainedId =
       request.runId === undefined && actor?.phase === 'running' && actor.runId !== undefined;
-    if (hasGainedId && !this.hasActed) {
+    const beganLater = hasGainedId && (actor.startedAt ?? 0) > this.journal.startedAt;
+    if (hasGainedId && !this.hasActed && !beganLater) {
       this.journal = { ...this.journal, request: { ...request, runId: actor.runId } };
     }
     // It may be the run that was meant, or one that began once a step had ended that.
     const isInDoubt = hasGainedId && this.hasActed;
-    this.hasNewerRun = isInDoubt || !isSameRun(request.runId, actor?.runId);
+    const isAnother = isInDoubt || beganLater || !isSameRun(request.runId, actor?.runId);
+    this.hasNewerRun = isAnother && !this.plan?.spansRuns;
     if (!this.readFailure && this.plan?.reached(session)) {
       return { outcome: this.steps.length > 0 ? 'settled' : 'already-idle' };
     }
@@ -265,10 +268,20 @@ class PlanRunner {
       ...verdict,
       steps: structuredClone(this.steps),
       endedAt: Date.now(),
+      leftovers: this.leftovers(outcome),
       headline: outcome === 'settled' ? this.plan?.done : undefined,
       remarks: [...this.whatWasSent(outcome), ...(this.plan?.remarks?.(outcome, this.steps) ?? [])],
       remarksOnceEnded: isOpen(outcome) ? this.plan?.remarks?.('settled', this.steps) : undefined,
     };
+  }
+
+  private leftovers(outcome: Outcome) {
+    const { leftovers = [], request } = this.journal;
+    const isDone = outcome === 'settled' || outcome === 'already-idle';
+    const earlier = leftovers.filter(({ id }) => !(isDone && request.targets?.includes(id)));
+    const found = (outcome === 'settled' && this.plan?.leftovers?.()) || [];
+    const all = [...earlier, ...found.map((one) => ({ ...one, name: line(one.name, 200) }))];
+    return all.length > 0 ? all : undefined;
   }
 
   private whatWasSent(outcome: Outcome) {

@@ -1,4 +1,4 @@
-import type { ActionRequest, Consent, Outcome, StepRecord } from '@/lib/model/action';
+import type { ActionRequest, Consent, Leftover, Outcome, StepRecord } from '@/lib/model/action';
 import type { Message } from '@/lib/model/message';
 import { type Actor, findActor, findCall, type Json, type Session } from '@/lib/model/snapshot';
 
@@ -13,6 +13,8 @@ export interface PlanContext {
   actor: Actor;
   /** An earlier stop of this run, the app's or ours, had no effect. */
   stopIgnored: boolean;
+  /** Whether the app's page has sent this session a prompt since the action was asked for. */
+  wasPrompted(): boolean;
   /** The journal's record of a step, once it has begun, in this worker or an ended one. */
   stepRecord(id: string): StepRecord | undefined;
   /** Reads the session now, and shows it. */
@@ -32,6 +34,10 @@ export interface Plan {
   finish?(signal: AbortSignal): Promise<void>;
   /** What may remain, or what to do next. */
   remarks?(outcome: Outcome, steps: StepRecord[]): Message[];
+  /** What is known to go on after a success. Asked after `finish`. */
+  leftovers?(): Leftover[];
+  /** It is not about one run, so another that begins doesn't end it. */
+  spansRuns?: boolean;
   /** The receipt's headline on success, for an action other than a stop or a skip. */
   done?: Message;
 }

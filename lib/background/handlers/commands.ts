@@ -24,6 +24,7 @@ const serverCommands: {
   consent: ({ actions }, { sessionId, stepId }) => actions.consent(sessionId, stepId),
   keepWaiting: ({ store }, { sessionId }) => store.keepWaiting(sessionId),
   follow: ({ store }, { sessionId, actorId }) => store.follow(sessionId, actorId),
+  hold: (watcher, { sessionId, actorId }) => void watcher.hold(sessionId, actorId),
   cancelAutoStop: ({ store }, { sessionId }) => store.cancelAutoStop(sessionId),
   dismiss: ({ store }, { sessionId }) => store.dismiss(sessionId),
   dismissOutage: ({ store }) => store.dropOffline(),

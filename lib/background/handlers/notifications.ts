@@ -33,6 +33,7 @@ function headline({ kind, session }: SessionEvent, { notify }: Settings) {
   }
   if (kind === 'incident' && state === 'needs-you') return notify.needsYou && t('notify_needs_you');
   if (!notify.stuck) return false;
+  if (kind === 'restarted') return t('notify_restarted');
   if (kind === 'failed') return t('notify_failed');
   if (kind === 'auto-stop-capped') return t('notify_still_stuck');
   if (kind === 'receipt') {

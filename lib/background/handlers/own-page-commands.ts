@@ -23,7 +23,8 @@ async function manageCompanion(
   if (!watcher) return {};
   try {
     const { companion } = await watcher.connection();
-    if (action !== 'status') await companion?.[action]();
+    if (action === 'install' || action === 'remove') await companion?.[action]();
+    else if (action !== 'status') await companion?.setEndsProcesses(action === 'end-processes');
     return { status: await companion?.status() };
   } catch (error) {
     return { failure: logFailure(`companion ${action}`, error) };

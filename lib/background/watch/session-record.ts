@@ -5,7 +5,9 @@ import { msg } from '@/lib/model/message';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import { isAlarm, type State } from '@/lib/model/states';
 import { hour, minute, second } from '@/lib/model/time';
-import { type ActorView, type RunEnd, type TimelineEntry, worstActor } from '@/lib/model/views';
+import type { ActorView, Hold, Restart, RunEnd, TimelineEntry } from '@/lib/model/views';
+import { worstActor } from '@/lib/model/views';
+import { followRestarts, type Stop } from './restarts';
 
 const timelineLength = 12;
 const blindSpansKept = 20;
@@ -13,7 +15,7 @@ const blindSpansKept = 20;
 const sleepGapMs = 45 * second;
 const receiptLifeMs = 10 * minute;
 /** Long enough to be found in the morning. */
-const autoStopReceiptLifeMs = 12 * hour;
+const longReceiptLifeMs = 12 * hour;
 /** By then it was most likely deleted. */
 const unreadableLifeMs = 12 * hour;
 const failedRunLifeMs = 12 * hour;
@@ -44,6 +46,17 @@ export interface SessionRecord {
   following?: string;
   followedEnd?: RunEnd;
   failedRun?: RunEnd;
+  stop?: Stop;
+  /** When the app's page last sent it a prompt. */
+  promptedAt?: number;
+  /** No worker was listening for a while before the next snapshot. */
+  isPromptUnseen?: boolean;
+  restart?: Restart;
+  /** The last refused restart that was told of. */
+  refusedAt?: number;
+  hold?: Hold;
+  /** A run has begun in spite of the hold, and has yet to be stopped. */
+  isHoldBroken?: boolean;
 }
 
 /** One spell of being stuck, or of needing the user. */
@@ -58,7 +71,7 @@ export interface Incident {
 }
 
 export type SessionEventKind =
-  'incident' | 'followed-end' | 'failed' | 'receipt' | 'auto-stop-capped';
+  'incident' | 'followed-end' | 'failed' | 'receipt' | 'auto-stop-capped' | 'restarted';
 
 export const emptyRecord = (): SessionRecord => ({ blind: [], clocks: {}, timeline: [] });
 
@@ -109,12 +122,14 @@ export function advanceClocks(record: SessionRecord, session: Session, now: numb
       events.push('failed');
     }
   }
+  if (followRestarts(record, session, now)) events.push('restarted');
   Object.assign(record, {
     snapshot: session,
     seenAt: now,
     failure: undefined,
     failingSince: undefined,
     restored: undefined,
+    isPromptUnseen: undefined,
   });
   return events;
 }
@@ -155,9 +170,9 @@ export function recordTransitions(record: SessionRecord, actors: ActorView[], no
   return events;
 }
 
-export const hasExpired = ({ outcome, endedAt, automatic }: Receipt, now: number) =>
+export const hasExpired = ({ outcome, endedAt, automatic, leftovers }: Receipt, now: number) =>
   outcome !== 'needs-consent' &&
-  now - endedAt > (automatic ? autoStopReceiptLifeMs : receiptLifeMs);
+  now - endedAt > (automatic || leftovers ? longReceiptLifeMs : receiptLifeMs);
 
 /** A receipt is about one run. It goes when the next begins, and must stay true until then. */
 function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Receipt | undefined {
@@ -165,7 +180,7 @@ function reviseReceipt(receipt: Receipt, actors: ActorView[], now: number): Rece
   const actor = findActor({ actors }, request.actorId);
   if (hasExpired(receipt, now)) return undefined;
   if (actor?.phase === 'running') {
-    if (outcome === 'superseded') return receipt;
+    if (outcome === 'superseded' || (request.action === 'end' && receipt.leftovers)) return receipt;
     const hasRestarted = request.action === 'stop' && outcome === 'settled';
     return actor.runId !== request.runId || hasRestarted ? undefined : receipt;
   }

@@ -5,10 +5,11 @@ import type { Failure } from '@/lib/model/failure';
 import { sanitize } from '@/lib/model/sanitize';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import { hour, minute } from '@/lib/model/time';
-import { type SessionView, worstActor } from '@/lib/model/views';
+import { requestFor, type SessionView, worstActor } from '@/lib/model/views';
 import type { ServerMemory } from '@/lib/storage/busy-servers';
 import { autoStopsPerHour } from '@/lib/storage/settings';
 import { countDown } from './auto-stop';
+import { awaitsRestart, notePrompt } from './restarts';
 import {
   advanceClocks,
   emptyRecord,
@@ -25,6 +26,8 @@ const snoozeMs = 5 * minute;
 export interface StoreDeps {
   thresholdsFor: DiagnoseOptions['thresholdsFor'];
   autoStopS(): number | undefined;
+  /** Whether the prompts of the app's page can be seen. */
+  seesPrompts(): boolean;
   onChange(): void;
 }
 
@@ -51,6 +54,9 @@ const hasSameRuns = (a: Session, b: Session) =>
     return other?.phase === phase && isSameRun(other.runId, runId);
   });
 
+const isUnfinished = (record: SessionRecord) =>
+  isBusy(record) || record.failedRun !== undefined || awaitsRestart(record, Date.now());
+
 /** The one writer of a server's session state. Each change is judged, and then announced. */
 export class SessionStore {
   private readonly records: Map<string, SessionRecord>;
@@ -64,7 +70,10 @@ export class SessionStore {
   ) {
     this.records = new Map(saved?.records);
     this.autoStops = saved?.autoStops ?? [];
-    for (const [id, record] of this.records) this.judge(id, record);
+    for (const [id, record] of this.records) {
+      record.isPromptUnseen = true;
+      this.judge(id, record);
+    }
   }
 
   /** The state of a store whose watcher has ended, from what was kept of it. */
@@ -100,13 +109,30 @@ export class SessionStore {
     return this.records.get(id)?.clocks[actorId]?.stopIgnored ?? false;
   }
 
+  wasPromptedSince(id: string, time: number) {
+    return (this.records.get(id)?.promptedAt ?? 0) >= time;
+  }
+
+  /** The stops that Keep stopped calls for. Each is given once. */
+  takeHeldRuns() {
+    return [...this.records].flatMap(([id, record]) => {
+      const { hold, isHoldBroken, journal } = record;
+      if (!isHoldBroken || journal) return [];
+      record.isHoldBroken = undefined;
+      const actor = findActor({ actors: this.view(id)?.actors ?? [] }, hold?.actorId);
+      if (!hold || actor?.phase !== 'running') return [];
+      hold.stops++;
+      return requestFor('stop', { id }, actor);
+    });
+  }
+
   get isBusy() {
     return [...this.records.values()].some(isBusy);
   }
 
   /** The sessions to poll whether or not a tab shows them, nearest a threshold first. */
   unfinished() {
-    const ids = [...this.records].filter(([, record]) => isBusy(record) || record.failedRun);
+    const ids = [...this.records].filter(([, record]) => isUnfinished(record));
     const due = new Map(this.inspectionsDue().map(({ id, at }) => [id, at]));
     const dueAt = (id: string) => due.get(id) ?? Number.MAX_SAFE_INTEGER;
     return ids.map(([id]) => id).sort((a, b) => dueAt(a) - dueAt(b));
@@ -130,9 +156,7 @@ export class SessionStore {
   }
 
   save(): SavedStore {
-    const records = [...this.records].filter(
-      ([, record]) => isBusy(record) || record.receipt || record.failedRun,
-    );
+    const records = [...this.records].filter(([, it]) => isUnfinished(it) || it.receipt);
     return { records, autoStops: this.autoStops };
   }
 
@@ -202,8 +226,29 @@ export class SessionStore {
 
   /** The app's page asked for a stop, of a run that may not be known yet. */
   noteStopRequest(id: string, actorId: string) {
-    this.update(id, ({ clocks }) => {
-      if (clocks[actorId]) clocks[actorId].wasToldToStop = true;
+    this.update(id, (record) => {
+      const clock = record.clocks[actorId];
+      if (!clock) return;
+      clock.wasToldToStop = true;
+      // The app's own Stop goes on to a prompt that was sent during the run.
+      const hasQueued = (record.promptedAt ?? 0) > (clock.seenFrom ?? 0);
+      this.noteStop(record, actorId, hasQueued);
+    });
+  }
+
+  notePrompt(id: string, at: number) {
+    this.update(id, (record) => void notePrompt(record, at));
+  }
+
+  /** Keep stopped, or with no actor, its end. */
+  hold(id: string, actorId: string | undefined) {
+    this.update(id, (record) => {
+      const at = Date.now();
+      record.restart = undefined;
+      record.hold = actorId === undefined ? undefined : { actorId, at, stops: 0 };
+      if (actorId === undefined) return;
+      record.isHoldBroken = actorId in record.clocks;
+      record.stop = { ...record.stop, actorId, at, mayBePrompted: false };
     });
   }
 
@@ -252,7 +297,7 @@ export class SessionStore {
         outcome: 'still-running',
         consent: undefined,
       };
-      record.followedEnd = record.failedRun = undefined;
+      record.followedEnd = record.failedRun = record.restart = undefined;
     });
   }
 
@@ -260,6 +305,10 @@ export class SessionStore {
     const { sessionId } = journal.request;
     const isNewAutoStop = journal.automatic && !this.records.get(sessionId)?.journal;
     this.update(sessionId, (record) => {
+      const { action, actorId } = journal.request;
+      if (action === 'stop' && !record.journal) this.noteStop(record, actorId, false);
+      // Any other action may itself begin a run.
+      if (action !== 'stop' && action !== 'end' && record.stop) record.stop.mayBePrompted = true;
       record.journal = journal;
       record.receipt = undefined;
     });
@@ -291,6 +340,12 @@ export class SessionStore {
     this.events.push({ kind: 'receipt', session });
   }
 
+  private noteStop(record: SessionRecord, actorId: string, hasQueued: boolean) {
+    const { runId } = record.clocks[actorId] ?? {};
+    const mayBePrompted = hasQueued || !this.deps.seesPrompts();
+    record.stop = { actorId, runId, at: Date.now(), mayBePrompted };
+  }
+
   private update(id: string, change: (record: SessionRecord) => SessionEventKind[] | undefined) {
     const record = this.records.get(id) ?? emptyRecord();
     this.records.set(id, record);
@@ -317,13 +372,13 @@ export class SessionStore {
     const countdown = countDown(record, actors, { afterS: this.deps.autoStopS(), isCapped }, now);
     if (wasCounting && countdown.isAutoStopCapped) kinds.push('auto-stop-capped');
 
-    const { timeline, journal, receipt, following, followedEnd, failedRun } = record;
+    const { timeline, journal, receipt, following, followedEnd, failedRun, restart, hold } = record;
     const state = journal
       ? 'stopping'
       : failure
         ? 'offline'
         : worstActor({ actors }).diagnosis.state;
-    const kept = { timeline, journal, receipt, following, followedEnd, failedRun };
+    const kept = { timeline, journal, receipt, following, followedEnd, failedRun, restart, hold };
     const session = { ...snapshot, ...kept, ...countdown, state, actors, failure };
     this.views.set(id, session);
     for (const kind of kinds) this.events.push({ kind, session });

@@ -76,6 +76,7 @@ export class Watcher {
   readonly signal = this.lifetime.signal;
   private readonly inspector: Inspector;
   private connecting?: Promise<Connection>;
+  private seesPrompts = false;
   private backendState?: Json;
   private outage?: Outage;
   private polledAt?: number;
@@ -113,6 +114,7 @@ export class Watcher {
       {
         thresholdsFor: (...args) => thresholdsOn(deps.settings(), origin)(...args),
         autoStopS: () => deps.settings().sites[origin]?.autoStopS,
+        seesPrompts: () => this.seesPrompts,
         onChange,
       },
       saved.store,
@@ -156,6 +158,15 @@ export class Watcher {
     this.store.expectStop(sessionId, actorId, arrivedAt, stopRequests.graceMs);
   }
 
+  /** Keep stopped, or with no actor, its end. The core holds it even if the server can't. */
+  async hold(sessionId: string, actorId: string | undefined) {
+    this.store.hold(sessionId, actorId);
+    const connection = await this.connection();
+    await connection
+      .hold?.(sessionId, actorId !== undefined)
+      .catch((error) => logFailure('hold', error));
+  }
+
   /** True once for each lasting outage of a server that was busy. */
   takeOutage() {
     const { outage } = this;
@@ -169,6 +180,7 @@ export class Watcher {
     this.publishTimer = undefined;
     this.publishedAt = Date.now();
     this.inspector.schedule();
+    this.actions.enforceHolds();
     const sessions = [undefined, ...this.store.allViews()];
     if (sessions.some((it) => mayBeVersionFault(this.outage?.failure, it)))
       void this.version.read();
@@ -223,9 +235,13 @@ export class Watcher {
     const connection = await this.deps.connect(this.host());
     this.appName = connection.appName ?? this.appName;
     const { stopRequests } = connection;
+    this.seesPrompts = stopRequests.prompted !== undefined;
     onPageRequest(
       { origin: this.id.origin, paths: stopRequests.paths },
       (request, { tabId, timeStamp }) => {
+        // Even from a tab that has no overlay yet: a missed prompt could get its run stopped.
+        const promptedId = stopRequests.prompted?.(request);
+        if (promptedId) this.store.notePrompt(promptedId, timeStamp);
         const target = this.tabs.has(tabId) && stopRequests.match(request);
         if (!target) return;
         void this.noteStopRequest(target.sessionId, target.actorId ?? target.sessionId, timeStamp);

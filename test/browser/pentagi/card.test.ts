@@ -143,7 +143,7 @@ describe('a flow that never started', () => {
     expect(await tab.state()).toBe('working');
     expect(await tab.button('Discard')).toBeUndefined();
 
-    flow.row.terminals = [{ connected: true }];
+    flow.row.terminals = [{ name: 'sandbox', connected: true }];
     await type(tab, 'Scan the lab');
     await tab.reaches('never-started', { timeoutMs: 40_000 });
     await tab.press('Start this flow');

@@ -58,7 +58,7 @@ test('an ignored Stop ends in Install and stop, and nothing is lost', async () =
     .toContain('neighbour done');
   expect(await pi.results(neighbour)).toMatchObject([{ isError: false }]);
 
-  expect(readFileSync(pi.companionFile, 'utf8')).toBe(readFileSync(companionSource, 'utf8'));
+  expect(readFileSync(pi.companionFile, 'utf8')).toBe(companionSource);
   expect(await readdir(pi.project)).toEqual([]);
   expect({ packages: [], ...(await pi.readSettings()) }).toEqual({ packages: [], ...settings });
   expect((await pi.api('/sessions')).sessions).toHaveLength(2);

@@ -30,7 +30,7 @@ test('thresholds are saved and take effect, and a wrong one is explained', async
 
 test('the companion can be installed, updated and removed', async () => {
   await watch('Companion', bash('sleep 3600'));
-  const source = readFileSync(companionSource, 'utf8');
+  const source = companionSource;
   const openSite = async () => {
     const options = await browser.openPage('options');
     await options.click(`[data-site="${proxy.origin}"] summary`);

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { build } from 'vite';
+import { companionPlugin } from '@/modules/companion';
 
 const root = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -10,6 +11,7 @@ const [{ output }] = await build({
   configFile: false,
   publicDir: false,
   logLevel: 'error',
+  plugins: [companionPlugin(root)],
   resolve: { alias: { '@': root } },
   define: { 'import.meta.env.FIREFOX': 'false' },
   build: {

@@ -12,10 +12,12 @@ export class Flow {
     this.world = world;
     this.tables = world.tables;
     this.loaded = loaded;
-    const terminals = container ? [{ connected: true }] : [];
     const provider = { name: 'scripted' };
-    this.row = this.tables.insert('flows', { title, status, provider, terminals }, ago);
+    this.row = this.tables.insert('flows', { title, status, provider }, ago);
     this.id = this.row.id;
+    this.row.terminals = container
+      ? [{ name: `pentagi-terminal-${this.id}`, connected: true }]
+      : [];
   }
 
   startTask(input, { plan = PLAN, ago } = {}) {

@@ -13,7 +13,7 @@ import {
 const types = `
   scalar Key
   type Named { name: String! }
-  type Container { connected: Boolean! }
+  type Container { name: String!, connected: Boolean! }
   type Flow {
     id: Key!, title: String!, status: String!, provider: Named!, terminals: [Container!]
     createdAt: String!, updatedAt: String!
@@ -42,6 +42,7 @@ const types = `
     createFlow(modelProvider: String!, input: String!): Flow!
     putUserInput(flowId: ID!, input: String!): String!
     stopFlow(flowId: ID!): String!
+    finishFlow(flowId: ID!): String!
     deleteFlow(flowId: ID!): String!
     createAssistant(
       flowId: ID!, modelProvider: String!, input: String!, useAgents: Boolean!

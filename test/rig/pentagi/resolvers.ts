@@ -81,6 +81,17 @@ export function createResolvers(world) {
         throw new Error(`failed to stop flow ${flowId}: task stop timeout`);
       });
     },
+    finishFlow({ flowId }) {
+      commands.push(`finish flow ${flowId}`);
+      return world.locked(async () => {
+        const flow = findLoaded(flowId, 'flows.edit');
+        await flow.stop();
+        await flow.run?.ended;
+        if (flow.task) tables.update(flow.task, { status: 'finished' });
+        tables.update(flow.row, { status: 'finished', terminals: [] });
+        return 'success';
+      });
+    },
     deleteFlow({ flowId }) {
       commands.push(`delete flow ${flowId}`);
       return world.locked(async () => {

@@ -1,17 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import {
-  copyFile,
-  mkdir,
-  mkdtemp,
-  readdir,
-  readFile,
-  realpath,
-  rm,
-  writeFile,
-} from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { joinCompanion } from '../../../modules/companion.ts';
 import { appsDir, appsNode } from '../../setup/apps-node.js';
 import { freePort } from '../loopback.ts';
 import { withModel } from '../model.ts';
@@ -21,11 +13,18 @@ import { until } from '../until.ts';
 const fromApps = (path) => join(appsDir, 'node_modules', path);
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const troublemaker = beside('troublemaker.ts');
-export const companionSource = beside('../../../companion/unstick.ts');
+export const companionSource = joinCompanion(beside('../../..'));
+const releasedCompanion = readFileSync(
+  beside('../../fixtures/release-82a00e3/companion.ts.txt'),
+  'utf8',
+);
 
-async function installCompanion(file) {
+/** `companion` is true for today's, or 1 for the first release's. */
+const sourceOf = (companion) => (companion === 1 ? releasedCompanion : companionSource);
+
+async function installCompanion(file, companion) {
   await mkdir(dirname(file));
-  await copyFile(companionSource, file);
+  await writeFile(file, sourceOf(companion));
 }
 
 /** A home folder of its own, so that the user's `~/.pi` is never read or written. */
@@ -46,7 +45,7 @@ export async function makeHome(model, { companion, settings } = {}) {
     extensions: [fromApps('context-mode/build/adapters/pi/extension.js'), troublemaker],
     ...settings,
   });
-  if (companion) await installCompanion(companionFile);
+  if (companion) await installCompanion(companionFile, companion);
   const env = {
     HOME: home,
     PATH: [dirname(appsNode()), process.env.PATH].join(delimiter),
@@ -116,15 +115,14 @@ export function drive(server, model, { password, companion }) {
 
   const isCompanionAsLaunched = () =>
     companion
-      ? existsSync(companionFile) &&
-        readFileSync(companionFile).equals(readFileSync(companionSource))
+      ? existsSync(companionFile) && readFileSync(companionFile, 'utf8') === sourceOf(companion)
       : !existsSync(dirname(companionFile));
 
   /** A companion that was loaded stays in the server's memory, so this takes a restart. */
   async function restoreCompanion() {
     await server.kill();
     await rm(dirname(companionFile), { recursive: true, force: true });
-    if (companion) await installCompanion(companionFile);
+    if (companion) await installCompanion(companionFile, companion);
     await server.start();
   }
 

@@ -158,7 +158,7 @@ describe('a set-up', () => {
       const pentagi = connectInProcess(version);
       const flow = neverStarted(pentagi.world, 'Flow', { container: false });
       await pentagi.read(flow);
-      flow.row.terminals = [{ connected: true }];
+      flow.row.terminals = [{ name: 'sandbox', connected: true }];
       expect(await verdictOn(pentagi, flow)).toEqual(['working']);
       vi.advanceTimersByTime(16_000);
       expect(await verdictOn(pentagi, flow)).toEqual(['never-started']);

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { detail } from '@/lib/backends/opencode/background/schema';
 import type { HttpClient } from '@/lib/background/http/http-client';
 import { hasCause } from '@/lib/model/failure';
 import {
@@ -67,11 +68,11 @@ export class Client {
     return this.get(within(directory, '/shell'), v.array(Shell), signal);
   }
 
-  /** A cursor past the end gets the size without the text. */
-  async outputSize(directory: string, shellId: string) {
-    const output = within(directory, `/shell/${encode(shellId)}/output`);
-    const path = `${output}&cursor=${Number.MAX_SAFE_INTEGER}`;
-    return (await this.get(path, v.object({ size: v.number() }))).size;
+  /** The size of all that it has printed, and up to `limit` bytes of that from `cursor` on. */
+  output(directory: string, shellId: string, cursor: number, limit: number) {
+    const path = within(directory, `/shell/${encode(shellId)}/output`);
+    const schema = v.object({ size: v.number(), output: detail(v.string()) });
+    return this.get(`${path}&cursor=${cursor}&limit=${limit}`, schema);
   }
 
   mcpServers(directory: string, signal?: AbortSignal) {

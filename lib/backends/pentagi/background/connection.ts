@@ -8,7 +8,7 @@ import { type FlowRecord, isBusy, type LocalTime } from './rows';
 import { SavedState } from './saved-state';
 import { deletedSession, toSession, unreadableFlow } from './session';
 import { SetUps } from './set-up';
-import { stopPlan } from './stop';
+import { finishPlan, stopPlan } from './stop';
 import { stopRequests } from './stop-requests';
 
 /** Ids come from the page, and are written into queries. */
@@ -26,6 +26,7 @@ export class PentagiConnection implements Connection {
 
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.client, () => this.setUps.blockerId),
+    finish: (context) => finishPlan(context, this.client),
     fresh: (context) => remedyPlan('fresh', context, this.client, this.saved),
     start: (context) => remedyPlan('start', context, this.client, this.saved),
     discard: (context) => remedyPlan('discard', context, this.client, this.saved),

@@ -9,7 +9,7 @@ const fields = 'id status updatedAt [title]';
 
 const flows: Field = {
   alias: 'flows',
-  text: `flows{${fields} [provider{name}] [terminals{connected}]}`,
+  text: `flows{${fields} [provider{name}] [terminals{name connected}]}`,
   privilege: 'flows.view',
 };
 

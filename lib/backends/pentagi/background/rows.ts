@@ -20,7 +20,7 @@ export const listOf = <Item extends v.GenericSchema>(item: Item) => v.nullable(v
 export const flowRow = v.object({
   ...common,
   provider: v.fallback(v.object({ name: words }), { name: '' }),
-  terminals: v.fallback(v.array(v.object({ connected: v.boolean() })), []),
+  terminals: v.fallback(v.array(v.object({ name: words, connected: v.boolean() })), []),
 });
 
 export const assistantRow = v.object(common);

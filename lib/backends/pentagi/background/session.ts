@@ -1,4 +1,5 @@
 import { clip } from '@/lib/model/message';
+import { line } from '@/lib/model/sanitize';
 import { idleActor, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { automationId, type FlowDetails, type Step } from '../details';
 import { assistantsOf, automationOf } from './actors';
@@ -29,7 +30,7 @@ const contentsOf = (record: FlowRecord, local: LocalTime): FlowDetails['contents
 const titleOf = (id: number, title = '') => `#${id} ${title}`.trim();
 
 export function toSession(record: FlowRecord, local: LocalTime, successorId?: number) {
-  const { id, title, status, provider } = record.flow;
+  const { id, title, status, provider, terminals } = record.flow;
   return {
     id: String(id),
     title: titleOf(id, title),
@@ -38,6 +39,7 @@ export function toSession(record: FlowRecord, local: LocalTime, successorId?: nu
     details: {
       status,
       provider: provider.name,
+      container: line(terminals.find(({ connected }) => connected)?.name ?? '', 120) || undefined,
       isStartable: record.setUp?.isStartable,
       isSetUpOver: record.setUp?.state === 'over',
       listsCalls: record.openCalls !== undefined,

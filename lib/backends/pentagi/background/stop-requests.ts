@@ -9,10 +9,19 @@ const mutation = v.object({
   variables: v.object({ flowId: id, assistantId: v.optional(id) }),
 });
 
+const input = v.object({
+  query: v.pipe(v.string(), v.regex(/\b(putUserInput|callAssistant)\s*\(/)),
+  variables: v.object({ flowId: id }),
+});
+
 export const stopRequests: StopRequests = {
   paths: ['/api/v1/graphql'],
   // Most take milliseconds. This is twice what the server itself allows an assistant.
   graceMs: 10 * second,
+  prompted({ json }) {
+    const { success, output } = v.safeParse(input, json);
+    return success ? String(output.variables.flowId) : undefined;
+  },
   match({ json }) {
     const { success, output } = v.safeParse(mutation, json);
     if (!success) return undefined;

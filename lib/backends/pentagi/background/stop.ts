@@ -7,6 +7,7 @@ import { assistantIdOf, automationId, detailsOf } from '../details';
 import type { Client } from './client';
 import { explainUnloaded } from './errors';
 import { browserStopMs } from './limits';
+import { longestSetUpMs } from './set-up';
 
 /** The server itself waits up to 60 s for a run to end. */
 const requestMs = 65 * second;
@@ -33,13 +34,16 @@ function explain(error: unknown, tookMs: number, isSettingUp: boolean) {
     : explainUnloaded(error, msg(isSettingUp ? 'pentagi_set_up_goes_on' : 'pentagi_unloaded'));
 }
 
-function whatRemains({ actor, session }: PlanContext) {
+const mayLeaveCommand = ({ actor, session }: PlanContext) =>
+  actor.calls[0]?.tool === 'terminal' || !detailsOf(session).listsCalls;
+
+function whatRemains(context: PlanContext) {
+  const { actor, session } = context;
   const others = session.actors.filter(({ id, phase }) => id !== actor.id && phase === 'running');
-  const mayBeCommand = actor.calls[0]?.tool === 'terminal' || !detailsOf(session).listsCalls;
   return [
     others.some(({ id }) => id === automationId) && msg('pentagi_automation_goes_on'),
     others.some(({ id }) => id !== automationId) && msg('pentagi_assistants_go_on'),
-    mayBeCommand && msg('pentagi_command_goes_on'),
+    mayLeaveCommand(context) && msg('pentagi_command_goes_on'),
   ].filter((remark) => remark !== false);
 }
 
@@ -107,5 +111,33 @@ export function stopPlan(
     ],
     reached: hasStopped(request),
     remarks,
+  };
+}
+
+const finishFlow = {
+  query: 'mutation($flowId: ID!) { finishFlow(flowId: $flowId) }',
+  privilege: 'flows.edit',
+};
+
+/** Removes the container, and so its processes. The view has had that confirmed. */
+export function finishPlan({ session, stepRecord }: PlanContext, client: Client): Plan {
+  // It would wait for a run that hangs, and before v2.2 hold up every user's changes meanwhile.
+  if (!stepRecord('finish') && session.actors.some(({ phase }) => phase === 'running')) {
+    return { steps: [], reached: () => false, remarks: () => [msg('pentagi_has_started')] };
+  }
+  return {
+    steps: [
+      {
+        id: 'finish',
+        label: msg('pentagi_step_finish'),
+        // Hanging up on it would leave a dead worker under a live status.
+        deadlineMs: longestSetUpMs,
+        verifyMs: 3 * second,
+        run: async (signal) =>
+          void (await client.mutate(finishFlow, { flowId: session.id }, signal)),
+      },
+    ],
+    reached: (now) => detailsOf(now).status === 'finished',
+    done: msg('pentagi_done_finish'),
   };
 }

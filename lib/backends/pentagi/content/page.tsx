@@ -4,6 +4,7 @@ import { badges } from './badges';
 import { composer, flowPlaces, openFlowId, positionInView, stopButton } from './dom';
 import styles from './views/flow.css?inline';
 import { FlowCard } from './views/flow-card';
+import { LeftCommand } from './views/left-command';
 import { NeverStarted } from './views/never-started';
 import { CancelledWait } from './views/wait';
 
@@ -24,6 +25,7 @@ export const createPage: CreatePage = (signal) => {
     Notice: (props) => (
       <>
         <NeverStarted {...props} attempt={attempt} />
+        <LeftCommand {...props} />
         <CancelledWait {...props} />
       </>
     ),

@@ -11,7 +11,9 @@ export interface LiveCall {
   tool: string;
   args?: unknown;
   childId?: string;
+  /** A fingerprint of its last update, and the end of that update's text. */
   output?: string;
+  text?: string;
   /** It may be printing, and its updates wouldn't show that. */
   hidesOutput?: boolean;
 }

@@ -113,5 +113,5 @@ export function readUpdate(tool: string, { text, details }: PartialResult) {
   const words = tool === 'bg_wait' ? text.replace(/(\d[\d.]*(ms|[smh]))+\b/g, '') : text;
   const shown = words + (JSON.stringify(details, withoutClocks) ?? '');
   const hidesOutput = tool === 'codemode' && runsShell(details);
-  return { output: shown ? digest(shown) : undefined, hidesOutput };
+  return { output: shown ? digest(shown) : undefined, text: text.slice(-1000), hidesOutput };
 }

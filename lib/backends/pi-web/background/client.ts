@@ -67,6 +67,7 @@ const infoSchema = v.object({
   id: v.string(),
   cwd: detail(v.string()),
   name: detail(v.string()),
+  relation: detail(v.object({ parentSessionId: v.string(), description: detail(v.string()) })),
   // A first prompt can be many kilobytes, and there can be thousands of them.
   firstMessage: detail(
     v.pipe(

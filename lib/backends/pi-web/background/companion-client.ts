@@ -1,5 +1,5 @@
+import source from 'virtual:companion';
 import * as v from 'valibot';
-import source from '@/companion/unstick.ts?raw';
 import type { Companion, Host } from '@/lib/background/backend';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
@@ -13,6 +13,7 @@ import {
   withScratchSession,
 } from './channel';
 import { type Client, detail, optional } from './client';
+import type { Feed } from './feed';
 import type { SessionIndex } from './session-index';
 
 const commandName = 'unstick';
@@ -41,8 +42,7 @@ const didNotLoad = () =>
 
 /** Finds, installs and speaks to the companion on one server. */
 export class CompanionClient implements Companion {
-  /** As of the last lookup, which is good enough to decide what to offer. */
-  isInstalled = false;
+  private wasFound = false;
   /** Older releases don't list such files. There, only its command shows that it is installed. */
   private isListed = true;
   private wasAskedFor = false;
@@ -53,9 +53,15 @@ export class CompanionClient implements Companion {
   constructor(
     private readonly client: Client,
     private readonly index: SessionIndex,
+    private readonly feed: Feed,
     private readonly host: Host,
   ) {
     if (v.is(savedSchema, host.savedState)) this.registered = host.savedState.registered;
+  }
+
+  /** As of the last lookup, which is good enough to decide what to offer. */
+  get isInstalled() {
+    return this.wasFound || this.feed.state !== undefined;
   }
 
   get mayBeInstalled() {
@@ -84,7 +90,7 @@ export class CompanionClient implements Companion {
       commandName,
     );
     this.wasAskedFor = true;
-    if (channel && !this.isListed) this.isInstalled = true;
+    if (channel && !this.isListed) this.wasFound = true;
     return channel;
   }
 
@@ -108,7 +114,14 @@ export class CompanionClient implements Companion {
 
   async status() {
     const installed = await this.find(this.deadline());
-    return { ...companionOffer, name: msg('pi_companion'), bundledVersion, installed };
+    const state = await this.feed.probe();
+    const endsProcesses = installed && state?.seesProcesses ? state.endsProcesses : undefined;
+    const words = { name: msg('pi_companion'), news: msg('pi_companion_news') };
+    return { ...companionOffer, ...words, bundledVersion, installed, endsProcesses };
+  }
+
+  async setEndsProcesses(isOn: boolean) {
+    await this.feed.command(['processes', isOn ? 'on' : 'off']);
   }
 
   /** The API can upload only to a scratch folder, so the upload is run once to copy itself home. */
@@ -129,6 +142,7 @@ export class CompanionClient implements Companion {
       if (!(await this.lookUp(cwd)).file && this.isListed) throw didNotLoad();
       if (mayBeUpdate) await this.dropCompiledCopy(cwd, signal);
       if (!this.isListed && !(await this.loadedVersion(signal))) throw didNotLoad();
+      await this.feed.probe();
     });
   }
 
@@ -152,7 +166,7 @@ export class CompanionClient implements Companion {
   private async loadedVersion(signal: AbortSignal) {
     const version = await this.inScratch(signal, (channel) => channel?.version ?? 0);
     this.wasAskedFor = true;
-    if (!this.isListed) this.isInstalled = version > 0;
+    if (!this.isListed) this.wasFound = version > 0;
     return version;
   }
 
@@ -220,7 +234,7 @@ export class CompanionClient implements Companion {
     const { packages, standaloneExtensions } = await this.client.http.request(path, pluginsSchema);
     const file = standaloneExtensions?.find(({ path }) => /[\\/]unstick\.ts$/.test(path))?.path;
     this.isListed = standaloneExtensions !== undefined;
-    if (this.isListed) this.isInstalled = file !== undefined;
+    if (this.isListed) this.wasFound = file !== undefined;
     const uploads = packages
       .filter(({ source }) => /[\\/]unstick-setup\.ts$/.test(source))
       .map(({ source, installedPath }) => installedPath ?? source);

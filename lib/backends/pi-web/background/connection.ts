@@ -4,8 +4,8 @@ import { unreadableSession } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { Client, optional } from './client';
 import { CompanionClient } from './companion-client';
+import { endPlan } from './leftovers';
 import { repairPlan, skipPlan } from './plans';
-import type { RunReader } from './run-reader';
 import { Runs } from './runs';
 import { SentPrompts } from './sent-prompts';
 import { SessionIndex } from './session-index';
@@ -20,6 +20,7 @@ export class PiWebConnection implements Connection {
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(this.planContext(context)),
     skip: (context) => skipPlan(this.planContext(context)),
+    end: (context) => endPlan(this.planContext(context)),
     repair: (context) => repairPlan(this.planContext(context)),
   };
 
@@ -36,8 +37,8 @@ export class PiWebConnection implements Connection {
   constructor(host: Host) {
     this.client = new Client(host.http);
     this.index = new SessionIndex(this.client);
-    this.companion = new CompanionClient(this.client, this.index, host);
     this.runs = new Runs(this.client, host, (kind) => host.update(() => this.lookedAt(), kind));
+    this.companion = new CompanionClient(this.client, this.index, this.runs.feed, host);
     const { client, runs, index, companion, sent } = this;
     this.snapshots = new SnapshotBuilder({ client, runs, index, companion, sent });
     this.stopRequests = stopRequests(runs, sent);
@@ -46,7 +47,8 @@ export class PiWebConnection implements Connection {
   async poll(wanted: string[], shown: string[]) {
     const { runs, idle, index, companion } = this;
     this.shown = shown;
-    await this.readRunning();
+    await runs.sync();
+    this.dropOutdatedEnds();
     for (const id of idle.keys()) if (!wanted.includes(id)) idle.delete(id);
     const errors = new Map<string, unknown>();
     const readEnds = async () => {
@@ -60,7 +62,7 @@ export class PiWebConnection implements Connection {
     const titled = [...runs.ids(), ...(await readEnds())];
     const [anyRunning] = runs.ids();
     await index.update(titled, runs.listVersion, anyRunning !== undefined);
-    if (anyRunning) await companion.refreshInstalled(anyRunning);
+    if (anyRunning && !runs.feed.state) await companion.refreshInstalled(anyRunning);
     await companion.cleanUp();
     await watching;
 
@@ -78,16 +80,16 @@ export class PiWebConnection implements Connection {
     runs.giveWay();
     // A stop's first read holds up its abort, so it asks for everything at once. Later ones
     // expect the run to be over, and leave the server to the page.
-    const expected = Date.now() - this.readAt > second ? runs.get(id) : undefined;
+    const expected = Date.now() - this.readAt > second ? runs.reader(id) : undefined;
     this.readAt = Date.now();
     await Promise.all([this.readRunning(), expected?.read()]);
     // A run can end, and another begin, during any of these.
-    let reader: RunReader | undefined;
+    let run: unknown;
     do {
-      reader = runs.get(id);
-      if (!reader) await this.readEnded(id);
-      else if (reader !== expected) await reader.read();
-    } while (runs.get(id) !== reader);
+      run = runs.get(id);
+      if (!run) await this.readEnded(id);
+      else if (run !== expected) await runs.reader(id)?.read();
+    } while (runs.get(id) !== run);
     runs.giveWay();
     return this.session(id);
   }
@@ -97,11 +99,11 @@ export class PiWebConnection implements Connection {
     // A set's loop also visits what is added to it: here, the subagents that each look finds.
     const family = new Set([id]);
     for (const member of family) {
-      await this.runs.get(member)?.look();
+      await this.runs.reader(member)?.look();
       for (const childId of this.runs.childIds(member)) family.add(childId);
     }
     // It may have ended during the look.
-    if (this.runs.get(id)) await this.readRunning();
+    if (this.runs.reader(id)) await this.readRunning();
     if (!this.runs.get(id)) await this.readEnded(id);
     return this.session(id);
   }
@@ -110,13 +112,22 @@ export class PiWebConnection implements Connection {
     return this.client.version();
   }
 
+  async hold(id: string, isOn: boolean) {
+    const { feed } = this.runs;
+    if (feed.state) await feed.command([isOn ? 'hold' : 'release', id]);
+  }
+
   private planContext(context: PlanContext) {
-    const { client, runs, companion, sent } = this;
-    return { ...context, client, runs, companion, sent };
+    const { client, runs, index, companion, sent } = this;
+    return { ...context, client, runs, index, companion, sent };
   }
 
   private async readRunning() {
     await this.runs.refresh();
+    this.dropOutdatedEnds();
+  }
+
+  private dropOutdatedEnds() {
     for (const [id, { transcript, listVersion }] of this.idle) {
       const isInDoubt = listVersion !== this.runs.listVersion && transcript?.openCalls.length !== 0;
       if (isInDoubt || this.runs.get(id)) this.idle.delete(id);
@@ -151,6 +162,11 @@ export class PiWebConnection implements Connection {
 
   /** A run's first snapshot dates its silence, so none is sent ahead of the first look. */
   private lookedAt() {
-    return this.running().filter(({ id }) => this.runs.get(id)?.observedAt !== 0);
+    const running = this.running().filter(({ id }) => this.runs.get(id)?.observedAt !== 0);
+    const refused = [...this.idle.keys()].filter((id) => this.runs.feed.session(id)?.refusedAt);
+    return [
+      ...running,
+      ...refused.filter((id) => !this.runs.get(id)).map((id) => this.session(id)),
+    ];
   }
 }

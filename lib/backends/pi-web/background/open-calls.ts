@@ -33,11 +33,12 @@ export class OpenCalls {
 
   list(recorded: PiCall[], activity: Activity | undefined): PiCall[] {
     if (!activity) return recorded.map((call) => this.known.get(call.id) ?? call);
-    const streamed = [...activity.calls].map(([id, { tool, args, childId }]) => {
+    const streamed = [...activity.calls].map(([id, { tool, args, childId, text }]) => {
       const record = recorded.find((open) => open.id === id);
       const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
       return {
         ...call,
+        output: text,
         childId: childId ?? call.childId,
         position: record?.position ?? call.position,
       };

@@ -3,6 +3,7 @@ import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { delay, second } from '@/lib/model/time';
 import { type Channel, send } from './channel';
+import { Processes } from './leftovers';
 import { companionStep, installStep, type PiPlanContext } from './steps';
 
 /** A little over the companion's grace. */
@@ -18,9 +19,9 @@ export function skipPlan(context: PiPlanContext): Plan {
 
   // Only its stream shows that one call of a batch has ended.
   async function lookAtOwner() {
-    if (runs.get(ownerId)?.observedAt === undefined) return;
+    if (runs.reader(ownerId)?.observedAt === undefined) return;
     await delay(skipTakesMs);
-    await runs.get(ownerId)?.look();
+    await runs.reader(ownerId)?.look();
   }
 
   const steps: Step[] = [
@@ -41,14 +42,23 @@ export function skipPlan(context: PiPlanContext): Plan {
       await lookAtOwner();
     }),
   ];
+  const processes = new Processes(
+    context,
+    child ? withSubagents(child).map(({ id }) => id) : [ownerId],
+  );
   return {
     steps,
     reached: hasSkipped(request),
+    finish: async (signal) => {
+      if (context.stepRecord('skip') ?? context.stepRecord('abort-subagent'))
+        await processes.read(signal);
+    },
+    leftovers: () => processes.leftovers,
     remarks(outcome) {
       if (outcome === 'still-running') {
         return [msg(child || companion.isInstalled ? 'pi_cannot_skip' : 'pi_skip_needs_companion')];
       }
-      return outcome === 'settled' && !child ? [msg('remark_process')] : [];
+      return outcome === 'settled' ? processes.remarks({ mayLinger: !child }) : [];
     },
   };
 }

@@ -10,7 +10,7 @@ import { OpenCalls } from './open-calls';
 import { isTurnRole, type Transcript } from './transcript';
 
 /** pi gives up on a silent model after 300 s, and tries again. */
-const modelThresholds = { stuckMs: 330 * second };
+export const modelThresholds = { stuckMs: 330 * second };
 
 /** Progress of a kind that is never replayed. */
 const isLiveProgress = ({ type }: PiEvent) =>

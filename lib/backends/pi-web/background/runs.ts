@@ -1,6 +1,8 @@
 import type { Host } from '@/lib/background/backend';
 import { delay, minute, second } from '@/lib/model/time';
 import { type Client, optional } from './client';
+import { Feed } from './feed';
+import { ReportedRun } from './reported-run';
 import { RunReader } from './run-reader';
 
 // A browser has six connections to a host. Streams take three, or two and one for the looks at the
@@ -17,10 +19,19 @@ const giveWayMs = 0.5 * second;
 /** A poll waits this long at most for the first looks at new runs. */
 const firstLooksMs = 8 * second;
 
-/** The running sessions. The first few are streamed, and the others are looked at in turn. */
+/** The companion doesn't tell when the list of sessions has changed. */
+const listCheckMs = 30 * second;
+
+/**
+ * The running sessions. The companion reports on all whose agent runs. Of any others, the first few
+ * are streamed, and the rest are looked at in turn.
+ */
 export class Runs {
   listVersion: unknown;
+  readonly feed: Feed;
   private readonly readers = new Map<string, RunReader>();
+  private readonly reported = new Map<string, ReportedRun>();
+  private listCheckedAt = 0;
   private newestRequest = 0;
   private listedAt = 0;
   private pausedUntil = 0;
@@ -31,38 +42,51 @@ export class Runs {
     private readonly client: Client,
     private readonly host: Host,
     private readonly onChange: (kind: 'change' | 'output') => void,
-  ) {}
+  ) {
+    this.feed = new Feed(host, () => this.takeReports());
+  }
 
   get(id: string) {
+    return this.reported.get(id) ?? this.readers.get(id);
+  }
+
+  /** Undefined for one that the companion reports on, which needs no reading of its own. */
+  reader(id: string) {
     return this.readers.get(id);
   }
 
   ids() {
-    return [...this.readers.keys()];
+    return [...this.reported.keys(), ...this.readers.keys()];
   }
 
   childIds(id: string) {
     return (this.get(id)?.run.calls() ?? []).flatMap(({ childId }) => childId ?? []);
   }
 
-  /** Takes the server's word for what runs. */
+  /** For a poll. While the companion's stream is live, that seldom takes a request. */
+  async sync() {
+    const { feed } = this;
+    if (!feed.isLive) await this.refresh();
+    if (feed.state || this.ids().length > 0) await feed.open();
+    if (feed.state && Date.now() - this.listCheckedAt > listCheckMs) await this.list();
+  }
+
+  /** Takes the server's word for what runs now. */
   async refresh() {
+    const state = this.feed.state && (await this.feed.ask());
+    if (state) {
+      for (const [id, run] of this.reported) {
+        Object.assign(run, { queue: state.sessions[id]?.queue, stateReadAt: Date.now() });
+      }
+      return;
+    }
     const request = performance.now();
-    const { runningSessionIds: ids, sessionListVersion } = await this.client.running();
+    const ids = await this.list();
     // A plan's read can overtake a poll's.
-    if (request < this.newestRequest) return;
+    if (request < this.newestRequest || this.feed.state) return;
     this.newestRequest = request;
-    this.listedAt = Date.now();
-    // Older releases don't say when their list has changed.
-    this.listVersion = sessionListVersion ?? `${Math.floor(Date.now() / minute)} ${ids}`;
-    for (const [id, reader] of this.readers) {
-      if (ids.includes(id) && !reader.run.isOver) continue;
-      reader.close();
-      this.readers.delete(id);
-    }
-    for (const id of ids.filter((id) => !this.readers.has(id))) {
-      this.readers.set(id, new RunReader(id, this.client, this.host, this.onChange));
-    }
+    this.reported.clear();
+    this.setReaders(ids);
   }
 
   /** Leaves the connections to a plan for a moment. */
@@ -80,12 +104,50 @@ export class Runs {
     if (hasNew) await Promise.race([promise, delay(firstLooksMs)]);
   }
 
+  private async list() {
+    const { runningSessionIds: ids, sessionListVersion } = await this.client.running();
+    this.listCheckedAt = Date.now();
+    // Older releases don't say when their list has changed.
+    this.listVersion = sessionListVersion ?? `${Math.floor(Date.now() / minute)} ${ids}`;
+    return ids;
+  }
+
+  private takeReports() {
+    const { feed, reported, client, host } = this;
+    const { running = [] } = feed.state ?? {};
+    const before = this.ids().join();
+    const reports = new Map(running.map((id) => [id, feed.session(id)?.run]));
+    for (const id of reported.keys()) if (!reports.get(id)) reported.delete(id);
+    for (const [id, report] of reports) {
+      if (!report) continue;
+      if (reported.has(id)) reported.get(id)?.apply(report);
+      else reported.set(id, new ReportedRun(report, feed, client.http));
+    }
+    this.setReaders(running.filter((id) => !reported.has(id)));
+    // A newcomer needs its title, and one that has ended its transcript.
+    if (this.ids().join() !== before) host.pollSoon();
+    this.onChange('change');
+  }
+
+  private setReaders(ids: string[]) {
+    this.listedAt = Date.now();
+    for (const [id, reader] of this.readers) {
+      if (ids.includes(id) && !reader.run.isOver) continue;
+      reader.close();
+      this.readers.delete(id);
+    }
+    for (const id of ids.filter((id) => !this.readers.has(id))) {
+      this.readers.set(id, new RunReader(id, this.client, this.host, this.onChange));
+    }
+  }
+
   private assignStreams(shown: string[]) {
     const all = [...this.readers.values()];
-    const directCap = all.length > streamCap ? streamCap - 1 : streamCap;
+    const free = this.feed.state ? streamCap - 1 : streamCap;
+    const directCap = all.length > free ? free - 1 : free;
     const cap = this.client.http.isRelayed ? relayedStreamCap : directCap;
     const ranked = new Set([
-      ...shown.flatMap((id) => [id, ...this.childIds(id)]).flatMap((id) => this.get(id) ?? []),
+      ...shown.flatMap((id) => [id, ...this.childIds(id)]).flatMap((id) => this.reader(id) ?? []),
       // Only a stream shows their output.
       ...all.filter(({ run }) => run.needsStream),
       ...all.filter(({ isStreamed }) => isStreamed),

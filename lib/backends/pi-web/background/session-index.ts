@@ -43,6 +43,21 @@ export class SessionIndex {
     return this.knownTitle(id) ?? id.slice(0, 12);
   }
 
+  /** Those of the `running` sessions that are subagents of `parentIds`, at any depth. */
+  async subagentsOf(parentIds: string[], running: string[]) {
+    const unknown = running.filter((id) => !this.sessions.has(id)).slice(-lookupsPerPoll);
+    for (const id of unknown) await this.lookUp(id);
+    const family = new Set(parentIds);
+    for (const parentId of family) {
+      for (const id of running) {
+        if (this.sessions.get(id)?.relation?.parentSessionId === parentId) family.add(id);
+      }
+    }
+    return [...family]
+      .slice(parentIds.length)
+      .map((id) => ({ id, name: this.sessions.get(id)?.relation?.description ?? this.title(id) }));
+  }
+
   /** The folder of that session, or else of any: pi-web answers for its projects' folders only. */
   async folder(id?: string) {
     const known = () => this.sessions.get(id ?? '') ?? this.sessions.values().next().value;

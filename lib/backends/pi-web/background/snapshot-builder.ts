@@ -45,7 +45,9 @@ export class SnapshotBuilder {
   }
 
   idle(id: string, { openCalls: calls, runId }: Transcript = { openCalls: [] }) {
-    if (calls.length === 0) return this.session({ ...idleActor(id), runId }, calls);
+    const restartRefusedAt = this.sources.runs.feed.session(id)?.refusedAt;
+    if (calls.length === 0)
+      return this.session({ ...idleActor(id), runId, restartRefusedAt }, calls);
     const advice = { offers: [repair], notes: [msg('pi_no_repair')] };
     return this.session({ ...idleActor(id, 'interrupted'), runId, calls, ...advice }, calls);
   }
@@ -78,13 +80,17 @@ export class SnapshotBuilder {
       return { ...call, child, skip: child || companion.mayBeInstalled ? {} : undefined };
     });
     const { question, notes, ...described } = reader.run.describe(reader.observedAt);
-    const isUnwatched = reader.run.needsStream && !reader.isStreamed;
+    const isUnwatched = reader.run.needsStream && !runs.reader(id)?.isStreamed;
     const { runId } = described;
-    const wasHeld = runId && sent.beganRun(id, runId, client.http.localTime(Number(runId)));
+    // A run's id is its prompt's time, unless it is a `!` command's or a compaction's.
+    const startedAt = client.http.localTime(Number(runId)) || undefined;
+    const wasHeld = runId && startedAt && sent.beganRun(id, runId, startedAt);
     const path = ancestors.length > 0 ? pathOf(id) : undefined;
     return {
       ...described,
       id,
+      startedAt,
+      wasPrompted: described.wasPrompted || Boolean(wasHeld),
       calls,
       notes: notes ?? (isUnwatched ? [msg('pi_not_streamed')] : undefined),
       question: question && { ...question, path },

@@ -7,10 +7,12 @@ import { type Client, optional } from './client';
 import { type CompanionClient, companionOffer, installRoundTrips } from './companion-client';
 import type { Runs } from './runs';
 import type { SentPrompts } from './sent-prompts';
+import type { SessionIndex } from './session-index';
 
 export interface PiPlanContext extends PlanContext {
   client: Client;
   runs: Runs;
+  index: SessionIndex;
   companion: CompanionClient;
   sent: SentPrompts;
 }
@@ -31,6 +33,7 @@ export function companionStep(
     roundTrips: 8,
     verifyMs: 3 * second,
     async applies(signal) {
+      if (runs.feed.state) return true;
       // A session takes commands only while its agent runs: not in a `!` command or a hook before it.
       if (runs.get(sessionId)?.run.isStreaming) {
         own = await companion.inSession(sessionId, signal).catch(optional('commands'));
@@ -39,6 +42,7 @@ export function companionStep(
     },
     run: (signal) =>
       run(async (words) => {
+        if (runs.feed.state) return void (await runs.feed.command(words, signal));
         if (!own) return companion.sendFromScratch(words, signal);
         await send(client, own, words, signal).catch((error) => {
           // Newer releases take no prompt in a session whose folder has been deleted.

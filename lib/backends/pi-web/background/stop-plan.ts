@@ -1,9 +1,10 @@
 import { hasStopped, type Plan, type Step } from '@/lib/background/actions/plan';
-import type { Outcome, StepRecord } from '@/lib/model/action';
+import type { Leftover, Outcome, StepRecord } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import type { PiWebDetails } from '../details';
+import { Processes } from './leftovers';
 import { Queue, queueRemarks, talliesIn } from './queue';
 import { companionStep, installStep, type PiPlanContext } from './steps';
 import { abortCommands } from './stop-requests';
@@ -19,6 +20,9 @@ export function stopPlan(context: PiPlanContext): Plan {
   const { sessionId, runId } = request;
   const { kind = 'agent' } = session.details as PiWebDetails;
   const queue = new Queue(context);
+  const memberIds = withSubagents(actor).map(({ id }) => id);
+  const processes = new Processes(context, memberIds);
+  let subagents: Leftover[] = [];
   sent.markHeld(sessionId, runId);
 
   const takeQueue = (id: string): Step => ({
@@ -40,8 +44,7 @@ export function stopPlan(context: PiPlanContext): Plan {
       // More may have been queued since, and a settle must not go out with any of it unkept.
       const tally = await queue.take(signal);
       sent.markHeld(sessionId, runId);
-      const innermostFirst = withSubagents(actor).reverse();
-      await command(['settle', ...innermostFirst.map(({ id }) => id)]);
+      await command(['settle', ...memberIds.toReversed()]);
       // Whatever the stream last saw queued has now been dropped.
       await queue.keep(run?.queue ?? []);
       return { ...tally, clear: 'done' };
@@ -52,7 +55,7 @@ export function stopPlan(context: PiPlanContext): Plan {
     {
       id: 'abort',
       label: msg('pi_step_abort'),
-      // A hung abort never returns. With the companion, one takes a little over its 150 ms grace.
+      // A hung abort never returns. With the companion, one takes up to a little over 150 ms.
       deadlineMs: stopIgnored ? 200 : 500,
       verifyMs: kind === 'agent' ? 100 : 500,
       run: (signal) => client.command(sessionId, { type: abortCommands[kind] }, signal),
@@ -94,7 +97,7 @@ export function stopPlan(context: PiPlanContext): Plan {
         calls.some(({ tool }) => tool !== 'bash'),
       );
       return [
-        ...(wasForced && mayLinger ? [msg('remark_process')] : []),
+        ...processes.remarks({ mayLinger: wasForced && mayLinger }),
         ...(sent.wasHeld(sessionId, runId) ? [msg('pi_held_prompt')] : []),
       ];
     }
@@ -109,11 +112,16 @@ export function stopPlan(context: PiPlanContext): Plan {
   return {
     steps,
     reached: hasStopped(request),
-    async finish() {
+    async finish(signal) {
       const records = ['queue', 'queue-after-install'].flatMap((id) => stepRecord(id) ?? []);
       const cleared = talliesIn(records).filter(({ clear = 'done' }) => clear === 'done');
       if (cleared.length < records.length) await queue.forgetTakenUp();
+      if (!stepRecord('abort') || runs.get(sessionId)) return;
+      const found = await context.index.subagentsOf(memberIds, runs.ids());
+      subagents = found.map((subagent) => ({ ...subagent, kind: 'subagent' }));
+      await processes.read(signal);
     },
+    leftovers: () => [...processes.leftovers, ...subagents],
     remarks: (outcome, taken) => [
       ...queueRemarks(taken, queue.takenUp),
       ...whatRemains(outcome, taken),

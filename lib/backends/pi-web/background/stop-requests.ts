@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { StopRequests } from '@/lib/background/backend';
+import type { PageRequest, StopRequests } from '@/lib/background/backend';
 import type { RunKind } from '../details';
 import type { Runs } from './runs';
 import type { SentPrompts } from './sent-prompts';
@@ -13,17 +13,26 @@ export const abortCommands = {
 /** Several times the slowest healthy stop. docs/pi-web.md has the figures. */
 const graceMs = 900;
 
+function commandOf({ url, json }: PageRequest) {
+  const id = /^\/api\/agent\/([^/]+)$/.exec(url.pathname)?.[1];
+  const isCommand = id && v.is(v.object({ type: v.string() }), json);
+  return isCommand ? { sessionId: decodeURIComponent(id), type: json.type } : undefined;
+}
+
 export const stopRequests = (runs: Runs, sent: SentPrompts): StopRequests => ({
   paths: ['/api/agent/*'],
   graceMs,
-  match({ url, json, finished }) {
-    const id = /^\/api\/agent\/([^/]+)$/.exec(url.pathname)?.[1];
-    if (!id || !v.is(v.object({ type: v.string() }), json)) return undefined;
-    const sessionId = decodeURIComponent(id);
-    sent.note(sessionId, json, finished);
+  prompted(request) {
+    const { sessionId, type = '' } = commandOf(request) ?? {};
+    return /^(prompt|steer|follow_up|bash|compact)$/.test(type) ? sessionId : undefined;
+  },
+  match(request) {
+    const { sessionId, type } = commandOf(request) ?? {};
+    if (!sessionId) return undefined;
+    sent.note(sessionId, request.json, request.finished);
     // A run goes on after a compaction inside it is stopped.
     const kind = runs.get(sessionId)?.run.kind ?? 'agent';
-    const isStop = json.type === abortCommands.agent || json.type === abortCommands[kind];
+    const isStop = type === abortCommands.agent || type === abortCommands[kind];
     return isStop ? { sessionId } : undefined;
   },
 });

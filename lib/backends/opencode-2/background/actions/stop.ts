@@ -1,4 +1,6 @@
+import { endBackgroundPlan } from '@/lib/background/actions/end-background';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
+import type { Leftover } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import type { Client } from '../client';
@@ -13,7 +15,7 @@ export function stopPlan(context: PlanContext, client: Client, cache: Cache): Pl
   // With the actor gone, the context has another in its place.
   const members = actor.id === id ? withSubagents(actor).map((member) => member.id) : [id];
   const interrupt = interruptStep(client, id, msg('opencode2_step_interrupt'));
-  let background: string[] = [];
+  let background: Leftover[] = [];
   return {
     steps: id === request.sessionId ? [interrupt, inboxStep(context, client)] : [interrupt],
     reached: (session) => hasStopped(request)(session) && hasLeft(cache, members),
@@ -22,12 +24,17 @@ export function stopPlan(context: PlanContext, client: Client, cache: Cache): Pl
     async finish(signal) {
       if (!hasLeft(cache, members) || !context.stepRecord(interrupt.id)) return;
       const subagents = members.flatMap((member) => cache.children(member));
-      background = subagents.map(({ id, info }) => info?.title ?? id);
+      background = subagents.map(({ id, info }) => ({
+        kind: 'subagent',
+        id,
+        name: info?.title ?? id,
+      }));
       const directory = directoryOf(entry);
       const shells = directory === undefined ? [] : await client.shells(directory, signal);
       const own = shells.filter(({ metadata }) => members.includes(metadata?.sessionID ?? ''));
-      background.push(...own.map(({ command }) => command));
+      for (const { id, command } of own) background.push({ kind: 'shell', id, name: command });
     },
+    leftovers: () => background,
 
     remarks(outcome, steps) {
       const prompts = inboxRemarks(steps);
@@ -37,10 +44,29 @@ export function stopPlan(context: PlanContext, client: Client, cache: Cache): Pl
       if (outcome !== 'settled') return prompts;
       return [
         ...abandonedRemarks(actor),
-        ...(background.length > 0 ? [msg('opencode2_background', background.join('; '))] : []),
+        ...(background.length > 0 ? [msg('opencode2_background_wakes')] : []),
         ...(entry.info?.parentID ? [msg('opencode_parent_goes_on')] : []),
         ...prompts,
       ];
     },
   };
+}
+
+export function endPlan(context: PlanContext, client: Client, cache: Cache): Plan {
+  const { actorId, targets = [] } = context.request;
+  const directory = directoryOf(cache.entry(actorId)) ?? '';
+  let hasShells = true;
+  return endBackgroundPlan(context, {
+    async end(signal) {
+      const shells = async () =>
+        (await client.shells(directory, signal)).filter(({ id }) => targets.includes(id));
+      await Promise.all([
+        ...(await shells()).map(({ id }) => client.endShell(directory, id, signal)),
+        ...targets.filter((id) => cache.active.has(id)).map((id) => client.interrupt(id, signal)),
+      ]);
+      hasShells = (await shells()).length > 0;
+    },
+    haveEnded: () => !hasShells && hasLeft(cache, targets),
+    stopParent: (signal) => client.interrupt(actorId, signal),
+  });
 }

@@ -45,7 +45,7 @@ const otherCallsTo = (cache: Cache, server: string, owner: Entry, own: ToolCall)
 
 function liveCallOf(context: SnapshotContext, entry: Entry, own: ToolCall, above: string[]): Call {
   const { cache } = context;
-  const call = callOf(context, own);
+  const call = { ...callOf(context, own), output: entry.outputs.get(own.key)?.text };
   const server = mcpServerOf(cache, entry, own);
   if (server) {
     const confirm = reconnectConfirmation(server, otherCallsTo(cache, server, entry, own));
@@ -79,6 +79,7 @@ function runningActor(
     name: isChild ? titleOf(entry) : undefined,
     phase: 'running',
     runId: info?.time.busy?.toString(),
+    startedAt: info?.time.busy && http.localTime(info.time.busy),
     calls,
     work: unwritten && msg('opencode_writing_call', unwritten.name),
     thresholds: unwritten && writingThresholds,

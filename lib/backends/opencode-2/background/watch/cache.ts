@@ -1,6 +1,15 @@
 import type { Fields, SessionInfo, Shell, UserRequest } from '../schema';
 import type { Transcript } from './transcript';
 
+export interface ShellOutput {
+  size: number;
+  /** Lines from near its end. */
+  text?: string;
+  readAt: number;
+  grewAt?: number;
+  hasFailed?: boolean;
+}
+
 /** What is known of one session. Times are the browser's. */
 export interface Entry {
   id: string;
@@ -22,8 +31,8 @@ export interface Entry {
   reports: Map<string, Fields>;
   /** Those of its directory, where a call's own report was missed. */
   shells?: Shell[];
-  /** By call: how much its command had printed, and when that was read and last differed. */
-  outputs: Map<string, { size: number; readAt: number; grewAt?: number; hasFailed?: boolean }>;
+  /** By call. */
+  outputs: Map<string, ShellOutput>;
 }
 
 /** A copy of the parts of the server's state that are watched. */

@@ -4,22 +4,26 @@ import type { Connection, Host, StopRequests } from '@/lib/background/backend';
 import { EventStream } from '@/lib/background/http/event-stream';
 import { second } from '@/lib/model/time';
 import { skipPlan } from '../actions/skip';
-import { stopPlan } from '../actions/stop';
+import { endPlan, stopPlan } from '../actions/stop';
 import { Client } from '../client';
 import { parseEvent, type ServerEvent } from './events';
 import { SnapshotBuilder } from './snapshot-builder';
 
 const heartbeatMs = 15 * second;
 
+const promptRoute = /^\/api\/session\/([^/]+)\/(prompt|command|skill|shell|compact|inbox)/;
+
 /** The Stop button and Escape both send this one request. */
 const stopRequests: StopRequests = {
-  paths: ['/api/session/*/interrupt*'],
+  paths: ['/api/session/*'],
   // An interrupt settles within a quarter of a second. The rest is for a busy machine.
   graceMs: 2 * second,
   match({ method, url }) {
     const sessionId = /^\/api\/session\/([^/]+)\/interrupt$/.exec(url.pathname)?.[1];
     return method === 'POST' && sessionId ? { sessionId } : undefined;
   },
+  prompted: ({ method, url }) =>
+    method === 'GET' ? undefined : promptRoute.exec(url.pathname)?.[1],
 };
 
 /** Follows one server by its event stream, and by requests alone while it has none. */
@@ -34,6 +38,7 @@ export class OpenCode2Connection implements Connection {
   readonly stopRequests = stopRequests;
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.client, this.snapshots.cache),
+    end: (context) => endPlan(context, this.client, this.snapshots.cache),
     skip: (context) => skipPlan(context, this.client, this.snapshots.cache),
   };
 

@@ -1,3 +1,4 @@
+import { endBackgroundPlan } from '@/lib/background/actions/end-background';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
@@ -24,6 +25,10 @@ export function stopPlan(context: PlanContext, deps: PlanDeps): Plan {
     // A session counts as running until the calls of its run are closed too.
     reached: (session) =>
       hasStopped(request)(session) && members.every(({ id }) => !runs.isRunning(id)),
+    leftovers: () =>
+      [...runs.cache.statuses.keys()]
+        .filter((other) => runs.cache.lineage(other).includes(id, 1))
+        .map((id) => ({ kind: 'subagent', id, name: runs.cache.sessions.get(id)?.title ?? id })),
     remarks(outcome) {
       if (outcome === 'still-running' || outcome === 'unconfirmed') {
         return [msg('opencode_restart')];
@@ -38,4 +43,17 @@ export function stopPlan(context: PlanContext, deps: PlanDeps): Plan {
       ];
     },
   };
+}
+
+export function endPlan(context: PlanContext, { client, runs: { cache } }: PlanDeps): Plan {
+  const { sessionId, targets = [] } = context.request;
+  const abort = (id: string, signal: AbortSignal) =>
+    client.abort(cache.sessions.get(id)?.directory, id, signal);
+  return endBackgroundPlan(context, {
+    async end(signal) {
+      for (const id of targets) await abort(id, signal);
+    },
+    haveEnded: () => targets.every((id) => !cache.statuses.has(id)),
+    stopParent: async (signal) => void (await abort(sessionId, signal)),
+  });
 }

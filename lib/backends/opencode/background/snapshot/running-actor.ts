@@ -83,11 +83,13 @@ export function pick(choose: typeof Math.max, ...times: (number | undefined)[]) 
 
 export function callOf({ http }: SnapshotContext, { id, tool, state }: ToolPart): Call {
   const { timeout, description } = state.input;
+  const { output } = state.metadata ?? {};
   return {
     id,
     tool,
     args: describeArgs(tool === 'task' && description ? description : state.input),
     startedAt: state.time ? http.localTime(state.time.start) : Date.now(),
+    output: typeof output === 'string' ? output : undefined,
     timeoutMs: tool === 'bash' && typeof timeout === 'number' ? timeout : undefined,
   };
 }

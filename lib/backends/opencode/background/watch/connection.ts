@@ -6,7 +6,7 @@ import { logFailure } from '@/lib/platform/log';
 import { clearPlan, repairPlan } from '../actions/repair';
 import { skipPlan } from '../actions/skip';
 import type { PlanDeps } from '../actions/steps';
-import { stopPlan } from '../actions/stop';
+import { endPlan, stopPlan } from '../actions/stop';
 import { Client } from '../client';
 import { autoAcceptMs, windDownMs } from '../snapshot/runs';
 import { isFreshStart, isMereOutput, parseEvent, type ServerEvent } from './events';
@@ -21,13 +21,17 @@ const mostDirectories = 10;
 
 /** The Stop button, Escape, Ctrl+G and Enter in an empty composer all send this one request. */
 const stopRequests: StopRequests = {
-  paths: ['/session/*/abort*'],
+  paths: ['abort', 'prompt_async', 'message', 'command', 'shell', 'summarize'].map(
+    (route) => `/session/*/${route}*`,
+  ),
   // An abort closes its calls in about 0.3 s, most of it a fixed wait. The rest is for a busy machine.
   graceMs: 2 * second,
   match({ method, url }) {
     const sessionId = /^\/session\/([^/]+)\/abort$/.exec(url.pathname)?.[1];
     return method === 'POST' && sessionId ? { sessionId } : undefined;
   },
+  prompted: ({ method, url }) =>
+    method === 'POST' ? /^\/session\/([^/]+)\/(?!abort)/.exec(url.pathname)?.[1] : undefined,
 };
 
 /** Follows one server by its event stream, and by requests alone while it has none. */
@@ -44,6 +48,7 @@ export class OpenCodeConnection implements Connection {
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.planDeps),
     skip: (context) => skipPlan(context, this.planDeps),
+    end: (context) => endPlan(context, this.planDeps),
     repair: (context) => repairPlan(context, this.planDeps),
     clear: (context) => clearPlan(context, this.planDeps),
   };

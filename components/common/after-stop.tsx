@@ -1,0 +1,82 @@
+import type { Leftover } from '@/lib/model/action';
+import type { SessionProps } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { t } from '@/lib/platform/i18n';
+import { Button, Buttons } from './button';
+import { actorName } from './wording';
+
+// What a stop may leave to decide: things that go on, and a run that starts again.
+
+export function LeftoversNotice({ server, session }: SessionProps) {
+  const { leftovers, request } = session.receipt ?? {};
+  if (!leftovers || !request) return null;
+  const { startAction, dismiss } = commandsFor(server, session);
+  const end = (chosen: Leftover[]) => () =>
+    startAction({
+      action: 'end',
+      sessionId: session.id,
+      actorId: request.actorId,
+      targets: chosen.map(({ id }) => id),
+    });
+  const processes = leftovers.filter(({ kind }) => kind === 'process');
+  const background = leftovers.filter(({ kind }) => kind !== 'process');
+  return (
+    <div class="stack leftovers">
+      <p role="status">{t('note_leftovers')}</p>
+      <ul class="stack">
+        {[...processes, ...background].map((one) => (
+          <li key={one.id} class="row">
+            <span class="faint">{t(`leftover_${one.kind}`)}</span>
+            <code class="fill one-line" title={one.name}>
+              {one.name}
+            </code>
+            {one.kind === 'process' && (
+              <Button about={one.name} onPress={end([one])}>
+                {t('action_end_process')}
+              </Button>
+            )}
+          </li>
+        ))}
+      </ul>
+      <Buttons>
+        {background.length > 0 && (
+          <Button onPress={end(background)}>{t('action_stop_them')}</Button>
+        )}
+        <Button onPress={dismiss}>{t('action_leave_running')}</Button>
+      </Buttons>
+    </div>
+  );
+}
+
+export function RestartNotice({ server, session }: SessionProps) {
+  const { restart, hold } = session;
+  const ask = commandsFor(server, session);
+  const name = actorName(session, (hold ?? restart)?.actorId);
+  const whom = name && <strong>{t('sentence', name)} </strong>;
+  if (hold) {
+    return (
+      <div class="row">
+        <p class="fill" role="status">
+          {whom}
+          {t('note_held')}
+        </p>
+        <Button onPress={() => ask.hold()}>{t('action_release')}</Button>
+      </div>
+    );
+  }
+  if (!restart) return null;
+  return (
+    <div class="stack">
+      <p role="status">
+        {whom}
+        {t(restart.wasRefused ? 'note_restart_refused' : 'note_restarted')}
+      </p>
+      <Buttons>
+        <Button look="primary" onPress={() => ask.hold(restart.actorId)}>
+          {t('action_keep_stopped')}
+        </Button>
+        <Button onPress={ask.dismiss}>{t('action_dismiss')}</Button>
+      </Buttons>
+    </div>
+  );
+}

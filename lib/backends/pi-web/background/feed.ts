@@ -1,0 +1,119 @@
+import * as v from 'valibot';
+import { carrierId, type StateReport } from '@/companion/protocol';
+import type { Host } from '@/lib/background/backend';
+import { EventStream } from '@/lib/background/http/event-stream';
+import { parseResponse } from '@/lib/background/http/response';
+import { hasCause, hasStatus } from '@/lib/model/failure';
+import { minute, second } from '@/lib/model/time';
+import { optional } from './client';
+import { stateSchema } from './reports';
+
+const path = `/api/agent/${carrierId}`;
+const probeGapMs = minute;
+
+const answerSchema = v.variant('running', [
+  v.object({ running: v.literal(true), state: stateSchema }),
+  v.object({ running: v.literal(false) }),
+]);
+
+function parseEvent(data: unknown) {
+  const { type } = parseResponse(v.object({ type: v.string() }), data);
+  if (type === 'unstick_gone') return 'gone';
+  return type === 'unstick' ? parseResponse(stateSchema, data) : undefined;
+}
+
+/** The companion's account of all sessions: by one stream, and by a request where it must be fresh. */
+export class Feed {
+  /** Undefined unless version 2 or later answers. */
+  state?: StateReport;
+  /** When the last request that was answered began. */
+  askedAt = 0;
+  private probedAt = Number.NEGATIVE_INFINITY;
+  private readonly stream: EventStream<StateReport | 'gone'>;
+
+  constructor(
+    private readonly host: Host,
+    private readonly onChange: () => void,
+  ) {
+    this.stream = new EventStream(host, {
+      path: `${path}/events`,
+      // The heartbeat comes every 4 s.
+      silenceMs: 12 * second,
+      reopenAfterMs: 5 * second,
+      parse: parseEvent,
+      onEvents: (events) => this.receive(events),
+    });
+  }
+
+  /** Undefined while its stream shows all that happens. */
+  get observedAt() {
+    const { blindSince } = this.stream;
+    return blindSince === undefined ? undefined : Math.max(blindSince, this.askedAt);
+  }
+
+  get isLive() {
+    return this.state !== undefined && this.observedAt === undefined;
+  }
+
+  session(id: string) {
+    return this.state?.sessions[id] ?? undefined;
+  }
+
+  /** For a poll. The companion starts with the first session that loads it, and so may come later. */
+  async open() {
+    if (!this.state && Date.now() - this.probedAt >= probeGapMs) await this.probe();
+    if (this.state) await this.stream.open();
+  }
+
+  /** It never throws. */
+  probe() {
+    this.probedAt = Date.now();
+    return this.ask().catch(optional('companion'));
+  }
+
+  /** Undefined if no companion answers, or none that is understood. */
+  async ask() {
+    const askedAt = Date.now();
+    const answer = await this.host.http.request(path, answerSchema).catch((error) => {
+      if (!hasCause(error, 'not-understood')) throw error;
+      return hasStatus(error, 404) ? undefined : optional('companion')(error);
+    });
+    if (!answer?.running) return void this.lose();
+    this.askedAt = Math.max(this.askedAt, askedAt);
+    this.take(answer.state);
+    return answer.state;
+  }
+
+  async command(words: string[], signal?: AbortSignal) {
+    const options = { json: { type: 'unstick', words }, signal };
+    const { data } = await this.host.http.request(path, v.object({ data: stateSchema }), options);
+    this.take(data);
+    return data;
+  }
+
+  private receive(events: (StateReport | 'gone')[]) {
+    for (const event of events) {
+      if (event === 'gone') {
+        this.lose();
+        return this.host.pollSoon();
+      }
+      this.take({ ...event, sessions: { ...this.state?.sessions, ...event.sessions } });
+    }
+  }
+
+  private take(state: StateReport) {
+    // A response and an event can overtake each other.
+    const isOlder = this.state && state.at < this.state.at && this.state.at - state.at < minute;
+    if (isOlder) return;
+    const loaded = Object.entries(state.sessions).filter(([, report]) => report);
+    this.state = { ...state, sessions: Object.fromEntries(loaded) };
+    this.onChange();
+  }
+
+  private lose() {
+    // After a restart of the server, it is back with the first session.
+    if (this.state) this.probedAt = Number.NEGATIVE_INFINITY;
+    this.state = undefined;
+    this.stream.close();
+  }
+}

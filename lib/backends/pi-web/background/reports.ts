@@ -1,0 +1,71 @@
+import * as v from 'valibot';
+import type { StateReport } from '@/companion/protocol';
+import { detail } from './client';
+
+// What the companion tells, from version 2 on. companion/protocol.ts explains the fields.
+
+const time = v.optional(v.number());
+
+const callSchema = v.object({
+  id: v.string(),
+  tool: v.string(),
+  args: v.unknown(),
+  startedAt: v.number(),
+  position: detail(v.number()),
+  partial: v.optional(v.object({ text: v.string(), details: v.optional(v.unknown()) })),
+  updatedAt: time,
+  vitals: v.optional(
+    v.object({
+      name: v.string(),
+      cpuPercent: v.number(),
+      bytesPerS: v.optional(v.number()),
+      activeAt: v.number(),
+      busyAt: time,
+    }),
+  ),
+});
+
+const runSchema = v.object({
+  runId: v.optional(v.string()),
+  isStreaming: v.boolean(),
+  isCompacting: v.boolean(),
+  progressAt: time,
+  calls: v.array(callSchema),
+  dialogs: v.array(v.string()),
+  retry: v.optional(
+    v.object({
+      attempt: detail(v.number()),
+      maxAttempts: detail(v.number()),
+      errorMessage: detail(v.string()),
+      until: v.number(),
+    }),
+  ),
+  finished: v.array(v.object({ tool: v.string(), request: v.string(), result: v.string() })),
+  wasPrompted: v.boolean(),
+});
+
+const processes = v.array(v.object({ key: v.string(), command: v.string() }));
+
+const sessionSchema = v.object({
+  run: v.optional(runSchema),
+  endedAt: time,
+  refusedAt: time,
+  queue: v.optional(v.array(v.string())),
+  ending: v.optional(
+    v.object({
+      at: v.number(),
+      isDone: v.boolean(),
+      ended: v.number(),
+      left: processes,
+      likely: processes,
+    }),
+  ),
+});
+
+export const stateSchema: v.GenericSchema<unknown, StateReport> = v.object({
+  at: v.number(),
+  endsProcesses: v.boolean(),
+  seesProcesses: v.boolean(),
+  running: v.array(v.string()),
+  sessions: v.record(v.string(), v.nullable(sessionSchema)),
+});
