@@ -23,7 +23,7 @@ export interface Process {
 }
 
 /** Linux counts in hundredths of a second. */
-const tickMs = 10;
+const cpuTickMs = 10;
 
 /** Empty for a file that has gone, or that is another user's. */
 export function readOrEmpty(path: string) {
@@ -51,9 +51,9 @@ export function listByProc(): Process[] {
       parentPid,
       groupId,
       key: `${pid}@${startTicks}`,
-      startedAt: bootedAt + (startTicks + 2) * tickMs,
+      startedAt: bootedAt + (startTicks + 2) * cpuTickMs,
       name,
-      cpuMs: fields.slice(11, 15).reduce((sum, ticks) => sum + ticks * tickMs, 0),
+      cpuMs: fields.slice(11, 15).reduce((sum, ticks) => sum + ticks * cpuTickMs, 0),
       command,
       context: () => `${command()} ${read('environ').replaceAll('\0', ' ')}`,
       bytes: () =>

@@ -1,8 +1,14 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { bash, neverReturns } from '../rig/pi-web/page.ts';
 import { startPiWeb, troublemaker } from '../rig/pi-web/server.ts';
+import { startProxy } from '../rig/proxy.ts';
 import { until } from '../rig/until.ts';
-import { part } from './tools.ts';
+import { part, timeIn } from './tools.ts';
+
+const profiler = fileURLToPath(new URL('profiler.ts', import.meta.url));
 
 const count = 30;
 const limits = { slowS: 20, stuckS: 30 };
@@ -19,7 +25,7 @@ const mishaps = [
 ];
 
 const turns = (turnAt) => Array.from({ length: 500 }, (_, at) => turnAt(at));
-const healthy = turns((at) => ({ thinkMs: 6000, ...bash(`echo step ${at}`) }));
+const healthy = turns((at) => ({ thinkMs: 6000, ...bash(`sleep 2; echo step ${at}`) }));
 
 /** Makes a session's next turn `turn`, and gives the time at which the model was asked for it. */
 async function goWrong(pi, { id, title }, turn) {
@@ -39,8 +45,31 @@ function noteAlarms() {
   }).observe(document, { subtree: true, childList: true, attributeFilter: ['data-state'] });
 }
 
-export const crowd = part(async ({ row, own, browser }) => {
-  const pi = await own(startPiWeb({ settings: { extensions: [troublemaker] } }));
+/** The share of a core that the companion's code took in the server, from a profile of it. */
+async function companionShare(pi, during) {
+  const file = join(pi.home, 'profile.json');
+  const tell = (words) =>
+    pi.api('/agent/new', { cwd: pi.project, type: 'prompt', message: `/profile ${words}` });
+  await tell('start');
+  await during;
+  await tell(file);
+  const profile = await until('the profile is saved', async () => JSON.parse(await readFile(file)));
+  const { ourMs, wallMs } = timeIn(
+    profile,
+    (url) => url.endsWith('/unstick.ts'),
+    (url) => !/^(node:|$)/.test(url),
+  );
+  return (100 * ourMs) / wallMs;
+}
+
+export const crowd = part((tools) => measure(tools, false));
+export const companionCrowd = part((tools) => measure(tools, true));
+
+async function measure({ row, own, browser }, companion) {
+  const pi = await own(
+    startPiWeb({ companion, settings: { extensions: [troublemaker, profiler] } }),
+  );
+  const proxy = await own(startProxy(pi.origin));
   const sessions = [];
   for (let index = 0; index < count; index++) {
     const title = `Session ${index}.`;
@@ -49,11 +78,13 @@ export const crowd = part(async ({ row, own, browser }) => {
   const unstick = await browser();
   await unstick.setSettings({ thresholds: limits });
   const before = (page) => page.evaluateOnNewDocument(noteAlarms);
-  const tab = await unstick.open(pi.url(sessions[0].id), { before });
+  const tab = await unstick.open(`${proxy.origin}/?session=${sessions[0].id}`, { before });
   await tab.reaches('working');
 
   const watched = delay(watchMs);
   await delay(15_000);
+  const countedFrom = Date.now();
+  const share = companion && companionShare(pi, watched);
   const wrong = await Promise.all(
     mishaps.map(async ([index, turn], order) => {
       await delay(order * 3500);
@@ -61,6 +92,8 @@ export const crowd = part(async ({ row, own, browser }) => {
     }),
   );
   await watched;
+  const requests = proxy.asked().filter(({ at }) => at > countedFrom);
+  const perMinute = (requests.length * 60_000) / (Date.now() - countedFrom);
 
   // An open popup might make Unstick look more often, so nothing is read until now.
   const history = (await unstick.stored('history')) ?? [];
@@ -80,7 +113,7 @@ export const crowd = part(async ({ row, own, browser }) => {
       rows.find((one) => one.session === session.id)?.state !== 'working',
   );
   row(
-    `${count} running sessions: healthy ones flagged`,
+    `${count} running sessions, ${companion ? 'with' : 'no'} companion: healthy ones flagged`,
     `${flagged.length} of ${sound.length}`,
     '',
     'none',
@@ -92,9 +125,9 @@ export const crowd = part(async ({ row, own, browser }) => {
       `a hang → \`stuck\`, at a ${limits.stuckS} s threshold`,
       neverReturns,
       'stuck',
-      limits.stuckS + 15,
+      limits.stuckS + (companion ? 5 : 15),
     ],
-    ['a dialog → `needs-you`', asks, 'needs-you', 30],
+    ['a dialog → `needs-you`', asks, 'needs-you', companion ? 2 : 30],
   ]) {
     const tookS = wrong
       .filter((session) => session.turn === turn)
@@ -102,4 +135,14 @@ export const crowd = part(async ({ row, own, browser }) => {
     const shown = tookS.map((s) => (Number.isFinite(s) ? `${s.toFixed(1)} s` : 'never'));
     row(`The same: ${what}`, shown.join(', '), '', `≤ ${mostS} s`, Math.max(...tookS) <= mostS);
   }
-});
+  if (!companion) return;
+  row('The same: requests a minute', perMinute.toFixed(1), '', '≤ 12', perMinute <= 12);
+  const percent = await share;
+  row(
+    "The same: the companion's share of a core",
+    `${percent.toFixed(2)}%`,
+    '',
+    '< 1%',
+    percent < 1,
+  );
+}

@@ -1,6 +1,6 @@
 // `npm run bench -- [part…]`: prints the rows of docs/benchmark.md, and fails if a target is missed.
 import { cpus } from 'node:os';
-import { crowd } from './crowd.ts';
+import { companionCrowd, crowd } from './crowd.ts';
 import { footprint } from './footprint.ts';
 import { heap } from './heap.ts';
 import { scale, streaming } from './main-thread.ts';
@@ -11,6 +11,7 @@ const parts = {
   'forced-stop': forcedStop,
   'ignored-stop': ignoredStop,
   crowd,
+  'companion-crowd': companionCrowd,
   streaming,
   scale,
   requests,

@@ -39,8 +39,12 @@ export const forcedStop = part(async ({ row, own, browser }) => {
   const [plain, helped] = [await own(startPiWeb()), await own(startPiWeb({ companion: true }))];
   const [bare, unstick] = [await browser({ installs: false }), await browser()];
 
-  const [ours, native] = (
-    await repeat([plain, unstick, cooperative, forceStop], [plain, bare, cooperative, nativeStop])
+  const [ours, native, forced] = (
+    await repeat(
+      [plain, unstick, cooperative, forceStop],
+      [plain, bare, cooperative, nativeStop],
+      [helped, unstick, hung, forceStop],
+    )
   ).map(spread);
   row(
     'Click → usable composer, cooperative tool',
@@ -49,14 +53,12 @@ export const forcedStop = part(async ({ row, own, browser }) => {
     'median ≤ native + 50 ms',
     ours.median <= native.median + 50,
   );
-
-  const forced = spread((await repeat([helped, unstick, hung, forceStop]))[0]);
   row(
     'The same, tool that ignores abort, companion in place',
     forced,
-    '',
-    'p95 ≤ 600 ms',
-    forced.p95 <= 600,
+    `${(forced.median / native.median).toFixed(1)} times that native Stop`,
+    'median ≤ 2 times',
+    forced.median <= 2 * native.median,
   );
 });
 

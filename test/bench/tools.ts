@@ -44,14 +44,17 @@ export async function profile({ page }, action) {
   await session.send('Profiler.setSamplingInterval', { interval: 500 });
   await session.send('Profiler.start');
   await action();
-  const { nodes, samples, timeDeltas, startTime, endTime } = (await session.send('Profiler.stop'))
-    .profile;
+  const stopped = await session.send('Profiler.stop');
   await session.detach();
+  return timeIn(stopped.profile, (url) => url.startsWith('chrome-extension:'));
+}
 
+/** The time in our code and in what it calls, up to any that `isTheirs`, such as a wrapped method. */
+export function timeIn({ nodes, samples, timeDeltas, startTime, endTime }, isOurs, isTheirs) {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const ours = new Set();
   const walk = ({ id, callFrame, children = [] }, isBelowOurs) => {
-    if (isBelowOurs || callFrame.url.startsWith('chrome-extension:')) ours.add(id);
+    if (isOurs(callFrame.url) || (isBelowOurs && !isTheirs?.(callFrame.url))) ours.add(id);
     for (const child of children) walk(byId.get(child), ours.has(id));
   };
   walk(nodes[0], false);

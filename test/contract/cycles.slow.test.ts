@@ -1,6 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { listByProc } from '@/companion/process-table.ts';
 import * as api from '@/lib/backends/pi-web/background';
 import { hungScript } from '../rig/pi-web/page.ts';
 import { startPiWeb } from '../rig/pi-web/server.ts';
@@ -21,17 +22,19 @@ const hangsOf = (gate) => [
   [bash('echo sibling'), bash('echo hang after')],
   [['never_returns', {}], ['never_returns', {}], bash('sleep 3600')],
   [hungScript],
+  [bash('(setsid sleep 3600 &); sleep 3600')],
+  [['runs_deaf', { command: 'trap "" TERM; sleep 3600' }]],
 ];
 
-async function hangAndStop(id, cycle) {
+async function hangAndStop(link, id, cycle) {
   const prompt = `Cycle ${cycle} of ${id}.`;
   const gate = join(pi.home, prompt);
   const hangs = hangsOf(gate);
   const calls = hangs[cycle % hangs.length];
   pi.model.script(prompt, { calls });
   await pi.command(id, { type: 'prompt', message: prompt });
-  const link = await connect(api, pi);
   const session = await until(`"${prompt}" hangs`, async () => {
+    await link.readAll([]);
     const seen = await link.readFresh(id);
     return seen.actors[0].calls.length > 0 && seen;
   });
@@ -47,14 +50,15 @@ async function entriesOnDisk(id) {
   return lines.slice(1).map((line) => JSON.parse(line));
 }
 
-test('200 hangs and stops leave sound transcripts, with one result a call', {
+test('200 hangs and stops leave sound transcripts, one result a call, and no process', {
   timeout: 900_000,
 }, async () => {
+  const link = await connect(api, pi);
   const cycleThrough = async (_, index) => {
     const id = await pi.run(`Session ${index}`);
     await until('the first turn ends', async () => !(await pi.isRunning(id)));
     let calls = 0;
-    for (let cycle = 0; cycle < cyclesEach; cycle++) calls += await hangAndStop(id, cycle);
+    for (let cycle = 0; cycle < cyclesEach; cycle++) calls += await hangAndStop(link, id, cycle);
     return { id, calls };
   };
 
@@ -73,4 +77,6 @@ test('200 hangs and stops leave sound transcripts, with one result a call', {
     );
     expect(JSON.stringify(messages)).not.toContain('the late result');
   }
+  const ofThisServer = listByProc().filter(({ context }) => context().includes(pi.home));
+  expect(ofThisServer.map(({ name }) => name).filter((name) => /sh$|sleep/.test(name))).toEqual([]);
 });

@@ -37,6 +37,7 @@ test('a silent shell is told from a printing one, though both began before watch
   const { progress } = await inspected(link, silent);
   expect(progress.at).toBe(first.progress.at);
   expect(progress.observedAt).toBeGreaterThan(before);
+  expect((await inspected(link, printing)).calls[0].output).toMatch(/checked\nchecked\n$/);
 });
 
 test("output that can't be read is not silence", async () => {
@@ -75,7 +76,7 @@ test('Skip call reaches an MCP call that is made inside a script', async () => {
   await expect.poll(() => app.texts(id)).toContain('Answered: Script');
 });
 
-test('a subagent in the background is an actor of its own, and a stop of the parent names it', async () => {
+test('a subagent in the background is an actor of its own, which a stop of the parent names and Stop them ends', async () => {
   const child = inBackground(subagent(app, 'Index', { calls: [hungTool] }));
   const id = await app.run(
     'Parent',
@@ -88,8 +89,15 @@ test('a subagent in the background is an actor of its own, and a stop of the par
     .poll(async () => (await link.read(id)).actors.map((it) => it.id))
     .toEqual([id, childId]);
   const receipt = await link.act('stop', await link.actor(id));
-  expect(receipt.remarks).toMatchObject([{ args: [expect.stringMatching(/Index.*sleep 3000/)] }]);
+  expect(receipt.leftovers).toMatchObject([
+    { kind: 'subagent', name: expect.stringContaining('Index') },
+    { kind: 'shell', name: 'sleep 3000' },
+  ]);
   expect([await app.isRunning(childId), await commands()]).toEqual([true, ['sleep 3000']]);
+
+  const targets = receipt.leftovers.map((leftover) => leftover.id);
+  expect((await link.act('end', await link.actor(id), { targets })).outcome).toBe('settled');
+  expect([await app.api('/session/active'), await commands()]).toEqual([{}, []]);
 });
 
 test('a waiting prompt that the server will not give up is not handed back too', async () => {

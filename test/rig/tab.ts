@@ -70,6 +70,10 @@ export class Tab {
     return this.page.evaluate(() => document.querySelector('unstick-overlay')?.dataset.state);
   }
 
+  reason() {
+    return this.page.evaluate(() => document.querySelector('unstick-overlay')?.dataset.reason);
+  }
+
   async reaches(state, options) {
     let last;
     const probe = async () => {

@@ -184,3 +184,21 @@ test("a tool's own threshold holds inside a declared limit, and a site's does no
   expect(stateWith({ tools: { bash: { stuckS: 60 } } })).toBe('stuck');
   expect(stateWith({ sites: { 'http://a': { stuckS: 60 } } })).toBe('slow');
 });
+
+test.each([
+  ['computes', 29 * minute, 29 * minute, {}, ['slow', 'computing']],
+  [
+    'computes past its own limit',
+    9 * minute,
+    9 * minute,
+    { timeoutMs: minute },
+    ['slow', 'computing'],
+  ],
+  ['paused a moment ago', 20 * minute, 19 * minute, {}, ['slow', 'quiet']],
+  ['stopped computing long ago', 20 * minute, 15 * minute, {}, ['stuck', 'quiet']],
+  ['never computed', 5 * minute, undefined, {}, ['stuck', 'quiet']],
+  ['has computed for half an hour', 30 * minute, 30 * minute, {}, ['stuck', 'quiet']],
+])('a silent call that %s', (_, now, busyAt, more, expected) => {
+  const { state, reason } = at(now, actor({ calls: [call({ vitals: { busyAt }, ...more })] }));
+  expect([state, reason]).toEqual(expected);
+});

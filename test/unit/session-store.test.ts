@@ -15,7 +15,12 @@ const unreadable = unreadableSession('s', '/', new ServerError({ cause: 'server-
 
 function watching({ saved, autoStopS } = {}) {
   const site = { autoStopS };
-  const deps = { thresholdsFor, autoStopS: () => site.autoStopS, onChange() {} };
+  const deps = {
+    thresholdsFor,
+    autoStopS: () => site.autoStopS,
+    seesPrompts: () => true,
+    onChange() {},
+  };
   const store = new SessionStore(deps, asStored(saved));
   const view = () => store.view('s');
   /** Polls every 6 s, from one time to another, and inspects the session when that is due. */

@@ -14,7 +14,7 @@ describe.each([
   ['1.15.0', { release: '1.15.0' }],
   ['1.17.19', { release: '1.17.19' }],
   ['as pinned', undefined],
-])('OpenCode %s', (_, options) => {
+])('OpenCode %s', (release, options) => {
   const { app, browser, setLimits } = useOpenCode(options);
 
   test('Go to opens a hung session in any directory, where it is badged and stopped', async () => {
@@ -34,9 +34,10 @@ describe.each([
       state: 'stuck',
       beside: expect.stringContaining(beside),
     });
-    // The older ones have no tabs in their title bar.
+    // The older ones have no tabs in their title bar, and the oldest has no id on a call's card.
     const tabs = app.isOlder ? [] : [badge('Stocktake')];
-    await expect.poll(() => tab.badges()).toMatchObject([...tabs, badge('sync_inventory')]);
+    const cards = release === '1.15.0' ? [] : [badge('sync_inventory')];
+    await expect.poll(() => tab.badges()).toMatchObject([...tabs, ...cards]);
     await type(tab, 'Are you back?');
     await tab.press('Force stop');
     await tab.reaches('idle');

@@ -144,3 +144,17 @@ test('a stop that is never obeyed ends, and says that only a restart is left', a
   expect(await deafTab.state()).toBe('stuck');
   expect(deaf.world.commands).toEqual(['stop flow 1']);
 });
+
+test('after a stopped command it says where to look, and Finish flow asks first', async () => {
+  const pentagi = await start();
+  const flow = scanning(pentagi.world, 'Scan');
+  const tab = await visitFlow(browser, pentagi, flow);
+  await tab.press('Force stop');
+  await says(tab, new RegExp(`nmap -p- lab.invalid\\s+docker top pentagi-terminal-${flow.id}`));
+  await tab.press('Finish flow');
+  await says(tab, 'all files outside /work');
+  expect(pentagi.world.commands).toEqual([`stop flow ${flow.id}`]);
+  await tab.press('Finish flow now');
+  await tab.reaches('finished');
+  expect(pentagi.world.commands.at(-1)).toBe(`finish flow ${flow.id}`);
+});

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 
@@ -27,9 +28,26 @@ export default function troublemaker(pi) {
     await opening(gate);
     return text('the late result');
   });
+  tool('runs_deaf', (_id, { command }) => {
+    spawn('sh', ['-c', command], { stdio: 'ignore' });
+    return never();
+  });
+  // As a stdio MCP server is: started inside the first call that needs it, and then shared.
+  tool('starts_helper', (_id, { command }) => {
+    spawn('sh', ['-c', command]).stdin.write('initialize\n');
+    return never();
+  });
   tool('asks_first', async (_id, _args, _signal, _update, context) =>
     text(`confirmed: ${await context.ui.confirm('Deploy to production?', 'This is live.')}`),
   );
+
+  let nagsLeft = 0;
+  pi.on('input', ({ text, source }) => {
+    if (source !== 'extension') nagsLeft = Number(text.match(/^nag me (\d+) times/)?.[1] ?? 0);
+  });
+  pi.on('agent_end', () => {
+    if (nagsLeft-- > 0) setTimeout(() => pi.sendUserMessage('The work is not done'), 2000);
+  });
 
   pi.on('tool_call', ({ input }) => (input.command === 'hang before call' ? never() : undefined));
   pi.on('tool_result', ({ input }) => (input.command === 'echo hang after' ? never() : undefined));

@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { listProcesses } from '@/lib/backends/pentagi/details';
 import { runPlan } from '@/lib/background/actions/plan-runner';
 import { connectInProcess } from '../../rig/pentagi/in-process.ts';
 import { hung, neverStarted, waitOn } from '../../rig/pentagi/scenes.ts';
@@ -116,3 +118,12 @@ test("on v2.2.0 a stop doesn't wait for another flow's set-up, and can't end its
   const receipt = await act(pentagi, pentagi.world.flow(2), { action });
   expect(receipt).toEqual(['still-running', 'set_up_goes_on']);
 });
+
+test.each(['pentagi-terminal-3', "x'; echo ran; '", '$(echo ran) `echo ran`', '--help'])(
+  'the line to copy passes the container %s on as one word',
+  (name) => {
+    const script = `docker() { printf '%s\\n' "$@"; }; ${listProcesses(name)}`;
+    const words = execFileSync('sh', ['-c', script], { encoding: 'utf8' }).trimEnd().split('\n');
+    expect(words.filter((word) => word !== '--')).toEqual(['top', name]);
+  },
+);

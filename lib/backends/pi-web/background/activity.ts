@@ -24,7 +24,7 @@ export class Activity {
   readonly calls = new Map<string, LiveCall>();
   readonly dialogs = new Map<string, Question>();
   /** The reply that the model is writing. `isCounted` once its length is a sum of deltas. */
-  reply?: { length: number; isCounted?: boolean };
+  reply?: { length: number; isCounted?: boolean; isUnreadable?: boolean };
 
   /** The releases whose stream begins with the reply so far also say whether they are streaming. */
   replaysReply = false;
@@ -35,7 +35,10 @@ export class Activity {
 
   /** Whether anything was printed or written, which the transcript doesn't date. */
   get hasOutput() {
-    return Boolean(this.reply?.length) || [...this.calls.values()].some(({ output }) => output);
+    return (
+      Boolean(this.reply?.length || this.reply?.isUnreadable) ||
+      [...this.calls.values()].some(({ output }) => output)
+    );
   }
 
   get fingerprint() {
@@ -53,6 +56,7 @@ export class Activity {
     if (this.dialogs.size < earlier.dialogs.size) return true;
     if (!this.replaysReply) return false;
     const [now, before] = [this.reply, earlier.reply];
+    if (now?.isUnreadable) return true;
     if (now && before?.isCounted) return now.length > before.length + closingLength;
     return now?.length !== before?.length;
   }
@@ -61,7 +65,10 @@ export class Activity {
   apply(event: PiEvent) {
     switch (event.type) {
       case 'message_start':
-        this.reply = { length: event.message.content.length };
+        this.reply = {
+          length: event.message.content?.length ?? 0,
+          isUnreadable: event.message.content === undefined,
+        };
         return true;
       case 'message_update': {
         const added = event.assistantMessageEvent?.delta?.length ?? 0;

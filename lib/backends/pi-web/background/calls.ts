@@ -12,7 +12,8 @@ export interface PiCall extends Call {
 }
 
 export interface PartialResult {
-  text: string;
+  /** Undefined if it can't be read. */
+  text?: string;
   details?: unknown;
 }
 
@@ -106,12 +107,14 @@ const withoutClocks = (key: string, value: unknown) =>
  * What a call's update shows. `output` changes when the call has got on, but not when time has
  * merely passed. The details count too: long output is cut to a tail that may stay the same.
  */
-export function readUpdate(tool: string, { text, details }: PartialResult) {
+export function readUpdate(tool: string, update: PartialResult) {
+  const { text = '', details } = update;
   if (tool === 'Agent' && v.is(v.object({ sessionId: v.string() }), details)) {
     return { childId: details.sessionId };
   }
   const words = tool === 'bg_wait' ? text.replace(/(\d[\d.]*(ms|[smh]))+\b/g, '') : text;
   const shown = words + (JSON.stringify(details, withoutClocks) ?? '');
-  const hidesOutput = tool === 'codemode' && runsShell(details);
+  const hidesOutput =
+    tool === 'codemode' ? runsShell(details) : tool === 'bash' && update.text === undefined;
   return { output: shown ? digest(shown) : undefined, text: text.slice(-1000), hidesOutput };
 }

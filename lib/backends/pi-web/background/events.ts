@@ -13,6 +13,7 @@ export const longestRetryPauseMs = minute;
 
 const blockSchema = v.pipe(
   v.looseObject({ text: detail(v.string()), thinking: detail(v.string()) }),
+  v.check((block) => block.type !== 'text' || block.text !== undefined),
   v.transform((it) => it.text ?? it.thinking ?? JSON.stringify(it.arguments ?? it)),
 );
 /** All that a list of content blocks holds, as one text. */
@@ -25,7 +26,7 @@ const partialResultSchema = v.union([
   v.object({ content: textSchema, details: v.optional(v.unknown()) }),
   v.pipe(
     v.unknown(),
-    v.transform((details) => ({ content: '', details })),
+    v.transform((details) => ({ content: undefined, details })),
   ),
 ]);
 const call = { toolCallId: v.string(), toolName: v.string() };
@@ -33,7 +34,7 @@ const message = v.object({
   role: v.string(),
   timestamp: detail(v.number()),
   toolCallId: detail(v.string()),
-  content: v.fallback(textSchema, ''),
+  content: detail(textSchema),
 });
 const retry = {
   attempt: detail(v.number()),

@@ -103,7 +103,7 @@ export class OpenCalls {
     this.unreplayed.delete(id);
   }
 
-  private countResult(id: string, result: string) {
+  private countResult(id: string, result?: string) {
     this.end(id);
     const ending = digest(JSON.stringify([this.ended.get(id), result]));
     this.endings = [...this.endings, ending].slice(-repeatsThatWorry);

@@ -31,6 +31,8 @@ export default async function arrange(own) {
       [begins]: 'working',
       [asksLater]: 'needs-you',
     },
+    // Only that field tells of a retry that began before watching. Without it, it is a stalled model.
+    except: [/^(remove|rename) .*message \$\.data\[\*\]\.retry: waiting shown as stuck$/],
     async during() {
       app.model.script('Go on', { dripMs: 1000 });
       app.model.script('Deploy', { calls: [needsPermission] });
