@@ -24,12 +24,14 @@ export interface Message {
   timestamp?: number;
   toolCallId?: string;
   stopReason?: string;
+  usage?: { totalTokens?: number; cost?: { total?: number } };
   isError?: boolean;
 }
 
 export interface AgentEvent {
   type: string;
   message?: Message;
+  assistantMessageEvent?: { type?: string; delta?: string };
   toolCallId?: string;
   parentToolCallId?: string;
   toolName?: string;
@@ -89,6 +91,10 @@ export function isKnownShape(value: unknown): value is Live {
 
 export const textOf = (content: Message['content']) =>
   Array.isArray(content) ? content.map((block) => block?.text ?? '').join('') : (content ?? '');
+
+/** A copy in which `cut` has shortened every text. */
+export const shortened = (value: unknown, cut: (text: string) => string): unknown =>
+  JSON.parse(JSON.stringify(value ?? null, (_, one) => (typeof one === 'string' ? cut(one) : one)));
 
 /** The calls of the last reply that have no result, and when that reply was recorded. */
 export function unansweredCalls({ inner }: Live) {

@@ -1,9 +1,11 @@
 import crypto from 'node:crypto';
 import type { Call } from './call.ts';
-import { type AgentEvent, type Live, textOf } from './pi-web.ts';
-import type { RunReport } from './protocol.ts';
+import { type AgentEvent, type Live, shortened, textOf } from './pi-web.ts';
+import type { FinishedReport, RunReport } from './protocol.ts';
 
-const finishedKept = 16;
+const finishedKept = 8;
+/** About what a fast model writes between two reports. */
+const tailKept = 1200;
 /** A call's update may only show that time has passed. The others are not the agent's doing. */
 const notProgress = ['tool_execution_update', 'queue_update', 'bash_execution_update'];
 
@@ -14,7 +16,9 @@ const fingerprint = (text: string) =>
 export class Progress {
   at?: number;
   retry?: RunReport['retry'];
-  finished: RunReport['finished'] = [];
+  reply?: RunReport['reply'];
+  finished: FinishedReport[] = [];
+  private usage?: FinishedReport['usage'];
   endedAt?: number;
   private knownRunId?: string;
   private readonly live: Live;
@@ -52,10 +56,30 @@ export class Progress {
       this.knownRunId = undefined;
       if (message.role === 'user') this.finished = [];
     }
-    if (type === 'tool_execution_end' && call) {
-      const request = fingerprint(JSON.stringify([call.tool, call.args]));
-      const result = fingerprint(textOf(event.result?.content));
-      this.finished = [...this.finished, { tool: call.tool, request, result }].slice(-finishedKept);
+    if (type === 'message_update') this.addToReply(event);
+    if (type === 'message_end' && message?.role === 'assistant') {
+      const { totalTokens: tokens, cost } = message.usage ?? {};
+      this.usage = tokens ? { tokens, cost: cost?.total } : undefined;
+      this.reply = undefined;
     }
+    if (type === 'tool_execution_end' && call) this.finish(call, textOf(event.result?.content));
+  }
+
+  private addToReply({ assistantMessageEvent: { type = '', delta = '' } = {} }: AgentEvent) {
+    if (type !== 'text_delta' && type !== 'thinking_delta') return;
+    const { id = String(Date.now()), tail = '', length = 0 } = this.reply ?? {};
+    this.reply = { id, tail: (tail + delta).slice(-tailKept), length: length + delta.length };
+  }
+
+  private finish({ id, tool, args, startedAt }: Call, output: string) {
+    const report = {
+      id: `${id} ${startedAt}`,
+      tool,
+      input: shortened(args, (text) => text.slice(0, 200)),
+      result: fingerprint(JSON.stringify([args, output])),
+      usage: this.usage,
+    };
+    this.finished = [...this.finished, report].slice(-finishedKept);
+    this.usage = undefined;
   }
 }

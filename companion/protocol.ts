@@ -27,6 +27,17 @@ export interface CallReport {
   vitals?: VitalsReport;
 }
 
+export interface FinishedReport {
+  id: string;
+  tool: string;
+  /** Long texts are cut. */
+  input: unknown;
+  /** A fingerprint of its whole arguments and its result. */
+  result: string;
+  /** Of the reply that made it, for that reply's first call. */
+  usage?: { tokens: number; cost?: number };
+}
+
 export interface RunReport {
   runId?: string;
   isStreaming: boolean;
@@ -37,8 +48,10 @@ export interface RunReport {
   /** The titles of the dialogs that wait for the user. */
   dialogs: string[];
   retry?: { attempt?: number; maxAttempts?: number; errorMessage?: string; until: number };
-  /** Fingerprints of the last calls and their results, oldest first. */
-  finished: { tool: string; request: string; result: string }[];
+  /** The end of the text and reasoning that the model is writing, and how long they are. */
+  reply?: { id: string; tail: string; length: number };
+  /** The last calls, oldest first. */
+  finished: FinishedReport[];
   /** A prompt through pi-web began it, and not an extension. */
   wasPrompted: boolean;
 }

@@ -1,12 +1,8 @@
 import type { Call } from './call.ts';
-import { textOf } from './pi-web.ts';
+import { shortened, textOf } from './pi-web.ts';
 import type { CallReport, RunReport } from './protocol.ts';
 import type { Session } from './session.ts';
 import type { Supervisor } from './supervisor.ts';
-
-/** A copy in which `cut` has shortened every text. */
-const shortened = (value: unknown, cut: (text: string) => string): unknown =>
-  JSON.parse(JSON.stringify(value ?? null, (_, one) => (typeof one === 'string' ? cut(one) : one)));
 
 const head = (text: string) => text.slice(0, 1000);
 /** With its length, so that it changes whenever more is added. */
@@ -56,6 +52,7 @@ export function reportRun(
     calls: [...calls.values()].map((call) => reportCall(call, supervisor)),
     dialogs: [...(live.pendingUiRequests?.values() ?? [])].map(({ title }) => head(title ?? '')),
     retry: progress.retry,
+    reply: progress.reply,
     finished: progress.finished,
     wasPrompted,
   };

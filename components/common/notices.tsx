@@ -41,14 +41,15 @@ export function FailureNotice({ server, failure = server.failure, onOpen }: Fail
 
 export function AutoStopNotice({ server, session }: SessionProps) {
   if (session.isAutoStopCapped) return <p>{t('note_auto_stop_capped')}</p>;
-  if (session.autoStopAt === undefined) return null;
+  const { autoStopAt, autoAction } = session;
+  if (autoStopAt === undefined || !autoAction) return null;
   return (
     <div class="row">
       <span class="fill">
-        {t('auto_stop_in', duration(session.autoStopAt - tickingNow() + second - 1))}
+        {t(`auto_${autoAction}_in`, duration(autoStopAt - tickingNow() + second - 1))}
       </span>
       <Button onPress={commandsFor(server, session).cancelAutoStop}>
-        {t('action_cancel_auto_stop')}
+        {t(autoAction === 'stop' ? 'action_cancel_auto_stop' : 'action_cancel')}
       </Button>
     </div>
   );

@@ -37,7 +37,7 @@ export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOpt
   const namesSteps = isCutShort && !listsSteps && steps.length > 0;
   const shown = remarks.filter(({ key }) => !(namesSteps && key === 'remark_sent'));
   return [
-    automatic && t('remark_automatic'),
+    automatic && t(receipt.request.action === 'stop' ? 'remark_automatic' : 'remark_carried_on'),
     outcome === 'superseded' && t('remark_superseded'),
     failure && !isOffline && failureText(failure),
     stepFailure &&
@@ -45,7 +45,7 @@ export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOpt
       `${failureText(stepFailure)} ${stepFailure.detail ?? ''}`,
     ...(outcome === 'needs-consent' ? [] : shown.map(translate)),
     namesSteps && t('remark_steps', steps.map(({ label }) => translate(label)).join('; ')),
-    failure && t('remark_unconfirmed'),
+    failure && receipt.request.action !== 'continue' && t('remark_unconfirmed'),
   ].filter((remark) => typeof remark === 'string');
 }
 

@@ -1,6 +1,6 @@
 import type { Receipt } from '@/lib/model/action';
 import { type Diagnosis, isComputing } from '@/lib/model/diagnose';
-import { type Call, findActor } from '@/lib/model/snapshot';
+import { type EarlyEnd, findActor, type Loop } from '@/lib/model/snapshot';
 import { duration, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
 import { snake, stateName, t, translate } from '@/lib/platform/i18n';
@@ -30,20 +30,20 @@ export function actorName(session: SessionView, actorId: string | undefined) {
 
 /** The tool, or other work, that an actor waits on. */
 export function subjectOf({ diagnosis, phase, work }: ActorView) {
+  if (diagnosis.earlyEnd) return t('work_ended_early');
+  if (diagnosis.loop) return t(`work_loop_${diagnosis.loop.kind}`);
   if (diagnosis.call) return diagnosis.call.tool;
   if (phase !== 'running' || diagnosis.question) return undefined;
   return work ? translate(work) : t('work_model');
 }
 
-/** What a call runs, in one line. Most tools that run something have an argument by such a name. */
-export const commandOf = ({ summary, args }: Pick<Call, 'summary' | 'args'>) =>
-  summary ?? args.match(/^(?:command|cmd|code|input): (.{1,200})/m)?.[1];
-
 /** The one time that says most: how long it has been quiet, has run, or has left to wait. */
 export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
-  const { state, quietSince, until, call } = diagnosis;
+  const { state, reason, quietSince, until, call, loop } = diagnosis;
   if (phase !== 'running' || state === 'needs-you') return undefined;
   if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
+  if (loop) return t('loop_rounds', loop.rounds);
+  if (reason === 'repeating') return t('work_same_line');
   const quietMs = quietSince === undefined ? 0 : now() - quietSince;
   if (quietMs >= noticeableQuietMs) return t('time_quiet', duration(quietMs));
   return call && duration(now() - call.startedAt);
@@ -82,15 +82,33 @@ export const summaryOf = (actor: ActorView, now: () => number) =>
   joined(subjectOf(actor), timeOf(actor, now), limitOf(actor, now));
 
 /** What is happening, then what to do. */
-export function explanationOf({ diagnosis: { state, reason, wait, question, call } }: ActorView) {
+export function explanationOf({ diagnosis }: ActorView) {
+  const { state, reason, wait, question, call, loop } = diagnosis;
   if (question) return translate(question.text);
   if (reason === 'quiet') return t(state === 'stuck' ? 'why_quiet_stuck' : 'why_quiet_slow');
-  if (reason) return t(`why_${snake(reason)}`);
+  if (reason === 'repeating') return t(loop ? `why_loop_${loop.kind}` : 'why_same_line');
+  if (reason && reason !== 'ended-early') return t(`why_${snake(reason)}`);
   if (wait) return translate(wait.reason);
   if (state === 'interrupted' && call) return t('why_interrupted');
   if (state === 'never-started') return t('why_never_started');
   return undefined;
 }
+
+export const earlyEndText = ({ kind, mayPass }: EarlyEnd) =>
+  t(kind === 'refused' && !mayPass ? 'end_refused_for_good' : `end_${snake(kind)}`);
+
+/** `12 rounds · 48,200 tokens · $0.31` */
+export function tallyOf({ rounds, usage }: Loop) {
+  const tokens = usage?.tokens.toLocaleString();
+  return joined(
+    t('loop_rounds', rounds),
+    tokens && t(usage?.isOfSession ? 'loop_session_tokens' : 'loop_tokens', tokens),
+    usage?.cost !== undefined && usage.cost >= 0.005 && `$${usage.cost.toFixed(2)}`,
+  );
+}
+
+export const timeOfDay = (at: number) =>
+  new Date(at).toLocaleTimeString([], { timeStyle: 'short' });
 
 export const seconds = (ms: number) => t('time_seconds', (ms / second).toFixed(1));
 

@@ -38,7 +38,21 @@ function AutoStop({ origin, site }: { origin: string; site: Site }) {
       {autoStopS !== undefined && (
         <div class="stack indented">
           <TimeFields names={['autoStopS']} owner={{ site: origin }} saved={site} />
-          <p class="faint">{t('options_auto_stop_limits', autoStopsPerHour)}</p>
+          {[undefined, true].map((carryOn) => (
+            <label key={carryOn} class="row">
+              <input
+                type="radio"
+                name={`carryOn ${origin}`}
+                checked={Boolean(site.carryOn) === Boolean(carryOn)}
+                onChange={() => changeSite(origin, { carryOn })}
+              />
+              {t(carryOn ? 'options_then_carry_on' : 'options_then_stop')}
+            </label>
+          ))}
+          <p class="faint">
+            {t('options_auto_stop_limits', autoStopsPerHour)}{' '}
+            {site.carryOn && t('options_carry_on_limits')}
+          </p>
         </div>
       )}
     </div>

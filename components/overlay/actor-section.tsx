@@ -3,10 +3,12 @@ import type { SessionProps } from '@/lib/model/views';
 import { type ActorView, requestFor } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { stateName, t, translate } from '@/lib/platform/i18n';
+import { FollowButton, followingText } from '../common/action-buttons';
 import { Button, Buttons } from '../common/button';
 import { tickingNow } from '../common/now';
+import { Scrollable } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
-import { explanationOf, summaryOf } from '../common/wording';
+import { actorName, explanationOf, summaryOf, tallyOf } from '../common/wording';
 import { Calls } from './calls';
 import { ConfirmedButton } from './confirmed-button';
 
@@ -45,10 +47,13 @@ function ActorHead({ server, session, actor }: Props) {
 
 /** One actor in the card: what it waits for, and what can be done about it. */
 export function ActorSection(props: Props) {
-  const { session, actor } = props;
+  const { server, session, actor } = props;
+  const { loop } = actor.diagnosis;
   // Advice to use Force stop is out of place while one runs, or beside its receipt.
   const wasTried =
     actor.diagnosis.reason === 'stop-ignored' && (session.journal || session.receipt);
+  // A loop's own calls come and go too fast to be read.
+  const isChurning = loop?.kind === 'calls' && !actor.diagnosis.call;
   const isOffline = session.state === 'offline';
   const explanation = wasTried || isOffline ? undefined : explanationOf(actor);
   // Those with a warning stand above the pill.
@@ -58,16 +63,28 @@ export function ActorSection(props: Props) {
     <section class="stack" data-actor={actor.id}>
       {session.actors.length > 1 && <ActorHead {...props} />}
       {explanation && <p>{explanation}</p>}
+      {loop && (
+        <figure class="output">
+          <figcaption class="faint">{tallyOf(loop)}</figcaption>
+          <Scrollable>{loop.sample}</Scrollable>
+        </figure>
+      )}
       {actor.notes?.map((note) => (
         <p key={note.key}>{translate(note)}</p>
       ))}
-      {actor.calls.length > 0 && <Calls {...props} calls={actor.calls} />}
+      {actor.calls.length > 0 && !isChurning && <Calls {...props} calls={actor.calls} />}
       {offers.length > 0 && (
         <Buttons>
           {offers.map((offer) => (
             <OfferButton key={offer.action} {...props} offer={offer} />
           ))}
         </Buttons>
+      )}
+      {actor.phase === 'running' && !session.journal && (
+        <div class="row">
+          <FollowButton {...props} about={actorName(session, actor.id)} />
+          {session.following === actor.id && <p class="faint fill">{followingText(server)}</p>}
+        </div>
       )}
     </section>
   );

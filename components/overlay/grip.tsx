@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { useRef } from 'preact/hooks';
-import { storage } from 'wxt/utils/storage';
+import { siteItem } from '@/lib/content/site-item';
 import { t } from '@/lib/platform/i18n';
 
 type Offset = [left: number, up: number];
@@ -12,14 +12,9 @@ const keySteps: Record<string, Offset> = {
   ArrowDown: [0, -16],
 };
 
-const stored = storage.defineItem<Offset>(`local:offset ${location.origin}`, {
-  version: 1,
-  fallback: [0, 0],
-});
-
 /** How far the user has moved the overlay from its place by the composer. */
 export const offset = signal<Offset>([0, 0]);
-void stored.getValue().then((saved) => {
+const store = siteItem<Offset>('offset', [0, 0], (saved) => {
   offset.value = saved;
 });
 
@@ -27,7 +22,7 @@ export function Grip() {
   const drag = useRef<{ x: number; y: number; from: Offset }>(undefined);
   const put = (place: Offset) => {
     offset.value = place;
-    void stored.setValue(place);
+    void store(place);
   };
 
   return (

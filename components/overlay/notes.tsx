@@ -6,6 +6,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { stateName, t, translate } from '@/lib/platform/i18n';
 import { LeftoversNotice, RestartNotice } from '../common/after-stop';
 import { Button, Buttons } from '../common/button';
+import { ContinueNotice } from '../common/continue-notice';
 import { AutoStopNotice } from '../common/notices';
 import { remarksOf, Scrollable } from '../common/receipt';
 import { actorName, receiptTitle } from '../common/wording';
@@ -58,7 +59,7 @@ function ReceiptNote({ session, isInPill }: SessionProps & { isInPill: boolean }
 /** A run that failed, or one whose end the user asked to be told of. */
 function RunEndNote({ server, session }: SessionProps) {
   const actor = findActor(session, (session.failedRun ?? session.followedEnd)?.actorId);
-  if (!actor) return null;
+  if (!actor || actor.diagnosis.earlyEnd) return null;
   const { state } = actor.diagnosis;
   const name = actorName(session, actor.id);
   const hasEndedWell = state === 'idle' || state === 'finished';
@@ -101,6 +102,7 @@ export const SessionNotes = ({ isOpen, isInPill, showsOffers, ...props }: Props)
     <LeftoversNotice {...props} />
     <RestartNotice {...props} />
     <RunEndNote {...props} />
+    <ContinueNotice {...props} />
     <AutoStopNotice {...props} />
     {showsOffers && !props.session.journal && <OfferWarnings {...props} />}
   </>

@@ -44,12 +44,12 @@ function Dock({
   const buttons = view
     ? [
         ...actorButtons({ ...view, page, offersSkip: !isOpen, onOpenCard: card.open }),
-        view.session.state === 'interrupted' && !wasDismissed && (
+        view.session.state === 'interrupted' && !wasDismissed && !session?.failedRun && (
           <Button key="dismiss" onPress={() => dismiss(server, interruptionKey(view.session))}>
             {t('action_dismiss')}
           </Button>
         ),
-        status?.isReceipt && view.session.receipt?.automatic && (
+        status?.isReceipt && view.session.receipt?.automatic && !session?.resumable && (
           <Button key="seen" onPress={commandsFor(server, view.session).dismiss}>
             {t('action_dismiss')}
           </Button>

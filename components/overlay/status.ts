@@ -1,4 +1,5 @@
 import type { Receipt } from '@/lib/model/action';
+import { commandOf } from '@/lib/model/sanitize';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, type State } from '@/lib/model/states';
 import { second } from '@/lib/model/time';
@@ -8,7 +9,6 @@ import { stateName, translate } from '@/lib/platform/i18n';
 import { tickingNow } from '../common/now';
 import {
   actorName,
-  commandOf,
   headlineOf,
   joined,
   limitOf,
@@ -50,10 +50,10 @@ export const pillActor = (session: SessionView, idInView: string | undefined) =>
 export const plainStatus = (state: State): Status => ({ tone: state, title: stateName(state) });
 
 export function actorStatus(session: SessionView, actor: ActorView): Status {
-  const { state, call } = actor.diagnosis;
+  const { state, call, loop } = actor.diagnosis;
   const name = actorName(session, actor.id);
   const isHealthy = state === 'working';
-  const command = call && commandOf(call);
+  const command = loop ? loop.sample.replaceAll('\n', '; ') : call && commandOf(call);
   // Where there is no room for both, the limit is left to the card.
   const limit = !(command && (isHealthy || name)) && limitOf(actor, tickingNow);
   return {
@@ -80,7 +80,8 @@ export function statusOf(
   if (state === 'offline') return plainStatus(state);
 
   const isInactive = isAtRest(state) || isDismissed;
-  if (isInactive && receipt && (isOpen || isNews(receipt))) {
+  const isOutdated = (session.failedRun?.at ?? 0) > (receipt?.startedAt ?? 0);
+  if (isInactive && receipt && !isOutdated && (isOpen || isNews(receipt))) {
     const isSuccess = receipt.outcome === 'settled';
     const took = isSuccess && seconds(receipt.endedAt - receipt.startedAt);
     return {

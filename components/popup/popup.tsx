@@ -10,6 +10,7 @@ import { FailureNotice } from '../common/notices';
 import { accessTo, settings } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
 import { VersionNotice } from '../common/version-notice';
+import { Away } from './away';
 import { holdStill, isHeld } from './hold-still';
 import { isAllQuiet, keyOfRow, nextRows, type Row } from './rows';
 import { canOpen, placeName, SessionRow } from './session-row';
@@ -97,6 +98,7 @@ export function Popup() {
             <SessionRow key={keyOfRow(row)} {...row} />
           ))}
         </ul>
+        <Away />
         {servers.value?.map((server) => (
           <ServerNote key={server.key} server={server} />
         ))}

@@ -1,4 +1,5 @@
 import { useRef, useState } from 'preact/hooks';
+import { commandOf } from '@/lib/model/sanitize';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, worstFirst } from '@/lib/model/states';
 import { duration } from '@/lib/model/time';
@@ -16,6 +17,7 @@ import { sendMessage } from '@/lib/platform/messages';
 import { CancelButton, StopButton } from '../common/action-buttons';
 import { LeftoversNotice, RestartNotice } from '../common/after-stop';
 import { Button } from '../common/button';
+import { ContinueNotice } from '../common/continue-notice';
 import { AutoStopNotice } from '../common/notices';
 import { tickingNow } from '../common/now';
 import { ConsentRequest, remarksOf } from '../common/receipt';
@@ -23,13 +25,13 @@ import { StateIcon } from '../common/state-icon';
 import { VersionNotice } from '../common/version-notice';
 import {
   actorName,
-  commandOf,
   joined,
   reasonOf,
   receiptTitle,
   statusName,
   subjectOf,
   summaryOf,
+  timeOfDay,
 } from '../common/wording';
 import type { Row } from './rows';
 
@@ -40,14 +42,14 @@ export const canOpen = ({ cookieStore, failure }: ServerView) =>
 export const placeName = ({ appName, origin, cookieStore }: ServerView) =>
   joined(appName, new URL(origin).host, cookieStore && t('popup_other_login'));
 
-const timeOfDay = (at: number) => new Date(at).toLocaleTimeString([], { timeStyle: 'short' });
-
 function summary(session: SessionView) {
-  const { state, journal, timeline } = session;
+  const { state, journal, timeline, failedRun } = session;
   if (journal) {
     const step = journal.steps.at(-1);
     return joined(actorName(session, journal.request.actorId), step && translate(step.label));
   }
+  if (failedRun?.endId && state === 'failed')
+    return joined(t('work_ended_early'), timeOfDay(failedRun.at));
   if (state === 'offline' || isAtRest(state)) return undefined;
   const worst = worstActor(session);
   const name = actorName(session, worst.id);
@@ -76,6 +78,28 @@ function useActorPlaces(session: SessionView) {
 function Stop({ server, session, actor }: SessionProps & { actor?: ActorView }) {
   if (actor?.phase !== 'running' || session.journal || session.receipt?.consent) return null;
   return <StopButton server={server} session={session} actor={actor} about={session.title} />;
+}
+
+/** Tell me when it ends, in the room that a row has for it. */
+function Bell({ server, session }: SessionProps) {
+  const actor = findActor(session, session.following) ?? runningActors(session)[0];
+  if (!actor) return null;
+  const isOn = session.following !== undefined;
+  const label = joined(t('action_follow'), actorName(session, actor.id));
+  return (
+    <button
+      type="button"
+      class="bell"
+      title={label}
+      aria-label={`${label}: ${session.title}`}
+      aria-pressed={isOn}
+      onClick={() => commandsFor(server, session).follow(isOn ? undefined : actor.id)}
+    >
+      <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+        <path d="M4 7a4 4 0 0 1 8 0v2.5l1.25 2H2.75L4 9.5zM6.75 13.75h2.5" />
+      </svg>
+    </button>
+  );
 }
 
 function ActorLine({ id, ...props }: SessionProps & { id: string }) {
@@ -112,7 +136,8 @@ function Notices(props: SessionProps) {
       {!server.failure && <VersionNotice {...props} />}
       {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
       {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
-      {failedRun && (
+      <ContinueNotice {...props} about={title} />
+      {failedRun && !failedRun.endId && (
         <div class="row">
           <span class="fill one-line">
             {joined(
@@ -148,17 +173,20 @@ export function SessionRow({ isGone, ...props }: Row) {
   const { server, session } = props;
   const { id, path, state, title } = session;
   const { inFoot, onLines } = useActorPlaces(session);
-  const { call } = worstActor(session).diagnosis;
-  const command = !isGone && call && commandOf(call);
+  const { call, loop } = worstActor(session).diagnosis;
+  const command = !isGone && (loop?.sample.replaceAll('\n', '; ') ?? (call && commandOf(call)));
   const goTo = () =>
     sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
   const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };
   return (
     <li class="session stack" data-tone={state} tabIndex={-1} {...(isGone ? {} : contract)}>
       <div>
-        <h2 class="one-line" title={title}>
-          {title}
-        </h2>
+        <div class="row">
+          <h2 class="fill one-line" title={title}>
+            {title}
+          </h2>
+          {!isGone && <Bell {...props} />}
+        </div>
         {isGone ? <p class="faint">{t('popup_gone')}</p> : <Status session={session} />}
       </div>
       <div class="row foot">

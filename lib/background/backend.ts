@@ -43,11 +43,19 @@ export interface Connection {
   inspect?(id: string): Promise<Session>;
   plans: { stop: Planner } & { [Name in ActionName]?: Planner };
   stopRequests: StopRequests;
+  /** Sends a prompt to an actor at rest, with its own model and agent. Continue needs it. */
+  prompt?(prompt: Prompt, signal: AbortSignal): Promise<void>;
   /** The app's version, for a report. It is asked for after a failure, so it should need little. */
   version?(): Promise<string | undefined>;
   /** Where the server itself can keep a session from being started by anything but its user. */
   hold?(id: string, isOn: boolean): Promise<void>;
   companion?: Companion;
+}
+
+export interface Prompt {
+  sessionId: string;
+  actorId: string;
+  text: string;
 }
 
 /** How to tell that the app's own page has asked for a stop, or sent a prompt. */

@@ -1,4 +1,5 @@
 import type { Failure } from './failure';
+import type { Fault } from './fault';
 import type { Message } from './message';
 import type { Call, Json } from './snapshot';
 
@@ -9,6 +10,7 @@ export interface Actions {
   repair: true;
   /** Ends what a stop has left running. */
   end: true;
+  continue: true;
 }
 
 export type ActionName = keyof Actions;
@@ -22,6 +24,8 @@ export interface ActionRequest {
   callId?: string;
   /** Text that the action carries, such as the prompt of a remedy. */
   input?: string;
+  /** The id of the offer that a Continue takes up. */
+  offerId?: string;
   /** The ids of the leftovers to end. */
   targets?: string[];
 }
@@ -73,6 +77,8 @@ export interface Journal {
   steps: StepRecord[];
   /** The call that the run was waiting on when the action was asked for. */
   call?: Pick<Call, 'tool' | 'args'>;
+  /** What was wrong with the run then. */
+  fault?: Fault;
   /** The ids of the steps that the user has agreed to. */
   consentedSteps?: string[];
   automatic?: boolean;

@@ -1,4 +1,5 @@
-import { type Actor, withSubagents } from './snapshot';
+import { digest } from './digest';
+import { type Actor, type Call, withSubagents } from './snapshot';
 
 /** What the user has decided about one run. It outlives the browser. */
 export interface Decisions {
@@ -6,6 +7,8 @@ export interface Decisions {
   snoozedUntil?: number;
   /** Auto-stop was cancelled. */
   isSpared?: boolean;
+  /** The id of a loop of calls that the user chose to keep waiting on. */
+  acceptedLoop?: string;
 }
 
 /** What is remembered of one run between readings. */
@@ -22,11 +25,14 @@ export interface Clock extends Decisions {
   stopArrivedAt?: number;
   stopDueAt?: number;
   stopIgnored?: boolean;
+  loop?: { id: string; size: number; since: number; grewAt: number };
+  /** Since when a call has printed one line and no other. */
+  sameLine?: { callId: string; digest: string; since: number };
 }
 
-export const decisionsOf = ({ runId, snoozedUntil, isSpared }: Clock): Decisions =>
+export const decisionsOf = ({ runId, snoozedUntil, isSpared, acceptedLoop }: Clock): Decisions =>
   // With no decision the run's id is left out, or every new run would cause a write to the disk.
-  snoozedUntil || isSpared ? { runId, snoozedUntil, isSpared } : {};
+  snoozedUntil || isSpared ? { runId, snoozedUntil, isSpared, acceptedLoop } : {};
 
 /** A time asleep or offline. */
 export type BlindSpan = [from: number, to: number];
@@ -48,6 +54,28 @@ function progressOf(members: Actor[]) {
     mark: marks.length > 0 ? marks.join('|') : undefined,
     isDated: times.length === members.length,
   };
+}
+
+function followLoop(before: Clock['loop'], members: Actor[], now: number): Clock['loop'] {
+  const loops = members.flatMap(({ loop }) => loop ?? []);
+  const loop = loops.find(({ id }) => id === before?.id) ?? loops[0];
+  if (!loop) return undefined;
+  const { id, size } = loop;
+  if (id !== before?.id) return { id, size, since: now, grewAt: now };
+  return size === before.size ? before : { ...before, size, grewAt: now };
+}
+
+/** The first and the last line of a call's output may be cut. */
+function onlyLineOf({ output = '' }: Call) {
+  const lines = output.split('\n').slice(1, -1);
+  return lines.length >= 3 && new Set(lines).size === 1 ? lines[0] : undefined;
+}
+
+function followSameLine(before: Clock['sameLine'], members: Actor[], now: number) {
+  const call = members.flatMap(({ calls }) => calls).find(onlyLineOf);
+  if (!call) return undefined;
+  const seen = { callId: call.id, digest: digest(onlyLineOf(call) ?? ''), since: now };
+  return before?.callId === seen.callId && before.digest === seen.digest ? before : seen;
 }
 
 /** Moves a running actor's clock on to a reading. Its subagents share the clock. */
@@ -81,6 +109,8 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
     ...clock,
     runId: actor.runId ?? clock.runId,
     mark: mark ?? clock.mark,
+    loop: followLoop(clock.loop, members, now),
+    sameLine: followSameLine(clock.sameLine, members, now),
     progressAt: isPaused ? now : Math.min(clock.progressAt, now),
   };
 }

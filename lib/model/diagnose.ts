@@ -1,7 +1,10 @@
 import { type BlindSpan, type Clock, watchedBetween } from './clock';
+import { diagnoseLoop } from './loops/diagnose-loop';
 import {
   type Actor,
   type Call,
+  type EarlyEnd,
+  type Loop,
   type Question,
   type ThresholdOverrides,
   type Wait,
@@ -21,7 +24,14 @@ export const isComputing = ({ vitals }: Pick<Call, 'vitals'>, now: number) =>
 
 export interface Diagnosis {
   state: State;
-  reason?: 'stop-ignored' | 'overdue' | 'quiet' | 'computing' | 'repeating' | 'snoozed';
+  reason?:
+    | 'stop-ignored'
+    | 'overdue'
+    | 'quiet'
+    | 'computing'
+    | 'repeating'
+    | 'ended-early'
+    | 'snoozed';
   /** The call that holds the run up. */
   call?: Omit<Call, 'child'>;
   /** The last progress, moved on by the time that nobody watched. */
@@ -32,6 +42,11 @@ export interface Diagnosis {
   stuckAt?: number;
   wait?: Wait;
   question?: Question;
+  /** Absent from a `repeating` call, which prints the same line over and over. */
+  loop?: Loop;
+  /** When the loop last went round. */
+  loopedAt?: number;
+  earlyEnd?: EarlyEnd;
 }
 
 export interface QuietLimits {
@@ -49,6 +64,8 @@ export interface DiagnoseOptions {
   inspectedAt: number;
   clock?: Clock;
   blind: BlindSpan[];
+  /** Its `earlyEnd` is neither the user's doing nor dismissed. */
+  hasEndedEarly?: boolean;
   thresholdsFor(tool: string | undefined, overrides: ThresholdOverrides | undefined): QuietLimits;
 }
 
@@ -127,7 +144,14 @@ function diagnoseLeaf(
     const reason = call && isComputing(call, observedAt) ? 'computing' : 'quiet';
     return { ...common, state: 'slow', reason, stuckAt };
   }
-  if (owner.repeating) return { ...common, state: 'slow', reason: 'repeating', stuckAt };
+  const { callId, since = now } = clock.sameLine ?? {};
+  if (
+    call &&
+    call.id === callId &&
+    watchedBetween(since, clock.progressAt, blind) >= limits.slowMs
+  ) {
+    return { ...common, state: 'slow', reason: 'repeating', stuckAt };
+  }
   return { ...common, state: 'working', stuckAt };
 }
 
@@ -135,11 +159,20 @@ function diagnoseLeaf(
 export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const asking = withSubagents(actor).find(({ question }) => question);
   if (asking) return { state: 'needs-you', question: asking.question };
-  if (actor.phase !== 'running') return { state: actor.phase, call: withoutChild(actor.calls[0]) };
+  if (actor.phase !== 'running') {
+    const { phase, calls, earlyEnd } = actor;
+    const call = withoutChild(calls[0]);
+    if (!earlyEnd || !options.hasEndedEarly) return { state: phase, call };
+    const state = call ? phase : 'failed';
+    return { state, reason: 'ended-early', call, earlyEnd };
+  }
 
   const { now, clock = { progressAt: now } } = options;
   const quietestFirst = leavesOf(actor).sort((a, b) => lastActivityAt(a) - lastActivityAt(b));
-  const leaves = quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options));
+  const leaves = [
+    ...quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options)),
+    ...[diagnoseLoop(actor, clock, options)].filter((looping) => looping !== undefined),
+  ];
   const diagnosis = worstOf(leaves);
   // A run that has not been observed yet may be a newer one than the Stop was for.
   const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;

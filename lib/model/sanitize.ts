@@ -37,6 +37,11 @@ const sanitizeActor = (actor: Actor): Actor => ({
   ...actor,
   name: words(actor.name, 80),
   calls: actor.calls.map(sanitizeCall),
+  loop: actor.loop && { ...actor.loop, sample: clip(actor.loop.sample, 500) },
+  earlyEnd: actor.earlyEnd && {
+    ...actor.earlyEnd,
+    message: actor.earlyEnd.message && line(actor.earlyEnd.message, 300),
+  },
   question: actor.question && { ...actor.question, text: words(actor.question.text, 500) },
 });
 
@@ -58,3 +63,7 @@ export function describeArgs(args: unknown) {
     .map(([name, value]) => `${name}: ${clip(show(value) ?? '', 1000)}`)
     .join('\n');
 }
+
+/** What a call runs, in one line. Most tools that run something have an argument by such a name. */
+export const commandOf = ({ summary, args }: Pick<Call, 'summary' | 'args'>) =>
+  summary ?? args.match(/^(?:command|cmd|code|input): (.{1,200})/m)?.[1];

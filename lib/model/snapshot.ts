@@ -40,8 +40,10 @@ export interface Actor {
   wait?: Wait;
   question?: Question;
   progress: Progress;
-  /** Set when the same call keeps giving the same result. */
-  repeating?: boolean;
+  /** What a `LoopDetector` makes of its run. */
+  loop?: Loop;
+  /** For one at rest whose last run doesn't look finished. The core decides whether that is news. */
+  earlyEnd?: EarlyEnd;
   /** The backend's longer normal waits, for when no call runs. */
   thresholds?: ThresholdOverrides;
   /** What the user can do besides a stop: a repair, a remedy. */
@@ -70,6 +72,39 @@ export interface Call {
   child?: Actor;
   /** Present when the call can be failed alone. `confirm` says what else that would hit. */
   skip?: { confirm?: Message };
+}
+
+export interface Loop {
+  /** `polling` is calls that sleep between rounds. */
+  kind: 'text' | 'calls' | 'polling';
+  /** The same for as long as the loop is. */
+  id: string;
+  /** The passage, or the calls, one a line. */
+  sample: string;
+  rounds: number;
+  /** Grows for as long as the loop goes on. */
+  size: number;
+  usage?: Usage;
+}
+
+export interface Usage {
+  tokens: number;
+  /** In US dollars. */
+  cost?: number;
+  /** It is the whole session's, as the app keeps no finer count. */
+  isOfSession?: boolean;
+}
+
+export interface EarlyEnd {
+  /** `unknown` is for an app on which a run that died looks like one that was stopped. */
+  kind: 'empty' | 'call-as-text' | 'cut-off' | 'refused' | 'restart' | 'unknown';
+  /** Differs from run to run. */
+  id: string;
+  at?: number;
+  /** The provider's or the app's own words. */
+  message?: string;
+  /** A retry may mend this refusal. */
+  mayPass?: boolean;
 }
 
 /** What a call's processes do. */

@@ -1,6 +1,7 @@
 import type { ActionName, ActionRequest, Journal, Receipt } from './action';
 import type { Diagnosis } from './diagnose';
 import type { Failure } from './failure';
+import type { Fault } from './fault';
 import type { Actor, Session } from './snapshot';
 import { type State, worstOf } from './states';
 import type { UntestedVersion } from './version';
@@ -55,14 +56,19 @@ export interface SessionView extends Omit<Session, 'actors'> {
   journal?: Journal;
   receipt?: Receipt;
   autoStopAt?: number;
+  /** What auto-stop will do then. */
+  autoAction?: 'stop' | 'skip' | 'continue';
+  /** Auto-stop would carry on, but the same fault keeps coming back. */
+  hasGivenUp?: boolean;
   /** Auto-stop would count down, but has acted as often this hour as it may. */
   isAutoStopCapped?: boolean;
   /** The actor whose end the user asked to be told of. */
   following?: string;
   /** An actor that was followed has ended. */
   followedEnd?: RunEnd;
-  /** An actor was seen to run and then fail. It stands until it is dismissed. */
-  failedRun?: RunEnd;
+  /** An actor's run has failed or ended early. It stands until it is dismissed. */
+  failedRun?: RunEnd & { endId?: string };
+  resumable?: Resumable;
   restart?: Restart;
   hold?: Hold;
   hasPromptsToHandBack?: boolean;
@@ -82,6 +88,14 @@ export interface Hold {
   stops: number;
 }
 
+/** An offer to Continue. */
+export interface Resumable {
+  id: string;
+  actorId: string;
+  fault: Fault;
+  at: number;
+}
+
 export interface RunEnd {
   actorId: string;
   at: number;
@@ -97,6 +111,12 @@ export const requestFor = (
   session: Pick<Session, 'id'>,
   { id, runId }: Actor,
 ): ActionRequest => ({ action, sessionId: session.id, actorId: id, runId });
+
+export const continueRequest = (
+  session: Pick<Session, 'id'>,
+  { id: offerId, actorId }: Resumable,
+  input: string,
+): ActionRequest => ({ action: 'continue', sessionId: session.id, actorId, offerId, input });
 
 type WithActors = Pick<SessionView, 'actors'>;
 

@@ -39,6 +39,7 @@ const site = object({
   enabled: v.optional(flag),
   paused: v.optional(flag),
   autoStopS: v.optional(seconds),
+  carryOn: v.optional(flag),
   without: v.optional(v.array(v.string('advice_names'), 'advice_names')),
 });
 

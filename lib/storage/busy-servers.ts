@@ -9,6 +9,8 @@ export interface ServerMemory {
   sessions: Record<string, Record<string, Decisions>>;
   /** When auto-stop acted, within the last hour. */
   autoStops: number[];
+  /** The early ends that are no longer news, and since when. */
+  closedEnds?: Record<string, number>;
 }
 
 export type BusyServers = Record<string, ServerMemory & { id: ServerId }>;

@@ -1,6 +1,7 @@
 import { storage } from 'wxt/utils/storage';
 import type { ActionRequest, Receipt, StepRecord } from '@/lib/model/action';
 import type { Failure } from '@/lib/model/failure';
+import type { Fault } from '@/lib/model/fault';
 import type { State } from '@/lib/model/states';
 import type { TimelineEntry } from '@/lib/model/views';
 import { updateItem } from '@/lib/platform/lock';
@@ -21,6 +22,8 @@ export interface HistoryEntry {
   call?: { tool: string; args: string };
   timeline: TimelineEntry[];
   receipt?: StoredReceipt;
+  /** The fault on which auto-stop gave up carrying on. */
+  gaveUpOn?: Fault;
 }
 
 /** Format 1 has `order` for a receipt's request, and `trouble` for a failure. */
@@ -68,6 +71,12 @@ export function fromStoredReceipt(stored: StoredReceipt): Receipt {
 export const storedHistory = storage.defineItem<HistoryEntry[]>('local:history', {
   version: 1,
   fallback: [],
+});
+
+/** When the user last dismissed the popup's account of what auto-stop did. */
+export const awaySeenAt = storage.defineItem<number>('local:awaySeenAt', {
+  version: 1,
+  fallback: 0,
 });
 
 export const addToHistory = (entry: HistoryEntry) =>

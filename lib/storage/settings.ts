@@ -15,6 +15,8 @@ export interface Site extends Thresholds {
   paused?: boolean;
   /** Stop a session once it has been stuck for this long. Absent is off. */
   autoStopS?: number;
+  /** Auto-stop then gets the session going again. */
+  carryOn?: boolean;
   /** Backends that are switched off here. */
   without?: string[];
 }

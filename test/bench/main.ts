@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { companionCrowd, crowd } from './crowd.ts';
 import { footprint } from './footprint.ts';
 import { heap } from './heap.ts';
+import { loopCorpus } from './loop-corpus.ts';
 import { scale, streaming } from './main-thread.ts';
 import { forcedStop, ignoredStop } from './stops.ts';
 import { bytes, requests } from './traffic.ts';
@@ -18,6 +19,7 @@ const parts = {
   bytes,
   heap,
   footprint,
+  loops: loopCorpus,
 };
 const groups = { stops: ['forced-stop', 'ignored-stop'] };
 

@@ -39,7 +39,7 @@ test('while the stream works, a run is followed with no requests, and a poll tak
   await app.send(id, 'Loop');
   await expect
     .poll(() => backend.updatesOf(id).at(-1))
-    .toMatchObject({ repeating: true, calls: [] });
+    .toMatchObject({ loop: { rounds: 3 }, calls: [] });
   expect(backend.requests().filter((request) => request.endsWith('/message'))).toHaveLength(1);
 
   backend.sent.length = 0;

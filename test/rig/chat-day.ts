@@ -29,7 +29,10 @@ export function composerMoves({ type, send, draft }, menuRows) {
     await until(`the ${key} menu opens`, async () => {
       await clear(tab);
       await type(tab, key);
-      return tab.page.waitForSelector(menuRows[key], { timeout: 5000 });
+      await tab.page.waitForSelector(menuRows[key], { timeout: 5000 });
+      // One that has just changed its session may yet draw its composer anew.
+      await tab.transitionsEnd();
+      return (await draft(tab)).includes(key) && tab.page.$(menuRows[key]);
     });
     await close();
     await tab.page.waitForSelector(menuRows[key], { hidden: true });

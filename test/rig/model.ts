@@ -6,14 +6,28 @@ import { serve } from './loopback.ts';
 const textOf = ({ content }) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');
 
+const usage = { prompt_tokens: 900, completion_tokens: 100, total_tokens: 1000 };
+
 function openStream(response) {
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const send = (delta, finish_reason = null) => {
-    const chunk = { id: 'scripted', model: 'm', choices: [{ index: 0, delta, finish_reason }] };
+    const choices = [{ index: 0, delta, finish_reason }];
+    const chunk = { id: 'scripted', model: 'm', choices, ...(finish_reason && { usage }) };
     response.write(`data: ${JSON.stringify(chunk)}\n\n`);
   };
   send({ role: 'assistant', content: '' });
   return send;
+}
+
+/** A word at a time: new ones, or those that it `repeats`. */
+async function drip({ dripMs, ms = Infinity, repeats, isReasoning }, send, response) {
+  const words = repeats?.match(/\S+\s*/g);
+  for (let count = 0; count * dripMs < ms; count++) {
+    await delay(dripMs, undefined, { ref: false });
+    if (response.destroyed) return;
+    const word = words?.[count % words.length] ?? `word${count} `;
+    send({ [isReasoning ? 'reasoning_content' : 'content']: word });
+  }
 }
 
 async function play(turn, response) {
@@ -26,24 +40,20 @@ async function play(turn, response) {
   const send = openStream(response);
   if (turn.text) send({ content: turn.text });
   if (turn.stall) return;
-  if (turn.dripMs) {
-    const timer = setInterval(() => send({ content: 'word ' }), turn.dripMs);
-    response.on('close', () => clearInterval(timer));
-    return;
-  }
+  if (turn.dripMs) await drip(turn, send, response);
   for (const [index, [name, args]] of (turn.calls ?? []).entries()) {
     const call = { name, arguments: JSON.stringify(args) };
     send({ tool_calls: [{ index, id: `call_${randomUUID()}`, type: 'function', function: call }] });
   }
-  send({}, turn.calls ? 'tool_calls' : 'stop');
+  send({}, turn.finish ?? (turn.calls ? 'tool_calls' : 'stop'));
   response.end('data: [DONE]\n\n');
 }
 
 /**
  * An OpenAI-compatible model that follows scripts. `script(prompt, ...turns)` sets the turns that
  * follow a prompt; after them, and for any other prompt, it answers "Answered: <prompt>". A turn is
- * `{text, calls: [[tool, args]]}`, `{stall: true}`, `{dripMs}` or `{status, message, headers}`,
- * and begins after `thinkMs` of silence.
+ * `{text, calls: [[tool, args]], finish}`, `{stall: true}`, `{dripMs, ms, repeats, isReasoning}` or
+ * `{status, message, headers}`, and begins after `thinkMs` of silence. `{cycle: turns}` never ends.
  */
 export async function startModel() {
   const scripts = new Map();
@@ -62,7 +72,13 @@ export async function startModel() {
     prompts.push(text);
     const known = [...scripts.keys()].findLast((prompt) => text.includes(prompt));
     const taken = messages.slice(userAt).filter((m) => m.role === 'assistant').length;
-    return scripts.get(known)?.[taken] ?? { text: `Answered: ${known ?? textOf(asked[0] ?? {})}` };
+    const turns = scripts.get(known) ?? [];
+    const { cycle } = turns[0] ?? {};
+    return (
+      (cycle ? cycle[taken % cycle.length] : turns[taken]) ?? {
+        text: `Answered: ${known ?? textOf(asked[0] ?? {})}`,
+      }
+    );
   }
 
   const server = await serve(async (request, response) => {

@@ -36,7 +36,6 @@ test.each([
   ],
   ['an ignored Stop', second, actor(), { stopIgnored: true }, 'stuck'],
   ['a Stop not yet judged', second, actor(), { stopDueAt: 0 }, 'working'],
-  ['the same call again', second, actor({ repeating: true }), {}, 'slow'],
   ['a known wait', 9 * minute, actor({ wait: { until: 10 * minute } }), {}, 'waiting'],
   ['a wait that never ended', 11 * minute, actor({ wait: { until: minute } }), {}, 'stuck'],
   ['Keep waiting', 6 * minute, actor(), { snoozedUntil: 7 * minute }, 'waiting'],
@@ -111,7 +110,6 @@ describe('for any run', () => {
   const runs = (depth) =>
     fc.record({
       phase: fc.constant('running'),
-      repeating: fc.boolean(),
       progress: fc.record({ at: maybe(time), mark: maybe(fc.string()), observedAt: maybe(time) }),
       wait: maybe(fc.record({ until: time.map((ms) => ms * 2) })),
       calls: fc.array(

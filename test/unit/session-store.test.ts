@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { autoStopTarget } from '@/lib/background/watch/auto-stop';
+import { autoRequest } from '@/lib/background/watch/auto-stop';
 import { SessionStore } from '@/lib/background/watch/session-store';
 import { ServerError } from '@/lib/model/failure';
 import { unreadableSession } from '@/lib/model/snapshot';
@@ -16,8 +16,7 @@ const unreadable = unreadableSession('s', '/', new ServerError({ cause: 'server-
 function watching({ saved, autoStopS } = {}) {
   const site = { autoStopS };
   const deps = {
-    thresholdsFor,
-    autoStopS: () => site.autoStopS,
+    rules: () => ({ thresholdsFor, afterS: site.autoStopS }),
     seesPrompts: () => true,
     onChange() {},
   };
@@ -255,10 +254,10 @@ describe('auto-stop', () => {
     const { view, watch } = stuck();
     const due = stuckAt + minute;
     watch(stuckAt, due);
-    expect(autoStopTarget(view(), due - 1)).toBeUndefined();
-    expect(autoStopTarget(view(), due)).toMatchObject({ runId: 'run 1' });
+    expect(autoRequest(view(), due - 1)).toBeUndefined();
+    expect(autoRequest(view(), due)).toMatchObject({ runId: 'run 1' });
     expect(watch(due, due, session({ progress: { at: 0, observedAt: stuckAt } }))).toBe('stuck');
-    expect(autoStopTarget(view(), due)).toBeUndefined();
+    expect(autoRequest(view(), due)).toBeUndefined();
   });
 
   test.each([

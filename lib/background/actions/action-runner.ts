@@ -1,7 +1,9 @@
 import type { ActionRequest, Journal } from '@/lib/model/action';
 import { isSameRun } from '@/lib/model/clock';
+import { faultOf } from '@/lib/model/fault';
 import { findActor, findCall, type Session } from '@/lib/model/snapshot';
 import type { Watcher } from '../watch/watcher';
+import { continuePlan } from './continue';
 import type { PlanContext } from './plan';
 import { runPlan } from './plan-runner';
 
@@ -21,7 +23,10 @@ export class ActionRunner {
     const leftovers = request.action === 'end' ? session?.receipt?.leftovers : undefined;
     // Only what a receipt has named can be ended.
     if (request.targets?.some((id) => !leftovers?.some((one) => one.id === id))) return;
-    void this.run({ request, call, startedAt: Date.now(), steps: [], automatic, leftovers });
+    const isContinue = request.action === 'continue';
+    if (isContinue && !(this.isOffered(request) && request.input?.trim())) return;
+    const fault = isContinue ? session?.resumable?.fault : actor && faultOf(actor.diagnosis);
+    void this.run({ request, call, fault, startedAt: Date.now(), steps: [], automatic, leftovers });
   }
 
   /** Stops each run that has begun in a session which the user wants kept stopped. */
@@ -33,9 +38,9 @@ export class ActionRunner {
   consent(sessionId: string, stepId: string) {
     const { receipt } = this.watcher.store.view(sessionId) ?? {};
     if (receipt?.consent?.stepId !== stepId) return;
-    const { request, call, steps, consentedSteps = [] } = receipt;
-    const startedAt = Date.now();
-    void this.run({ request, call, steps, startedAt, consentedSteps: [...consentedSteps, stepId] });
+    const { request, call, fault, steps } = receipt;
+    const consentedSteps = [...(receipt.consentedSteps ?? []), stepId];
+    void this.run({ request, call, fault, steps, startedAt: Date.now(), consentedSteps });
   }
 
   cancel(sessionId: string) {
@@ -75,6 +80,11 @@ export class ActionRunner {
     await watcher.publish();
   }
 
+  private isOffered({ sessionId, offerId }: ActionRequest) {
+    const { resumable } = this.watcher.store.view(sessionId) ?? {};
+    return resumable !== undefined && resumable.id === offerId;
+  }
+
   /** The user's Force stop goes out on the last good reading, if that showed the run. */
   private fallbackFor({ request, automatic }: Journal) {
     if (automatic || request.action !== 'stop') return undefined;
@@ -92,7 +102,11 @@ export class ActionRunner {
   ) {
     const { watcher } = this;
     const { action, sessionId, actorId } = request;
-    const planner = (await watcher.connection()).plans[action];
+    const connection = await watcher.connection();
+    const planner =
+      action === 'continue'
+        ? (context: PlanContext) => continuePlan(context, connection, this.isOffered(request))
+        : connection.plans[action];
     if (!planner) throw new Error(`${watcher.id.backend} has no action "${action}"`);
     return planner({
       request,

@@ -25,31 +25,45 @@ const idOf = ({ key, id }: Watcher, session?: SessionView) =>
 
 /** Names the tool at most. Arguments and questions may hold secrets, and lock screens show these. */
 function headline({ kind, session }: SessionEvent, { notify }: Settings) {
-  const { state, receipt, followedEnd } = session;
+  const { state, receipt, followedEnd, failedRun } = session;
   if (kind === 'followed-end') {
     const { diagnosis } = findActor(session, followedEnd?.actorId) ?? {};
     const isPlainEnd = !diagnosis || diagnosis.state === 'idle';
+    if (diagnosis?.earlyEnd) return t('notify_ended_early');
     return isPlainEnd ? t('notify_ended_well') : t('notify_ended', stateName(diagnosis.state));
   }
   if (kind === 'incident' && state === 'needs-you') return notify.needsYou && t('notify_needs_you');
   if (!notify.stuck) return false;
   if (kind === 'restarted') return t('notify_restarted');
-  if (kind === 'failed') return t('notify_failed');
-  if (kind === 'auto-stop-capped') return t('notify_still_stuck');
+  if (kind === 'gave-up') return t('notify_gave_up');
+  if (kind === 'failed') {
+    // Those have notifications of their own.
+    if (session.hasGivenUp || (followedEnd && followedEnd.at >= (failedRun?.at ?? 0))) return false;
+    return t(failedRun?.endId ? 'notify_ended_early' : 'notify_failed');
+  }
+  if (kind === 'auto-stop-capped')
+    return t(failedRun ? 'notify_ended_early' : 'notify_still_stuck');
   if (kind === 'receipt') {
     if (!receipt?.automatic || receipt.outcome === 'cancelled') return false;
-    if (receipt.outcome === 'settled') return t('notify_auto_stopped');
+    const { action } = receipt.request;
+    // More is to come, or has been said: a stop after a skip, a Continue after a stop.
+    const isInterim = session.autoAction !== undefined || session.hasGivenUp;
+    if (isInterim) return false;
+    if (receipt.outcome === 'settled') {
+      return t(action === 'stop' ? 'notify_auto_stopped' : 'notify_carried_on');
+    }
     const needsUser = ['needs-consent', 'still-running', 'unconfirmed'].includes(receipt.outcome);
     return needsUser && t('notify_auto_stop_failed', t(`outcome_${snake(receipt.outcome)}`));
   }
   if (state !== 'stuck') return false;
-  const tool = worstActor(session).diagnosis.call?.tool;
-  return tool ? t('notify_stuck_in', tool) : t('notify_stuck');
+  const { call, loop } = worstActor(session).diagnosis;
+  if (loop) return t('notify_loop');
+  return call ? t('notify_stuck_in', call.tool) : t('notify_stuck');
 }
 
-function autoStopLine({ autoStopAt, isAutoStopCapped }: SessionView) {
+function autoStopLine({ autoAction, isAutoStopCapped }: SessionView) {
   if (isAutoStopCapped) return t('auto_stop_capped', autoStopsPerHour);
-  return autoStopAt === undefined ? undefined : t('notify_auto_stop');
+  return autoAction && t(`notify_auto_${autoAction}`);
 }
 
 const serverLabel = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.origin).host}`;

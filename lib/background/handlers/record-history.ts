@@ -16,7 +16,7 @@ export const recordHistory: Observer = {
 
   async sessionEvent({ kind, session }, watcher) {
     if (
-      !['incident', 'failed', 'receipt'].includes(kind) ||
+      !['incident', 'failed', 'receipt', 'gave-up'].includes(kind) ||
       watcher.id.cookieStore === privateStore
     )
       return;
@@ -35,6 +35,7 @@ export const recordHistory: Observer = {
       call: blocker && { tool: blocker.tool, args: blocker.args },
       timeline: session.timeline,
       receipt: receipt && toStoredReceipt(receipt),
+      gaveUpOn: kind === 'gave-up' ? session.resumable?.fault : undefined,
     });
     // Added afterwards, so that the entry doesn't depend on a server that may be hung.
     const version = await watcher.version.read();

@@ -10,14 +10,14 @@ const isUnwatched = ({ failure, wasBusy, sessions }: ServerView) =>
     ? wasBusy
     : sessions.some((session) => session.failure && !isAtRest(worstActor(session).diagnosis.state));
 
-/** The toolbar button counts the sessions that are stuck or need the user, and adds `!` in an outage. */
+/** The toolbar button counts the sessions that are stuck, have died or need the user, and adds `!` in an outage. */
 export function showOnToolbar(registry: WatcherRegistry) {
   let shown: string | undefined;
   const update = () => {
     const servers = [...registry.watchers.values()].map((watcher) => watcher.view());
     const count = servers
       .flatMap(({ sessions }) => sessions)
-      .filter(({ state }) => isAlarm(state)).length;
+      .filter(({ state, failedRun }) => isAlarm(state) || failedRun).length;
     const unwatched = servers.filter(isUnwatched).map(({ origin }) => new URL(origin).host);
     const lines = [
       ...(count > 0 ? [t('toolbar_alarms', count)] : []),

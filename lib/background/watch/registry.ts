@@ -154,7 +154,8 @@ export class WatcherRegistry {
   private async rememberIfBusy({ id, key, store }: Watcher) {
     if (id.cookieStore === privateStore) return;
     const memory = store.memory();
-    const isEmpty = Object.keys(memory.sessions).length + memory.autoStops.length === 0;
+    const { sessions, autoStops, closedEnds } = memory;
+    const isEmpty = Object.keys(sessions).length + autoStops.length === 0 && !closedEnds;
     await this.remember(key, isEmpty ? undefined : { id, ...memory });
   }
 

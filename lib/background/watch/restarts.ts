@@ -33,7 +33,9 @@ export const awaitsRestart = ({ stop, hold, restart }: SessionRecord, now: numbe
 export function notePrompt(record: SessionRecord, at: number) {
   record.promptedAt = at;
   if (record.stop) record.stop.mayBePrompted = true;
-  record.hold = record.restart = undefined;
+  record.hold = record.restart = record.faults = record.lastRuns = undefined;
+  if (record.resumable?.stop) record.resumable = undefined;
+  else if (record.resumable) record.resumable.isSpared = true;
 }
 
 function onNextRun(record: SessionRecord, stop: Stop, actor: Actor, now: number) {

@@ -5,9 +5,18 @@ import { msg } from '@/lib/model/message';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import { isAlarm, type State } from '@/lib/model/states';
 import { hour, minute, second } from '@/lib/model/time';
-import type { ActorView, Hold, Restart, RunEnd, TimelineEntry } from '@/lib/model/views';
+import type {
+  ActorView,
+  Hold,
+  Restart,
+  RunEnd,
+  SessionView,
+  TimelineEntry,
+} from '@/lib/model/views';
 import { worstActor } from '@/lib/model/views';
+import { type ClosedEnds, followEnds, type LastRun } from './early-ends';
 import { followRestarts, type Stop } from './restarts';
+import type { ResumableRecord } from './resumable';
 
 const timelineLength = 12;
 const blindSpansKept = 20;
@@ -18,7 +27,6 @@ const receiptLifeMs = 10 * minute;
 const longReceiptLifeMs = 12 * hour;
 /** By then it was most likely deleted. */
 const unreadableLifeMs = 12 * hour;
-const failedRunLifeMs = 12 * hour;
 
 /** All that is remembered of one session. It is JSON, and outlives the worker. */
 export interface SessionRecord {
@@ -45,7 +53,12 @@ export interface SessionRecord {
   incident?: Incident;
   following?: string;
   followedEnd?: RunEnd;
-  failedRun?: RunEnd;
+  failedRun?: SessionView['failedRun'];
+  /** By actor at rest. */
+  lastRuns?: Record<string, LastRun>;
+  resumable?: ResumableRecord;
+  /** The keys of the faults that auto-stop has acted on since the user's last prompt. */
+  faults?: string[];
   stop?: Stop;
   /** When the app's page last sent it a prompt. */
   promptedAt?: number;
@@ -68,10 +81,12 @@ export interface Incident {
   countedFrom?: number;
   /** An action was tried on it, so auto-stop leaves it alone. */
   wasActedOn?: boolean;
+  /** Auto-stop's skip had no effect, so a stop is next. */
+  wasSkipTried?: boolean;
 }
 
 export type SessionEventKind =
-  'incident' | 'followed-end' | 'failed' | 'receipt' | 'auto-stop-capped' | 'restarted';
+  'incident' | 'followed-end' | 'failed' | 'receipt' | 'auto-stop-capped' | 'gave-up' | 'restarted';
 
 export const emptyRecord = (): SessionRecord => ({ blind: [], clocks: {}, timeline: [] });
 
@@ -93,34 +108,22 @@ export function markUnreadable(record: SessionRecord, placeholder: Session, now:
   });
 }
 
-/** The actor whose run an action of ours may be ending, or may yet end. */
-function stopTargetId({ journal, receipt }: SessionRecord) {
-  const wasSent =
-    receipt?.request.action === 'stop' &&
-    receipt.outcome !== 'superseded' &&
-    receipt.steps.length > 0;
-  return (journal ?? (wasSent ? receipt : undefined))?.request.actorId;
-}
-
 /** Takes a good snapshot, and moves the clocks on to it. */
-export function advanceClocks(record: SessionRecord, session: Session, now: number) {
-  const events: SessionEventKind[] = [];
+export function advanceClocks(
+  record: SessionRecord,
+  session: Session,
+  closed: ClosedEnds,
+  now: number,
+) {
   const { seenAt, clocks, restored } = record;
-  if (seenAt !== undefined && (record.failure || now - seenAt > sleepGapMs)) {
+  const wasBlind = seenAt !== undefined && Boolean(record.failure || now - seenAt > sleepGapMs);
+  if (wasBlind) {
     record.blind = [...record.blind, [seenAt, now] satisfies BlindSpan].slice(-blindSpansKept);
   }
+  const events = followEnds(record, session, { closed, wasBlind, now });
   record.clocks = {};
-  for (const actor of session.actors) {
-    const clock = clocks[actor.id];
-    if (actor.phase === 'running') {
-      record.clocks[actor.id] = advance(clock ?? restored?.[actor.id], actor, now);
-    }
-    // Some apps record a run that the user stopped as failed.
-    const wasStopped = stopTargetId(record) === actor.id || clock?.wasToldToStop;
-    if (actor.phase === 'failed' && (clock || restored?.[actor.id]) && !wasStopped) {
-      record.failedRun = { actorId: actor.id, at: now };
-      events.push('failed');
-    }
+  for (const actor of session.actors.filter(({ phase }) => phase === 'running')) {
+    record.clocks[actor.id] = advance(clocks[actor.id] ?? restored?.[actor.id], actor, now);
   }
   if (followRestarts(record, session, now)) events.push('restarted');
   Object.assign(record, {
@@ -145,7 +148,7 @@ export function recordTransitions(record: SessionRecord, actors: ActorView[], no
     record.timeline = [...record.timeline, entry].slice(-timelineLength);
   }
 
-  const { incident, following, failedRun } = record;
+  const { incident, following, journal, resumable } = record;
   const progressAt = record.clocks[worst.id]?.progressAt;
   const isSameSilence = incident?.state === 'stuck' && incident.progressAt === progressAt;
   const isLull = (state === 'working' || state === 'slow') && isSameSilence;
@@ -155,14 +158,12 @@ export function recordTransitions(record: SessionRecord, actors: ActorView[], no
     events.push('incident');
   }
 
-  if (following && findActor({ actors }, following)?.phase !== 'running') {
+  const goesOn = journal?.automatic || resumable?.isDue;
+  if (following && !goesOn && findActor({ actors }, following)?.phase !== 'running') {
     record.followedEnd = { actorId: following, at: now };
     record.following = undefined;
     events.push('followed-end');
   }
-  const hasFailed = findActor({ actors }, failedRun?.actorId)?.phase === 'failed';
-  if (failedRun && (!hasFailed || now - failedRun.at > failedRunLifeMs))
-    record.failedRun = undefined;
 
   const { receipt } = record;
   record.receipt = receipt && reviseReceipt(receipt, actors, now);

@@ -1,22 +1,24 @@
 import type { Journal, Receipt } from '@/lib/model/action';
 import { decisionsOf, isSameRun, judgeStop } from '@/lib/model/clock';
-import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
+import { earlyEndLifeMs } from '@/lib/model/early-end';
 import type { Failure } from '@/lib/model/failure';
+import { faultOf } from '@/lib/model/fault';
 import { sanitize } from '@/lib/model/sanitize';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import { hour, minute } from '@/lib/model/time';
-import { requestFor, type SessionView, worstActor } from '@/lib/model/views';
+import { requestFor, type SessionView } from '@/lib/model/views';
 import type { ServerMemory } from '@/lib/storage/busy-servers';
 import { autoStopsPerHour } from '@/lib/storage/settings';
-import { countDown } from './auto-stop';
+import { type ClosedEnds, endKey, isSettling } from './early-ends';
+import { judge, type Rules } from './judge';
 import { awaitsRestart, notePrompt } from './restarts';
+import { mayHaveBeenSent, noteStoppedFault, spare } from './resumable';
 import {
   advanceClocks,
   emptyRecord,
   hasExpired,
   isBusy,
   markUnreadable,
-  recordTransitions,
   type SessionEventKind,
   type SessionRecord,
 } from './session-record';
@@ -24,8 +26,7 @@ import {
 const snoozeMs = 5 * minute;
 
 export interface StoreDeps {
-  thresholdsFor: DiagnoseOptions['thresholdsFor'];
-  autoStopS(): number | undefined;
+  rules(): Omit<Rules, 'isCapped'>;
   /** Whether the prompts of the app's page can be seen. */
   seesPrompts(): boolean;
   onChange(): void;
@@ -34,6 +35,7 @@ export interface StoreDeps {
 export interface SavedStore {
   records: [string, SessionRecord][];
   autoStops: number[];
+  closedEnds?: ClosedEnds;
 }
 
 export interface SessionEvent {
@@ -55,13 +57,17 @@ const hasSameRuns = (a: Session, b: Session) =>
   });
 
 const isUnfinished = (record: SessionRecord) =>
-  isBusy(record) || record.failedRun !== undefined || awaitsRestart(record, Date.now());
+  isBusy(record) ||
+  Boolean(record.failedRun || record.resumable?.isDue) ||
+  isSettling(record, Date.now()) ||
+  awaitsRestart(record, Date.now());
 
 /** The one writer of a server's session state. Each change is judged, and then announced. */
 export class SessionStore {
   private readonly records: Map<string, SessionRecord>;
   private readonly views = new Map<string, SessionView>();
   private autoStops: number[];
+  private closedEnds: ClosedEnds;
   private events: SessionEvent[] = [];
 
   constructor(
@@ -70,6 +76,7 @@ export class SessionStore {
   ) {
     this.records = new Map(saved?.records);
     this.autoStops = saved?.autoStops ?? [];
+    this.closedEnds = { ...saved?.closedEnds };
     for (const [id, record] of this.records) {
       record.isPromptUnseen = true;
       this.judge(id, record);
@@ -77,11 +84,11 @@ export class SessionStore {
   }
 
   /** The state of a store whose watcher has ended, from what was kept of it. */
-  static restore({ sessions, autoStops }: ServerMemory): SavedStore {
+  static restore({ sessions, ...others }: ServerMemory): SavedStore {
     const entries = Object.entries(sessions);
     return {
       records: entries.map(([id, restored]) => [id, { ...emptyRecord(), restored }]),
-      autoStops,
+      ...others,
     };
   }
 
@@ -157,7 +164,7 @@ export class SessionStore {
 
   save(): SavedStore {
     const records = [...this.records].filter(([, it]) => isUnfinished(it) || it.receipt);
-    return { records, autoStops: this.autoStops };
+    return { records, autoStops: this.autoStops, closedEnds: this.closedEnds };
   }
 
   /** What must outlive the watcher. */
@@ -165,10 +172,16 @@ export class SessionStore {
     const decided = ({ restored, clocks }: SessionRecord) =>
       restored ??
       Object.fromEntries(Object.entries(clocks).map(([id, it]) => [id, decisionsOf(it)]));
-    const busy = [...this.records].filter(([, record]) => isBusy(record));
+    const busy = [...this.records].filter(([, record]) => isBusy(record) || record.failedRun);
+    // An older end isn't news anyway.
+    const recent = Object.entries(this.closedEnds).filter(
+      ([, at]) => Date.now() - at < earlyEndLifeMs,
+    );
+    this.closedEnds = Object.fromEntries(recent);
     return {
       sessions: Object.fromEntries(busy.map(([id, record]) => [id, decided(record)])),
       autoStops: this.recentAutoStops(),
+      ...(recent.length > 0 && { closedEnds: { ...this.closedEnds } }),
     };
   }
 
@@ -194,7 +207,7 @@ export class SessionStore {
         markUnreadable(record, session, Date.now());
         return;
       }
-      const events = advanceClocks(record, session, Date.now());
+      const events = advanceClocks(record, session, this.closedEnds, Date.now());
       if (read) record.readAt = Math.max(readAt, read.startedAt);
       if (read?.isInspection) {
         record.inspectedAt = read.startedAt;
@@ -228,11 +241,16 @@ export class SessionStore {
   noteStopRequest(id: string, actorId: string) {
     this.update(id, (record) => {
       const clock = record.clocks[actorId];
-      if (!clock) return;
+      if (!clock) {
+        const stopped = { endedAt: Date.now(), wasStopped: true };
+        record.lastRuns = { ...record.lastRuns, [actorId]: stopped };
+        return;
+      }
       clock.wasToldToStop = true;
       // The app's own Stop goes on to a prompt that was sent during the run.
       const hasQueued = (record.promptedAt ?? 0) > (clock.seenFrom ?? 0);
-      this.noteStop(record, actorId, hasQueued);
+      const actor = findActor({ actors: this.view(id)?.actors ?? [] }, actorId);
+      this.noteStop(record, actorId, { fault: actor && faultOf(actor.diagnosis) }, hasQueued);
     });
   }
 
@@ -262,11 +280,14 @@ export class SessionStore {
   }
 
   keepWaiting(id: string) {
+    const { actors = [] } = this.view(id) ?? {};
     this.update(id, (record) => {
       record.receipt = undefined;
-      for (const clock of Object.values(record.clocks)) {
+      for (const [actorId, clock] of Object.entries(record.clocks)) {
         clock.stopDueAt = clock.stopIgnored = undefined;
         clock.snoozedUntil = Date.now() + snoozeMs;
+        const { loop } = findActor({ actors }, actorId)?.diagnosis ?? {};
+        if (loop && loop.kind !== 'text') clock.acceptedLoop = loop.id;
       }
     });
   }
@@ -281,7 +302,8 @@ export class SessionStore {
   /** Holds for as long as the stuck runs last. */
   cancelAutoStop(id: string) {
     const stuck = this.view(id)?.actors.filter(({ diagnosis }) => diagnosis.state === 'stuck');
-    this.update(id, ({ clocks }) => {
+    this.update(id, ({ clocks, resumable }) => {
+      if (resumable) spare(resumable);
       for (const [actorId, clock] of Object.entries(clocks)) {
         if (!stuck?.length || findActor({ actors: stuck }, actorId)) clock.isSpared = true;
       }
@@ -297,18 +319,25 @@ export class SessionStore {
         outcome: 'still-running',
         consent: undefined,
       };
-      record.followedEnd = record.failedRun = record.restart = undefined;
+      record.followedEnd = record.restart = undefined;
+      if (!receipt?.consent) this.closeEnd(id, record);
     });
   }
 
   saveJournal(journal: Journal) {
-    const { sessionId } = journal.request;
-    const isNewAutoStop = journal.automatic && !this.records.get(sessionId)?.journal;
+    const { request, fault, automatic } = journal;
+    const { action, sessionId, actorId } = request;
+    const { journal: earlier, resumable, incident } = this.records.get(sessionId) ?? {};
+    const isSequel = action === 'continue' ? resumable?.isDue : incident?.wasSkipTried;
+    const isNewAutoStop = automatic && !earlier && !isSequel;
     this.update(sessionId, (record) => {
-      const { action, actorId } = journal.request;
-      if (action === 'stop' && !record.journal) this.noteStop(record, actorId, false);
+      if (action === 'stop' && !earlier) this.noteStop(record, actorId, journal);
       // Any other action may itself begin a run.
       if (action !== 'stop' && action !== 'end' && record.stop) record.stop.mayBePrompted = true;
+      if (action === 'continue' && !earlier)
+        record.hold = record.restart = record.lastRuns = undefined;
+      if (action === 'continue' && !automatic) record.faults = undefined;
+      if (isNewAutoStop && fault) record.faults = [...(record.faults ?? []), fault.key].slice(-50);
       record.journal = journal;
       record.receipt = undefined;
     });
@@ -321,14 +350,20 @@ export class SessionStore {
     const { request, outcome, automatic } = receipt;
     this.update(request.sessionId, ({ clocks }) => {
       const clock = clocks[request.actorId];
-      if (!clock || request.action !== 'stop' || !isSameRun(clock.runId, request.runId)) return;
+      if (!clock || request.action === 'end' || !isSameRun(clock.runId, request.runId)) return;
+      if (outcome === 'cancelled' && (automatic || request.action === 'stop'))
+        clock.isSpared = true;
+      if (request.action !== 'stop') return;
       if (outcome === 'still-running' || outcome === 'needs-consent') clock.stopIgnored = true;
-      if (outcome === 'cancelled') clock.isSpared = true;
     });
     this.update(request.sessionId, (record) => {
+      const { incident, resumable } = record;
       // Auto-stop leaves an incident alone once the user has acted on it, or it has itself tried.
-      const wasTried = !automatic || receipt.steps.length > 0;
-      if (record.incident && wasTried) record.incident.wasActedOn = true;
+      if (incident && automatic && request.action === 'skip') incident.wasSkipTried = true;
+      else if (incident && (!automatic || receipt.steps.length > 0)) incident.wasActedOn = true;
+      const isContinue = request.action === 'continue' && resumable?.id === request.offerId;
+      if (isContinue && mayHaveBeenSent(receipt)) this.closeEnd(request.sessionId, record);
+      else if (resumable && (isContinue || outcome !== 'settled')) spare(resumable);
       record.journal = undefined;
     });
     // Set last, so that it is announced as it is, even if the next snapshot outdates it.
@@ -340,7 +375,14 @@ export class SessionStore {
     this.events.push({ kind: 'receipt', session });
   }
 
-  private noteStop(record: SessionRecord, actorId: string, hasQueued: boolean) {
+  private noteStop(
+    record: SessionRecord,
+    actorId: string,
+    { fault, automatic }: Pick<Journal, 'fault' | 'automatic'>,
+    hasQueued = false,
+  ) {
+    const { carriesOn } = this.deps.rules();
+    if (fault) noteStoppedFault(record, actorId, fault, { wasAutomatic: automatic, carriesOn });
     const { runId } = record.clocks[actorId] ?? {};
     const mayBePrompted = hasQueued || !this.deps.seesPrompts();
     record.stop = { actorId, runId, at: Date.now(), mayBePrompted };
@@ -354,42 +396,27 @@ export class SessionStore {
   }
 
   private judge(id: string, record: SessionRecord, kinds: SessionEventKind[] = []) {
-    const { snapshot, clocks, blind, failure, seenAt = 0, inspectedAt = 0 } = record;
-    if (!snapshot) return;
-    const now = Date.now();
-    const { thresholdsFor } = this.deps;
-    const options = { now, seenAt, inspectedAt, blind, thresholdsFor };
-    const actors = snapshot.actors.map((actor) => ({
-      ...actor,
-      // A new worker's first snapshot may lack it, and a stop must still name the run.
-      runId: actor.runId ?? clocks[actor.id]?.runId,
-      diagnosis: diagnose(actor, { ...options, clock: clocks[actor.id] }),
-    }));
-    if (!failure) kinds.push(...recordTransitions(record, actors, now));
-
-    const wasCounting = record.incident?.countedFrom !== undefined;
+    if (!record.snapshot) return;
     const isCapped = this.recentAutoStops().length >= autoStopsPerHour;
-    const countdown = countDown(record, actors, { afterS: this.deps.autoStopS(), isCapped }, now);
-    if (wasCounting && countdown.isAutoStopCapped) kinds.push('auto-stop-capped');
+    const rules = { ...this.deps.rules(), isCapped };
+    const { view, events } = judge(record, record.snapshot, rules, Date.now());
+    this.views.set(id, view);
+    for (const kind of [...kinds, ...events]) this.events.push({ kind, session: view });
+  }
 
-    const { timeline, journal, receipt, following, followedEnd, failedRun, restart, hold } = record;
-    const state = journal
-      ? 'stopping'
-      : failure
-        ? 'offline'
-        : worstActor({ actors }).diagnosis.state;
-    const kept = { timeline, journal, receipt, following, followedEnd, failedRun, restart, hold };
-    const session = { ...snapshot, ...kept, ...countdown, state, actors, failure };
-    this.views.set(id, session);
-    for (const kind of kinds) this.events.push({ kind, session });
+  /** Ends the news of an early end, and its offer, for good. */
+  private closeEnd(id: string, record: SessionRecord) {
+    const { actorId, endId } = record.failedRun ?? {};
+    if (actorId && endId) this.closedEnds[endKey(id, actorId, { id: endId })] = Date.now();
+    record.failedRun = record.resumable = undefined;
   }
 
   /** A receipt stays for a while, for a tab that comes back to its session. */
   private remove(id: string) {
-    const { receipt } = this.records.get(id) ?? {};
+    const { receipt, resumable } = this.records.get(id) ?? {};
     this.views.delete(id);
     if (receipt && !hasExpired(receipt, Date.now()) && !receipt.consent) {
-      this.records.set(id, { ...emptyRecord(), receipt });
+      this.records.set(id, { ...emptyRecord(), receipt, resumable });
     } else this.records.delete(id);
   }
 

@@ -3,7 +3,7 @@ import { type Failure, ServerError } from '@/lib/model/failure';
 import { hadBegunBy, type Json, type Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { mayBeVersionFault } from '@/lib/model/version';
-import { keyOf, requestFor, type ServerId, type ServerView } from '@/lib/model/views';
+import { keyOf, type ServerId, type ServerView } from '@/lib/model/views';
 import { translate } from '@/lib/platform/i18n';
 import { logFailure } from '@/lib/platform/log';
 import type { LentHeaders } from '@/lib/platform/ports';
@@ -17,7 +17,7 @@ import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
 import { relay } from '../http/relay';
 import { AppVersion } from './app-version';
-import { autoStopTarget } from './auto-stop';
+import { autoRequest } from './auto-stop';
 import { Inspector } from './inspector';
 import { onPageRequest } from './page-requests';
 import { Poller } from './poller';
@@ -43,6 +43,7 @@ export interface SavedWatcher {
   id: ServerId;
   store?: SavedStore;
   isRelayed?: boolean;
+  canContinue?: boolean;
   pageLoadedAt?: number;
   outage?: Outage;
   backendState?: Json;
@@ -77,6 +78,7 @@ export class Watcher {
   private readonly inspector: Inspector;
   private connecting?: Promise<Connection>;
   private seesPrompts = false;
+  private canContinue: boolean;
   private backendState?: Json;
   private outage?: Outage;
   private polledAt?: number;
@@ -94,6 +96,7 @@ export class Watcher {
     this.appName = translate(deps.meta.name);
     this.pageLoadedAt = saved.pageLoadedAt ?? 0;
     this.outage = saved.outage;
+    this.canContinue = saved.canContinue ?? false;
     this.backendState = saved.backendState;
 
     // The worker shares no login with a container or a private window.
@@ -112,8 +115,7 @@ export class Watcher {
     const onChange = () => this.publishSoon();
     this.store = new SessionStore(
       {
-        thresholdsFor: (...args) => thresholdsOn(deps.settings(), origin)(...args),
-        autoStopS: () => deps.settings().sites[origin]?.autoStopS,
+        rules: () => this.rules(),
         seesPrompts: () => this.seesPrompts,
         onChange,
       },
@@ -209,11 +211,18 @@ export class Watcher {
   }
 
   save(): SavedWatcher {
-    const { id, pageLoadedAt, outage, backendState } = this;
+    const { id, pageLoadedAt, outage, backendState, canContinue } = this;
     const { isRelayed } = this.http;
     const credentials = id.cookieStore ? undefined : this.credentials.headers;
     const store = this.store.save();
-    return { id, store, isRelayed, pageLoadedAt, outage, backendState, credentials };
+    return { id, store, isRelayed, canContinue, pageLoadedAt, outage, backendState, credentials };
+  }
+
+  private rules() {
+    const settings = this.deps.settings();
+    const { autoStopS: afterS, carryOn: carriesOn = false } = settings.sites[this.id.origin] ?? {};
+    const thresholdsFor = thresholdsOn(settings, this.id.origin);
+    return { thresholdsFor, afterS, carriesOn, canContinue: this.canContinue };
   }
 
   /** False if its run may have begun after `at`: a Stop is held against no later run. */
@@ -236,6 +245,7 @@ export class Watcher {
     this.appName = connection.appName ?? this.appName;
     const { stopRequests } = connection;
     this.seesPrompts = stopRequests.prompted !== undefined;
+    this.canContinue = connection.prompt !== undefined;
     onPageRequest(
       { origin: this.id.origin, paths: stopRequests.paths },
       (request, { tabId, timeStamp }) => {
@@ -308,8 +318,8 @@ export class Watcher {
     const snapshot = await (connection.inspect?.(id) ?? connection.read(id));
     this.store.applySnapshot(snapshot, { startedAt, isInspection: true });
     const session = this.store.view(id);
-    const actor = session && autoStopTarget(session, startedAt);
-    if (actor) this.actions.start(requestFor('stop', session, actor), { automatic: true });
+    const request = session && autoRequest(session, startedAt);
+    if (request) this.actions.start(request, { automatic: true });
   }
 
   private publishSoon() {

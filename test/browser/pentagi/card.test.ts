@@ -81,7 +81,7 @@ describe('a wait', () => {
     await tab.reaches('waiting');
     await pressNativeStop(tab);
     await says(tab, 'Only the wait was cancelled');
-    await tab.press('Follow the run');
+    await tab.press('Tell me when it ends');
     await says(tab, 'costs no tokens');
     flow.endTask('finished', 'Port 443 is open.');
     await says(tab, /you were watching has ended\.\s.*finished. Port 443 is open./s);

@@ -17,11 +17,11 @@ export const pollMs = 2000;
 export async function watch({ backend, origin, ids, stuckMs }, route, signal, onState = () => {}) {
   let hasPolled = false;
   let outage;
+  const thresholdsFor = stuckMs
+    ? () => ({ slowMs: stuckMs, stuckMs })
+    : thresholdsOn(storedSettings.fallback, origin);
   const store = new SessionStore({
-    thresholdsFor: stuckMs
-      ? () => ({ slowMs: stuckMs, stuckMs })
-      : thresholdsOn(storedSettings.fallback, origin),
-    autoStopS() {},
+    rules: () => ({ thresholdsFor }),
     onChange: () => queueMicrotask(report),
   });
   const poller = new Poller(poll, signal);

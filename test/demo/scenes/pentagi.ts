@@ -47,8 +47,8 @@ export default async function pentagiScene() {
     await tab.page.keyboard.press('Escape');
     await pressNativeStop(tab);
     await shootOnceItSays('was cancelled', 'wait-cancelled');
-    await tab.press('Follow the run');
-    await until('it watches', () => tab.button('Stop following'));
+    await tab.press('Tell me when it ends');
+    await until('it watches', () => tab.button("Don't tell me"));
     flows.running.endTask('finished', 'Ports 22 and 443 are open.');
     await shootOnceItSays('Ports 22 and 443', 'watched-to-the-end');
 

@@ -10,15 +10,24 @@ const text = (value) => [{ type: 'text', text: value }];
 /** The model is silent. */
 export const think = (ms) => (run) => run.wait(ms);
 
-/** The model streams a word a second. */
-export const say = (ms) => async (run) => {
+/** The model streams a new word a second, or the same `passage`. */
+export const say = (ms, passage?) => async (run) => {
   const message = run.beginMessage();
   for (let left = ms; left > 0; left -= second) {
     await run.wait(Math.min(left, second));
-    message.content = text(`${message.content[0]?.text ?? ''}word `);
-    const assistantMessageEvent = { type: 'text_delta', contentIndex: 0, delta: 'word ' };
+    const delta = passage ?? `word${Math.round(left / second)} `;
+    message.content = text(`${message.content[0]?.text ?? ''}${delta}`);
+    const assistantMessageEvent = { type: 'text_delta', contentIndex: 0, delta };
     run.progress({ type: 'message_update', assistantMessageEvent });
   }
+};
+
+/** The run ends with a reply that holds nothing. */
+export const dies = (stopReason, fields?) => (run) => {
+  Object.assign(run.beginMessage(), fields);
+  run.endMessage(stopReason);
+  run.end('itself');
+  return new Promise(() => {});
 };
 
 /**
@@ -36,15 +45,15 @@ export const call =
     if (silentMs > 0) await run.wait(silentMs);
     while (Date.now() + printsEveryMs < startedAt + fallsSilentMs) {
       await run.wait(printsEveryMs);
-      output = `${output.slice(-200)}${Date.now()}\n`;
+      output = `${output.slice(-200)}${options.line ?? Date.now()}\n`;
       run.progress({
         type: 'tool_execution_update',
         ...ids,
-        partialResult: { content: text(output) },
+        partialResult: { content: text(output), details: options.line && { at: Date.now() } },
       });
     }
     await run.wait(startedAt + ms - Date.now());
-    run.endCall(`${output}done ${ids.toolCallId}`);
+    run.endCall(options.result ?? `${output}done ${ids.toolCallId}`);
   };
 
 export const bash = (command, options?) => call('bash', { command }, options);
@@ -99,7 +108,7 @@ class Run {
 
   finish() {
     if (this.call) this.endCall('done');
-    this.endMessage('stop');
+    this.endMessage('stop', text('Done.'));
     this.end('itself');
   }
 

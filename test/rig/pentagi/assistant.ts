@@ -15,7 +15,7 @@ export class Assistant {
   constructor(flow, title, { ago } = {}) {
     this.flow = flow;
     this.tables = flow.tables;
-    const fields = { title, status: 'waiting', flow_id: flow.id };
+    const fields = { title, status: 'waiting', use_agents: false, flow_id: flow.id };
     this.row = this.tables.insert('assistants', fields, ago);
     this.id = this.row.id;
   }

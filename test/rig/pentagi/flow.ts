@@ -94,6 +94,11 @@ export class Flow {
     return !this.run?.active || this.run.stop(this.world.version.flowStopTimeoutMs);
   }
 
+  /** As after half a minute of 429s. It leaves the same rows as a stop. */
+  die() {
+    return this.stop();
+  }
+
   #keys() {
     return { flow_id: this.id, task_id: this.task.id, subtask_id: this.subtask.id };
   }

@@ -27,7 +27,11 @@ const types = `
     createdAt: String!, updatedAt: String!
   }
   type Assistant {
-    id: Key!, title: String!, status: String!, createdAt: String!, updatedAt: String!
+    id: Key!, title: String!, status: String!, useAgents: Boolean!
+    createdAt: String!, updatedAt: String!
+  }
+  type Usage {
+    totalUsageIn: Int!, totalUsageOut: Int!, totalUsageCostIn: Float!, totalUsageCostOut: Float!
   }
   type Created { flow: Flow!, assistant: Assistant! }
   type Settings { version: String! }
@@ -37,6 +41,7 @@ const types = `
     flow(flowId: ID!): Flow!
     tasks(flowId: ID!): [Task!]
     assistants(flowId: ID!): [Assistant!]
+    usageStatsByFlow(flowId: ID!): Usage!
   }
   type Mutation {
     createFlow(modelProvider: String!, input: String!): Flow!
@@ -47,6 +52,7 @@ const types = `
     createAssistant(
       flowId: ID!, modelProvider: String!, input: String!, useAgents: Boolean!
     ): Created!
+    callAssistant(flowId: ID!, assistantId: ID!, input: String!, useAgents: Boolean!): String!
     stopAssistant(flowId: ID!, assistantId: ID!): Assistant!
   }
 `;

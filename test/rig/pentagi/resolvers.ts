@@ -61,6 +61,11 @@ export function createResolvers(world) {
       })),
     assistants: ({ flowId }) =>
       tables.ofFlow('assistants', find(flowId, 'assistants.view').id).reverse(),
+    usageStatsByFlow({ flowId }) {
+      const { length } = tables.ofFlow('toolcalls', find(flowId, 'usage.view').id);
+      const tokens = { total_usage_in: 900 * length, total_usage_out: 100 * length };
+      return { ...tokens, total_usage_cost_in: length / 200, total_usage_cost_out: length / 200 };
+    },
 
     createFlow({ input }) {
       commands.push(`create flow: ${input}`);
@@ -109,6 +114,13 @@ export function createResolvers(world) {
         const flow = flowId === '0' ? world.addFlow(input) : attachTo(flowId);
         return { flow: flow.row, assistant: flow.addAssistant(input).begin(input).row };
       });
+    },
+    async callAssistant({ flowId, assistantId, input, useAgents }) {
+      commands.push(`input to assistant ${assistantId}: ${input}`);
+      const flow = await world.locked(() => findLoaded(flowId, 'assistants.edit'));
+      flow.assistants.find(({ id }) => id === Number(assistantId)).begin(input).row.use_agents =
+        useAgents;
+      return 'success';
     },
     async stopAssistant({ flowId, assistantId }) {
       commands.push(`stop assistant ${assistantId}`);

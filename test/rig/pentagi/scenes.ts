@@ -20,6 +20,16 @@ export function waitOn(flow, { title = 'Progress report', ago = 2, ...args } = {
   return assistant;
 }
 
+/** Has a flow or an assistant make two calls in turn, which evades PentAGI's own guard. */
+export function goRound(actor, rounds, resultOf = () => 'same') {
+  for (let round = 0; round < rounds; round++) {
+    for (const input of ['ls', 'pwd']) {
+      const row = actor.call('terminal', { input, message: `Look ${round} at ${input}` });
+      actor.run.settle(row, { result: resultOf(round) });
+    }
+  }
+}
+
 export const neverStarted = (world, title, options) =>
   world.addFlow(title, { status: 'created', ago: 3600, ...options });
 

@@ -17,6 +17,7 @@ export function createWorld(version) {
       ...privilegesOf(['flows', 'assistants'], ['view', 'create', 'edit', 'delete']),
       ...privilegesOf(['tasks', 'subtasks', 'toolcalls', 'msglogs', 'assistantlogs'], ['view']),
       'settings.view',
+      'usage.view',
     ]),
     /** Every change that a client asked for, such as `stop flow 3`, in order. */
     commands: [],

@@ -62,7 +62,7 @@ test.each([
     const result = { role: 'toolResult', toolCallId: id, content: [{ type: 'text', text }] };
     hear(reply(at), start(id), end(id), ...whole(result));
   }
-  expect(run.describe(undefined).repeating).toBe(isRepeating);
+  expect(run.describe(undefined).loop !== undefined).toBe(isRepeating);
 });
 
 test("a script's own calls are its progress, and not calls of the run", () => {

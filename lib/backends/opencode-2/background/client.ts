@@ -84,6 +84,14 @@ export class Client {
     return this.command('POST', `${sessionPath(id)}/interrupt`, signal);
   }
 
+  /** A session keeps its own agent and model. */
+  async prompt(id: string, text: string, signal: AbortSignal) {
+    await this.http.request(`/api${sessionPath(id)}/prompt`, v.unknown(), {
+      json: { text },
+      signal,
+    });
+  }
+
   removePrompt(id: string, promptId: string, signal: AbortSignal) {
     return this.command('DELETE', `${sessionPath(id)}/inbox/${encode(promptId)}`, signal);
   }

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { detail } from '@/lib/backends/opencode/background/schema';
+import { detail, TextEnd, Tokens } from '@/lib/backends/opencode/background/schema';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
 
@@ -46,16 +46,36 @@ const ToolItem = v.object({
   time: v.fallback(v.object({ ran: detail(v.number()), completed: detail(v.number()) }), {}),
 });
 
-const otherThan = (type: string) => v.object({ type: v.pipe(v.string(), v.notValue(type)) });
+const otherThan = (type: string) => v.pipe(v.string(), v.notValue(type));
+const failure = detail(v.object({ message: v.string(), status: detail(v.number()) }));
+
+export const usageFields = { tokens: detail(Tokens), cost: detail(v.number()) };
 
 const Reply = v.object({
   type: v.literal('assistant'),
   id: v.string(),
-  content: v.array(v.variant('type', [ToolItem, otherThan('tool')])),
+  content: v.array(
+    v.variant('type', [
+      ToolItem,
+      v.object({ type: otherThan('tool'), text: v.fallback(TextEnd, '…') }),
+    ]),
+  ),
   retry: v.optional(Retry),
+  finish: detail(v.string()),
+  error: failure,
+  ...usageFields,
 });
 
-export const Message = v.variant('type', [Reply, otherThan('assistant')]);
+/** The details are those of an `idle` message, which ends each run. */
+const Notice = v.object({
+  type: otherThan('assistant'),
+  id: detail(v.string()),
+  outcome: detail(v.string()),
+  error: failure,
+  time: detail(v.object({ created: v.number() })),
+});
+
+export const Message = v.variant('type', [Reply, Notice]);
 
 export const Permission = v.object({
   action: v.fallback(v.string(), '?'),

@@ -5,6 +5,7 @@ import {
   type McpTools,
   Message,
   Permission,
+  PromptSettings,
   Question,
   SessionInfo,
   Statuses,
@@ -80,6 +81,20 @@ export class Client {
 
   abort(directory: string | undefined, id: string, signal: AbortSignal) {
     return this.command(within(directory, `${sessionPath(id)}/abort`), signal);
+  }
+
+  /** Left to itself, OpenCode would use its default agent, which may do more than the session's. */
+  async promptLike(
+    { id, directory }: SessionInfo,
+    promptId: string,
+    text: string,
+    signal: AbortSignal,
+  ) {
+    const path = `${sessionPath(id)}/message/${encode(promptId)}`;
+    const { info } = await this.http.request(path, v.object({ info: PromptSettings }), { signal });
+    const { variant = info.variant, ...model } = info.model;
+    const json = { agent: info.agent, model, variant, parts: [{ type: 'text', text }] };
+    await this.command(within(directory, `${sessionPath(id)}/prompt_async`), signal, json);
   }
 
   connectMcp(directory: string, name: string, signal: AbortSignal) {

@@ -24,12 +24,41 @@ export const Status = v.fallback(
 /** Keys are checked, or an error's body would read as a list without the session, and so as idle. */
 export const Statuses = v.record(v.pipe(v.string(), v.startsWith('ses')), Status);
 
+/** In all. What was read from a cache counts too, as it does in the app's own figure. */
+export const Tokens = v.pipe(
+  v.object({
+    input: v.number(),
+    output: v.number(),
+    reasoning: v.fallback(v.number(), 0),
+    cache: v.fallback(v.object({ read: v.number(), write: v.number() }), { read: 0, write: 0 }),
+  }),
+  v.transform(
+    ({ input, output, reasoning, cache }) => input + output + reasoning + cache.read + cache.write,
+  ),
+);
+
+/** Only its end tells how a run ended. */
+export const TextEnd = v.pipe(
+  v.string(),
+  v.transform((text) => (text.length > 8000 ? [...text.slice(-8000)].join('') : text)),
+);
+
 export const MessageInfo = v.object({
   id: v.string(),
   role: v.string(),
   /** The prompt that an assistant's message answers. */
   parentID: v.optional(v.string()),
-  error: detail(v.object({})),
+  error: detail(
+    v.object({
+      name: detail(v.string()),
+      data: detail(v.object({ message: detail(v.string()), statusCode: detail(v.number()) })),
+    }),
+  ),
+  finish: detail(v.string()),
+  /** True on a compaction's. */
+  summary: detail(v.boolean()),
+  tokens: detail(Tokens),
+  cost: detail(v.number()),
   time: v.object({ created: v.number(), completed: v.optional(v.number()) }),
 });
 
@@ -55,7 +84,11 @@ const ToolPart = v.object({
 
 export const Part = v.variant('type', [
   ToolPart,
-  v.object({ ...partIds, type: v.pipe(v.string(), v.notValue('tool')) }),
+  v.object({
+    ...partIds,
+    type: v.pipe(v.string(), v.notValue('tool')),
+    text: v.fallback(TextEnd, '…'),
+  }),
 ]);
 
 export const Message = v.object({ info: MessageInfo, parts: v.array(Part) });
@@ -80,6 +113,13 @@ export const Permission = v.object({
 export const Question = v.object({
   ...requestFields,
   questions: v.fallback(v.array(v.object({ question: v.string() })), []),
+});
+
+/** What a prompt was sent with. */
+export const PromptSettings = v.object({
+  agent: v.string(),
+  model: v.object({ providerID: v.string(), modelID: v.string(), variant: detail(v.string()) }),
+  variant: detail(v.string()),
 });
 
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;

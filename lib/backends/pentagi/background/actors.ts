@@ -3,6 +3,7 @@ import { describeArgs } from '@/lib/model/sanitize';
 import { type Actor, type Call, idleActor } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import { assistantActorId, automationId } from '../details';
+import { assistantEnd, automationEnd } from './early-ends';
 import { isDelegation, limitsOf, modelThresholds, waitMs, waitTool } from './limits';
 import { automationCall, callsByAssistant } from './ownership';
 import {
@@ -77,7 +78,8 @@ export function automationOf(record: FlowRecord, local: LocalTime): Actor {
     const run = { startedAt: flow.updatedAt, call, lastActiveAt: activity?.automationAt };
     // A task is resumed under its own id, but each run of it begins with an input.
     const input = prompts.find(({ type }) => type === 'input');
-    return { id, name, ...running(run, record, local), runId: input && String(input.id) };
+    const runId = input && String(input.id);
+    return { id, name, ...running(run, record, local), runId, loop: record.loops?.[id] };
   }
   if (flow.status === 'finished' || flow.status === 'failed') {
     return { ...idleActor(id, flow.status), name };
@@ -87,7 +89,7 @@ export function automationOf(record: FlowRecord, local: LocalTime): Actor {
   const ask = prompts[0]?.type === 'ask' ? prompts[0] : undefined;
   const phase = task?.status === 'failed' ? 'failed' : 'idle';
   const question = ask && { text: ask.message, askedAt: local(ask.created_at) };
-  return { ...idleActor(id, phase), name, question };
+  return { ...idleActor(id, phase), name, question, earlyEnd: automationEnd(record, local) };
 }
 
 /**
@@ -111,12 +113,14 @@ function assistantOf(row: AssistantRow, record: FlowRecord, local: LocalTime): A
     const movedAt = local(Math.max(updatedAt, record.flow.updatedAt));
     return settingUp(id, record.setUp ?? { state: 'under-way', movedAt });
   }
-  if (status !== 'running') return idleActor(id, status === 'waiting' ? 'idle' : status);
+  if (status === 'waiting') return { ...idleActor(id), earlyEnd: assistantEnd(row, record, local) };
+  if (status !== 'running') return idleActor(id, status);
 
   const { call, isSure = true } = callsByAssistant(record).get(row.id) ?? {};
   const lastActiveAt = assistantActiveAt(row.id, record, local);
   const run = { startedAt: updatedAt, call, lastActiveAt };
   const actor: Actor = { id, ...running(run, record, local), runId: String(updatedAt) };
+  actor.loop = record.loops?.[id];
   if (!isSure) actor.notes = [msg('pentagi_owner_unknown')];
   else if (call?.name === waitTool) {
     const until = local(call.created_at) + waitMs(call);

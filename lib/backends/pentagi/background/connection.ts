@@ -1,7 +1,8 @@
-import type { Connection, Host } from '@/lib/background/backend';
+import type { Connection, Host, Prompt } from '@/lib/background/backend';
 import type { Session } from '@/lib/model/snapshot';
 import { Client } from './client';
 import { FlowLister, type Listing } from './flow-lister';
+import { sendPrompt } from './prompt';
 import { Reader } from './reader';
 import { remedyPlan } from './remedies';
 import { type FlowRecord, isBusy, type LocalTime } from './rows';
@@ -72,6 +73,10 @@ export class PentagiConnection implements Connection {
 
   inspect(id: string) {
     return this.readFlow(id, { isInspected: true });
+  }
+
+  prompt(prompt: Prompt, signal: AbortSignal) {
+    return sendPrompt(this.client, prompt, signal);
   }
 
   version() {

@@ -6,11 +6,14 @@ import { type BatchRead, readInBatch, readOptional } from './batch';
 import type { Client } from './client';
 import { FlowCache } from './flow-cache';
 import { waitTool } from './limits';
+import { Loops, readUsage } from './loops';
 import { type FlowRecord, idsOf, listOf, taskRow } from './rows';
-import { runs, signatures } from './signatures';
+import { latelyAtRest, runs, signatures } from './signatures';
 
 /** How long to believe that the server lists no tool calls. It may be upgraded. */
 const lacksCallsMs = 10 * minute;
+/** Three rounds of the longest cycle. */
+const recentCallsEach = 12;
 /** As many ids as fit in a URL. */
 const mostFlowsSearched = 500;
 
@@ -30,6 +33,7 @@ const rowsByFlow =
 /** Fills in listed flows. Each kind of row takes one request for all flows, and only on a change. */
 export class Reader {
   private lacksCallsUntil = 0;
+  private readonly loops = new Loops();
   private readonly tasks = required('tasks', (records) => this.readTasks(records));
   private readonly question = required('question', (records) => this.readPrompts(records));
   private readonly input = optional('input', (records) => this.readPrompts(records));
@@ -43,6 +47,16 @@ export class Reader {
   private readonly lastWait = optional('lastWait', async (records) => {
     const waits = await this.calls({ flow_id: idsOf(records), name: [waitTool] }, 1);
     return rowsByFlow(waits ?? { rows: [] });
+  });
+  private readonly recentCalls = optional('recentCalls', async (records) =>
+    rowsByFlow(
+      await this.client.calls({ flow_id: idsOf(records) }, recentCallsEach * records.length),
+    ),
+  );
+  private readonly usage = optional('usage', (records) => readUsage(this.client, records));
+  private readonly endLogs = optional('endLogs', async (records) => {
+    const assistant_id = records.flatMap(latelyAtRest).map(({ id }) => id);
+    return rowsByFlow(await this.client.assistantLogs({ assistant_id }, 20 * assistant_id.length));
   });
   private readonly asks = optional('asks', async (records) => {
     const { rows } = await this.client.messages({ flow_id: idsOf(records), type: ['ask'] });
@@ -63,7 +77,8 @@ export class Reader {
 
   async fill(records: FlowRecord[]) {
     for (const { flow } of records.filter(({ isInspected }) => isInspected)) {
-      for (const cache of [this.tasks, this.assistantLogs, this.activity]) cache.forget(flow.id);
+      const caches = [this.tasks, this.assistantLogs, this.activity, this.recentCalls];
+      for (const cache of caches) cache.forget(flow.id);
     }
     await this.fillOpenCalls(records);
     for (const [record, tasks] of await this.tasks.get(records)) record.tasks = tasks;
@@ -72,10 +87,20 @@ export class Reader {
     }
     for (const [record, logs] of await this.assistantLogs.get(records)) record.assistantLogs = logs;
     for (const [record, activity] of await this.activity.get(records)) record.activity = activity;
+    for (const [record, logs] of await this.endLogs.get(records)) record.endLogs = logs;
+    await this.fillLoops(records);
     // One at a time, as each wants its own newest rows.
     for (const record of records.filter(({ isShown }) => isShown)) {
       record.messages = (await this.messages.get([record])).get(record) ?? [];
       record.lastWait = (await this.lastWait.get([record])).get(record)?.[0];
+    }
+  }
+
+  private async fillLoops(records: FlowRecord[]) {
+    const calls = await this.recentCalls.get(records);
+    for (const record of records) this.loops.follow(record, calls.get(record));
+    for (const [{ loops = {} }, usage] of await this.usage.get(records)) {
+      for (const loop of Object.values(loops)) loop.usage = { ...usage, isOfSession: true };
     }
   }
 

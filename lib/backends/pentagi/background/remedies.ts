@@ -7,6 +7,7 @@ import { second } from '@/lib/model/time';
 import { detailsOf, type FlowDetails, type Remedy } from '../details';
 import type { Client } from './client';
 import { explainUnloaded } from './errors';
+import { putUserInput } from './prompt';
 import type { SavedState } from './saved-state';
 import { longestSetUpMs } from './set-up';
 
@@ -17,10 +18,6 @@ const createFresh = {
     }
   }`,
   privilege: 'flows.create, assistants.create',
-};
-const start = {
-  query: 'mutation($flowId: ID!, $input: String!) { putUserInput(flowId: $flowId, input: $input) }',
-  privilege: 'flows.edit',
 };
 const discard = {
   query: 'mutation($flowId: ID!) { deleteFlow(flowId: $flowId) }',
@@ -60,7 +57,7 @@ export function remedyPlan(
     },
     start: {
       run: (signal) =>
-        client.mutate(start, { flowId, input }, signal).then(
+        client.mutate(putUserInput, { flowId, input }, signal).then(
           () => 'accepted',
           (error) => Promise.reject(explainUnloaded(error, msg('pentagi_cannot_start'))),
         ),

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { Loop } from '@/lib/model/snapshot';
 import type { Status } from '../details';
 
 // What the server sends, in GraphQL's camelCase or REST's snake_case. Times become ms, still by
@@ -117,6 +118,10 @@ export interface FlowRecord {
   prompts: MessageRow[];
   assistantLogs: AssistantLogRow[];
   activity?: Activity;
+  /** By actor. */
+  loops?: Record<string, Loop>;
+  /** The last log row of each assistant that has lately come to rest. */
+  endLogs?: AssistantLogRow[];
   /** These two only for a flow that a tab shows. */
   messages: MessageRow[];
   lastWait?: CallRow;

@@ -1,3 +1,4 @@
+import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { second } from '@/lib/model/time';
 import { isDelegation } from './limits';
 import { automationCall, callsByAssistant } from './ownership';
@@ -32,6 +33,9 @@ function ofLogs(record: FlowRecord, lifeMs = logsMs) {
 const assistantCalls = ({ openCalls = [] }: FlowRecord) =>
   openCalls.filter((call) => call.task_id === undefined);
 
+export const latelyAtRest = ({ assistants }: FlowRecord) =>
+  assistants.filter((it) => it.status === 'waiting' && Date.now() - it.updatedAt < earlyEndLifeMs);
+
 export const signatures = {
   asks: ({ flow }) => flow.status === 'waiting' && [flow.updatedAt],
   tasks: ({ flow, isShown, openCalls }) =>
@@ -55,6 +59,18 @@ export const signatures = {
       return ofLogs(record, record.isShown ? watchedLogsMs : logsMs);
     }
     return isRunning(record.flow) && isBetweenCalls(automationCall(record)) && ofLogs(record);
+  },
+  recentCalls(record) {
+    const call = automationCall(record);
+    // No other call can end while the only actor that runs is in this one.
+    const isHeld = call && !isBetweenCalls(call) && !record.assistants.some(isRunning);
+    const lifeMs = record.isShown ? logsMs / 2 : logsMs;
+    return record.openCalls && [Math.floor((isHeld ? call.created_at : Date.now()) / lifeMs)];
+  },
+  usage: ({ loops }) => loops && [Math.floor(Date.now() / logsMs)],
+  endLogs(record) {
+    const changes = latelyAtRest(record).map(({ id, updatedAt }) => [id, updatedAt]);
+    return changes.length > 0 && changes;
   },
   messages: (record) => record.isShown && record.tasks.length > 0 && ofLogs(record),
   lastWait: (record) =>

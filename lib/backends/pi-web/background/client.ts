@@ -45,8 +45,14 @@ const blockSchema = v.union([
   v.object({ type: v.pipe(v.string(), v.notValue('toolCall')), text: detail(v.string()) }),
 ]);
 
+export const usageSchema = v.pipe(
+  v.object({ totalTokens: v.number(), cost: detail(v.object({ total: v.number() })) }),
+  v.transform(({ totalTokens, cost }) => ({ tokens: totalTokens, cost: cost?.total })),
+);
+
 const messageSchema = v.object({
   role: v.string(),
+  usage: detail(usageSchema),
   timestamp: detail(v.number()),
   content: v.nullish(v.union([v.string(), v.array(blockSchema)])),
   toolCallId: v.optional(v.string()),
@@ -54,6 +60,11 @@ const messageSchema = v.object({
   errorMessage: detail(v.string()),
 });
 export type Message = v.InferOutput<typeof messageSchema>;
+
+export const textOf = ({ content }: Message) =>
+  Array.isArray(content)
+    ? content.map((block) => ('text' in block && block.text) || '').join('')
+    : (content ?? '');
 
 const pageSchema = v.object({
   messages: v.array(messageSchema),

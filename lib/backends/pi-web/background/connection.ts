@@ -1,5 +1,5 @@
 import type { PlanContext } from '@/lib/background/actions/plan';
-import type { Connection, Host } from '@/lib/background/backend';
+import type { Connection, Host, Prompt } from '@/lib/background/backend';
 import { unreadableSession } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { Client, optional } from './client';
@@ -13,6 +13,13 @@ import { pathOf, SnapshotBuilder } from './snapshot-builder';
 import { stopPlan } from './stop-plan';
 import { stopRequests } from './stop-requests';
 import { readTranscript, type Transcript } from './transcript';
+
+interface IdleEnd {
+  transcript?: Transcript;
+  listVersion: unknown;
+  /** By the companion, when its last run had ended. */
+  endedAt?: number;
+}
 
 export class PiWebConnection implements Connection {
   readonly companion: CompanionClient;
@@ -30,7 +37,7 @@ export class PiWebConnection implements Connection {
   private readonly sent = new SentPrompts();
   private readonly snapshots: SnapshotBuilder;
   /** The ends of idle sessions, each read once. No transcript for one that doesn't exist. */
-  private readonly idle = new Map<string, { transcript?: Transcript; listVersion: unknown }>();
+  private readonly idle = new Map<string, IdleEnd>();
   private shown: string[] = [];
   private readAt = 0;
 
@@ -108,6 +115,11 @@ export class PiWebConnection implements Connection {
     return this.session(id);
   }
 
+  prompt({ sessionId, text: message }: Prompt, signal: AbortSignal) {
+    this.idle.delete(sessionId);
+    return this.client.command(sessionId, { type: 'prompt', message }, signal);
+  }
+
   version() {
     return this.client.version();
   }
@@ -128,18 +140,24 @@ export class PiWebConnection implements Connection {
   }
 
   private dropOutdatedEnds() {
-    for (const [id, { transcript, listVersion }] of this.idle) {
-      const isInDoubt = listVersion !== this.runs.listVersion && transcript?.openCalls.length !== 0;
-      if (isInDoubt || this.runs.get(id)) this.idle.delete(id);
+    for (const [id, { transcript, listVersion, endedAt }] of this.idle) {
+      // A run that dies at once may come and go between two polls.
+      const matters =
+        transcript?.openCalls.length !== 0 || transcript.earlyEnd || this.shown.includes(id);
+      const isInDoubt = matters && listVersion !== this.runs.listVersion;
+      const hasRun = this.runs.get(id) || this.runs.feed.session(id)?.endedAt !== endedAt;
+      if (isInDoubt || hasRun) this.idle.delete(id);
     }
   }
 
   private async readIdle(id: string) {
     if (this.runs.get(id)) return;
+    const { endedAt } = this.runs.feed.session(id) ?? {};
     const transcript = await readTranscript(this.client, id, { date: true });
-    // An open call may also mean that a run began a moment ago.
-    if (transcript?.openCalls.length) await this.readRunning();
-    if (!this.runs.get(id)) this.idle.set(id, { transcript, listVersion: this.runs.listVersion });
+    // These may also mean that a run began a moment ago.
+    if (transcript?.openCalls.length || transcript?.earlyEnd) await this.readRunning();
+    const { listVersion } = this.runs;
+    if (!this.runs.get(id)) this.idle.set(id, { transcript, listVersion, endedAt });
   }
 
   /** That a run has ended is known without its transcript. That a repair has worked is not. */

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { parseResponse } from '@/lib/background/http/response';
 import { minute } from '@/lib/model/time';
-import { detail, queueEntries } from './client';
+import { detail, queueEntries, usageSchema } from './client';
 
 const event = <const Type extends string, Entries extends v.ObjectEntries>(
   type: Type,
@@ -30,12 +30,24 @@ const partialResultSchema = v.union([
   ),
 ]);
 const call = { toolCallId: v.string(), toolName: v.string() };
-const message = v.object({
-  role: v.string(),
-  timestamp: detail(v.number()),
-  toolCallId: detail(v.string()),
-  content: detail(textSchema),
-});
+const proseSchema = v.pipe(
+  v.array(v.object({ text: detail(v.string()), thinking: detail(v.string()) })),
+  v.transform((blocks) => blocks.map(({ text, thinking }) => text ?? thinking ?? '').join('')),
+);
+const message = v.pipe(
+  v.object({
+    role: v.string(),
+    timestamp: detail(v.number()),
+    toolCallId: detail(v.string()),
+    content: v.optional(v.unknown()),
+  }),
+  v.transform(({ content, ...fields }) => ({
+    ...fields,
+    content: v.parse(detail(textSchema), content),
+    /** Its text and reasoning, without its calls. */
+    prose: v.parse(v.fallback(proseSchema, ''), content),
+  })),
+);
 const retry = {
   attempt: detail(v.number()),
   maxAttempts: detail(v.number()),
@@ -47,9 +59,11 @@ const eventSchema = v.variant('type', [
   event('connected', { isStreaming: detail(v.boolean()) }),
   event('message_start', { message }),
   event('message_update', {
-    assistantMessageEvent: detail(v.object({ delta: detail(v.string()) })),
+    assistantMessageEvent: detail(
+      v.object({ type: detail(v.string()), delta: detail(v.string()) }),
+    ),
   }),
-  event('message_end', {}),
+  event('message_end', { message: detail(v.object({ usage: usageSchema })) }),
   // Any message but the model's reply, which alone comes in the three steps above.
   event('whole_message', { message }),
   // The arguments hold the call's limit.

@@ -1,9 +1,6 @@
-import { digest } from '@/lib/model/digest';
 import type { Activity } from './activity';
 import { type PiCall, toCall } from './calls';
 import type { PiEvent } from './events';
-
-const repeatsThatWorry = 3;
 
 /** A run's calls that are out: by its stream, and by its transcript where that is all there is. */
 export class OpenCalls {
@@ -14,9 +11,8 @@ export class OpenCalls {
   /** Open in the transcript, though the stream began without them. Older releases replay none. */
   private unreplayed = new Map<string, PiCall>();
   private wasBatchMissed = false;
-  /** The last message's calls that were heard to end, each with its tool and arguments. */
-  private readonly ended = new Map<string, unknown>();
-  private endings: string[] = [];
+  /** The last message's calls that were heard to end. */
+  private readonly ended = new Set<string>();
 
   get withoutReplay() {
     return [...this.unreplayed.values()];
@@ -25,10 +21,6 @@ export class OpenCalls {
   /** A finished call has no result until its whole batch ends, so some of these may be over. */
   get isInDoubt() {
     return this.wasBatchMissed && this.unreplayed.size > 1;
-  }
-
-  get isRepeating() {
-    return this.endings.length === repeatsThatWorry && new Set(this.endings).size === 1;
   }
 
   list(recorded: PiCall[], activity: Activity | undefined): PiCall[] {
@@ -69,10 +61,6 @@ export class OpenCalls {
     this.known = new Map(this.list(recorded, activity).map((call) => [call.id, call]));
   }
 
-  forgetRepeats() {
-    this.endings = [];
-  }
-
   /** What only a stream that was open at the time can know. */
   applyLive(event: PiEvent) {
     if (event.type === 'tool_execution_start') {
@@ -85,7 +73,7 @@ export class OpenCalls {
     } else if (event.type === 'message_start') {
       this.beginBatch();
     } else if (event.type === 'whole_message' && event.message.toolCallId) {
-      this.countResult(event.message.toolCallId, event.message.content);
+      this.end(event.message.toolCallId);
     }
   }
 
@@ -97,15 +85,8 @@ export class OpenCalls {
   }
 
   private end(id: string) {
-    const { tool, args } = this.known.get(id) ?? {};
-    if (!this.ended.has(id)) this.ended.set(id, [tool ?? id, args]);
+    this.ended.add(id);
     this.known.delete(id);
     this.unreplayed.delete(id);
-  }
-
-  private countResult(id: string, result?: string) {
-    this.end(id);
-    const ending = digest(JSON.stringify([this.ended.get(id), result]));
-    this.endings = [...this.endings, ending].slice(-repeatsThatWorry);
   }
 }

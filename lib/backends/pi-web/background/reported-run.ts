@@ -1,5 +1,6 @@
 import type { CallReport, RunReport } from '@/companion/protocol';
 import type { HttpClient } from '@/lib/background/http/http-client';
+import { LoopDetector } from '@/lib/model/loops/detector';
 import { msg } from '@/lib/model/message';
 import type { Actor } from '@/lib/model/snapshot';
 import { type PiCall, readUpdate, toCall } from './calls';
@@ -15,6 +16,7 @@ export class ReportedRun {
   queue?: string[];
   stateReadAt = 0;
   promptsInDoubt: string[] = [];
+  private readonly loops = new LoopDetector();
   /** By call: what its last update showed, and when that last changed. */
   private updates = new Map<string, ReturnType<typeof readUpdate> & { changedAt?: number }>();
 
@@ -36,6 +38,10 @@ export class ReportedRun {
 
   apply(report: RunReport) {
     this.report = report;
+    const { runId, reply, finished } = report;
+    this.loops.setRun(runId);
+    if (report.isStreaming) this.loops.addCalls(finished);
+    if (reply) this.loops.addTextTail(reply.id, reply.tail, reply.length);
     const before = this.updates;
     this.updates = new Map();
     for (const { id, tool, partial, updatedAt } of report.calls) {
@@ -55,7 +61,7 @@ export class ReportedRun {
 
   /** All of an actor but its calls, whose subagents a run doesn't know. */
   describe(observedAt: number | undefined): Omit<Actor, 'id' | 'calls'> {
-    const { runId, isCompacting, progressAt, dialogs, retry, finished, wasPrompted } = this.report;
+    const { runId, isCompacting, progressAt, dialogs, retry, reply, wasPrompted } = this.report;
     const calls = this.calls();
     const hidden = calls.filter(({ id }) => this.updates.get(id)?.hidesOutput);
     const changes = [progressAt, ...[...this.updates.values()].map(({ changedAt }) => changedAt)];
@@ -76,9 +82,7 @@ export class ReportedRun {
         until: this.http.localTime(retry.until),
       },
       question: dialogs.length > 0 ? { text: dialogs[0] || msg('pi_question') } : undefined,
-      repeating:
-        finished.length >= 3 &&
-        new Set(finished.slice(-3).map((it) => JSON.stringify(it))).size === 1,
+      loop: this.loops.loop(reply?.id, calls),
       progress: {
         at: times.length > 0 ? Math.min(Date.now(), Math.max(...times)) : undefined,
         observedAt,

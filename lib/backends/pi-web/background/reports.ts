@@ -40,7 +40,16 @@ const runSchema = v.object({
       until: v.number(),
     }),
   ),
-  finished: v.array(v.object({ tool: v.string(), request: v.string(), result: v.string() })),
+  reply: detail(v.object({ id: v.string(), tail: v.string(), length: v.number() })),
+  finished: v.array(
+    v.object({
+      id: v.string(),
+      tool: v.string(),
+      input: v.unknown(),
+      result: v.string(),
+      usage: detail(v.object({ tokens: v.number(), cost: detail(v.number()) })),
+    }),
+  ),
   wasPrompted: v.boolean(),
 });
 

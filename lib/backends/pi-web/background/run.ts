@@ -7,6 +7,7 @@ import { mayPrint, type PiCall } from './calls';
 import { type AgentState, type Features, promptsOf } from './client';
 import { longestRetryPauseMs, type PiEvent } from './events';
 import { OpenCalls } from './open-calls';
+import { RunLoops } from './run-loops';
 import { isTurnRole, type Transcript } from './transcript';
 
 /** pi gives up on a silent model after 300 s, and tries again. */
@@ -45,6 +46,7 @@ export class Run {
   private progress?: { at: number; mark: string };
 
   private readonly open = new OpenCalls();
+  private readonly loops = new RunLoops();
   private wait?: Wait;
   private isCompacting = false;
 
@@ -72,6 +74,7 @@ export class Run {
     const isAhead = this.lastTimestamp !== undefined && lastTimestamp > this.lastTimestamp;
     this.lastTimestamp = Math.max(lastTimestamp, this.lastTimestamp ?? 0);
     this.transcript = transcript;
+    this.loops.applyTranscript(transcript);
     if (isAhead) {
       this.wait = undefined;
       this.noteProgress();
@@ -100,10 +103,7 @@ export class Run {
 
     // What happens while a replay is awaited comes with it, and the transcript then seems no newer.
     const hasMoved = events.some(isLiveProgress) || (this.lastTimestamp ?? 0) > lastTimestamp;
-    if (hasMoved || (earlier && activity.isAheadOf(earlier))) {
-      this.open.forgetRepeats();
-      this.noteProgress();
-    }
+    if (hasMoved || (earlier && activity.isAheadOf(earlier))) this.noteProgress();
     return !earlier || activity.calls.size === 0 || !activity.hasSameCalls(earlier);
   }
 
@@ -157,7 +157,7 @@ export class Run {
       thresholds: isShell ? undefined : modelThresholds,
       wait: this.wait,
       question: this.activity?.dialogs.values().next().value,
-      repeating: this.open.isRepeating,
+      loop: this.kind === 'agent' && this.isStreaming ? this.loops.loop(this.calls()) : undefined,
       progress,
       notes: notes.length > 0 ? notes : undefined,
     };
@@ -204,6 +204,7 @@ export class Run {
   }
 
   private follow(event: PiEvent) {
+    this.loops.apply(event);
     switch (event.type) {
       case 'message_start':
       case 'whole_message': {
@@ -216,7 +217,6 @@ export class Run {
         this.kind = 'agent';
         this.runId = event.message.timestamp?.toString();
         this.isOver = false;
-        this.open.forgetRepeats();
         return;
       }
       case 'auto_retry_start': {

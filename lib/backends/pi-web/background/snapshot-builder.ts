@@ -44,12 +44,12 @@ export class SnapshotBuilder {
     return reader.error ? { ...session, failure: failureOf(reader.error) } : session;
   }
 
-  idle(id: string, { openCalls: calls, runId }: Transcript = { openCalls: [] }) {
+  idle(id: string, { openCalls: calls, runId, earlyEnd }: Transcript = { openCalls: [] }) {
     const restartRefusedAt = this.sources.runs.feed.session(id)?.refusedAt;
-    if (calls.length === 0)
-      return this.session({ ...idleActor(id), runId, restartRefusedAt }, calls);
+    const actor = { ...idleActor(id), runId, restartRefusedAt, earlyEnd };
+    if (calls.length === 0) return this.session(actor, calls);
     const advice = { offers: [repair], notes: [msg('pi_no_repair')] };
-    return this.session({ ...idleActor(id, 'interrupted'), runId, calls, ...advice }, calls);
+    return this.session({ ...actor, phase: 'interrupted', calls, ...advice }, calls);
   }
 
   private session(actor: Actor, calls: PiCall[]): Session<PiWebDetails> {

@@ -1,5 +1,8 @@
+import type { FinishedCall } from '@/lib/model/loops/call-loop';
+import type { EarlyEnd } from '@/lib/model/snapshot';
 import { type PiCall, toCall } from './calls';
-import { type Client, type Message, optional, type Page } from './client';
+import { type Client, type Message, optional, type Page, textOf } from './client';
+import { earlyEndOf } from './early-end';
 
 /** Results can be large, so only the end is read, however long the transcript is. */
 const lastTurns = 3;
@@ -19,6 +22,10 @@ export interface Transcript {
   midTurnAt?: number;
   /** The model's error, if the transcript ends with one. */
   modelError?: { text: string; at: number };
+  /** The newest run's last ones. */
+  finishedCalls?: FinishedCall[];
+  /** What its end would mean if nothing ran. */
+  earlyEnd?: EarlyEnd;
 }
 
 export const isTurnRole = (role: string) => ['user', 'assistant', 'toolResult'].includes(role);
@@ -45,12 +52,36 @@ function openCallsIn(messages: Message[], startedAt: number) {
   return calls.filter(({ id }) => !answered.has(id));
 }
 
+/** A provider's ids need not differ from message to message. */
+export const finishedCallId = ({
+  toolCallId,
+  timestamp,
+}: Pick<Message, 'toolCallId' | 'timestamp'>) => `${toolCallId} ${timestamp}`;
+
+function finishedCallsIn(messages: Message[]) {
+  const calls: FinishedCall[] = [];
+  let reply: Message | undefined;
+  for (const message of messages.slice(messages.findLastIndex(beginsRun) + 1)) {
+    if (message.role === 'assistant') reply = message;
+    const requests = Array.isArray(reply?.content)
+      ? reply.content.filter((it) => 'toolName' in it)
+      : [];
+    const request = requests.find(({ toolCallId }) => toolCallId === message.toolCallId);
+    if (!request) continue;
+    const { toolName: tool, input } = request;
+    const usage = request === requests[0] ? reply?.usage : undefined;
+    calls.push({ id: finishedCallId(message), tool, input, result: textOf(message), usage });
+  }
+  return calls;
+}
+
 /** `repliedAt` is when the last reply ended, if that is known. */
-function interpret(page: Page, { http }: Client, repliedAt?: number): Transcript {
-  const last = page.messages.findLast(({ role }) => isTurnRole(role));
+function interpret(page: Page, client: Client, repliedAt?: number): Transcript {
+  const turns = page.messages.filter(({ role }) => isTurnRole(role));
+  const last = turns.at(-1);
   const isReply = last?.role === 'assistant';
   const endedAt = isReply ? repliedAt : last?.timestamp;
-  const at = endedAt && Math.min(Date.now(), http.localTime(endedAt));
+  const at = endedAt && Math.min(Date.now(), client.http.localTime(endedAt));
   const openCalls = openCallsIn(page.messages, at ?? Date.now());
   const modelError = { text: last?.errorMessage ?? '', at: at ?? Date.now() };
   return {
@@ -60,6 +91,8 @@ function interpret(page: Page, { http }: Client, repliedAt?: number): Transcript
     openCalls,
     midTurnAt: !isReply || openCalls.length > 0 ? at : undefined,
     modelError: last?.stopReason === 'error' ? modelError : undefined,
+    finishedCalls: finishedCallsIn(page.messages),
+    earlyEnd: earlyEndOf(turns, client),
   };
 }
 
@@ -108,9 +141,5 @@ export async function promptsAfter(client: Client, id: string, runId: string | u
   const { messages = [] } = (await client.page(id, turnsDuringStop)) ?? {};
   return messages
     .filter(({ role, timestamp = 0 }) => role === 'user' && timestamp > Number(runId))
-    .map(({ content }) =>
-      Array.isArray(content)
-        ? content.map((block) => ('text' in block && block.text) || '').join('')
-        : (content ?? ''),
-    );
+    .map(textOf);
 }

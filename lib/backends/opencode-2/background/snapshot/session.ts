@@ -1,11 +1,16 @@
 import { reconnectConfirmation } from '@/lib/backends/opencode/background/snapshot/mcp';
 import { writingThresholds } from '@/lib/backends/opencode/background/snapshot/running-actor';
 import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
-import { isLoop } from '@/lib/backends/opencode/background/snapshot/transcript';
 import { pathOf } from '@/lib/backends/opencode/paths';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
-import { type Actor, type Call, idleActor, type Session } from '@/lib/model/snapshot';
+import {
+  type Actor,
+  type Call,
+  type EarlyEnd,
+  idleActor,
+  type Session,
+} from '@/lib/model/snapshot';
 import type { UserRequest } from '../schema';
 import { type Cache, directoryOf, type Entry } from '../watch/cache';
 import type { ToolCall } from '../watch/transcript';
@@ -60,6 +65,23 @@ function liveCallOf(context: SnapshotContext, entry: Entry, own: ToolCall, above
   return hasShell || above.length > 0 ? { ...call, skip: {} } : call;
 }
 
+function loopOf({ info, transcript, loops }: Entry, openCalls: Call[]) {
+  const { replyId, calls = [] } = transcript ?? {};
+  loops.setRun(info?.time.busy?.toString());
+  // The newest reply's wait until it has ended, and so knows what it cost.
+  const finished = calls.filter((call) => call.replyId !== replyId && call.status === 'finished');
+  loops.addCalls(
+    finished.map(({ key: id, name: tool, input, result, usage }) => ({
+      id,
+      tool,
+      input,
+      result,
+      usage,
+    })),
+  );
+  return loops.loop(replyId, openCalls);
+}
+
 function runningActor(
   context: SnapshotContext,
   entry: Entry,
@@ -68,7 +90,7 @@ function runningActor(
 ): Actor {
   const { cache, http } = context;
   const { id, info, transcript, askedAt = 0 } = entry;
-  const { retry, calls: all = [], openCalls = [] } = transcript ?? {};
+  const { retry, openCalls = [] } = transcript ?? {};
   const unwritten = openCalls.find(({ status }) => status === 'streaming');
   const request = Date.now() - askedAt < autoAcceptMs ? undefined : entry.requests?.[0];
   const calls = cache.runningCalls(entry).map((call) => liveCallOf(context, entry, call, above));
@@ -92,26 +114,27 @@ function runningActor(
       path: isChild ? pathOf(http.origin, id) : undefined,
     },
     progress,
-    repeating: isLoop(
-      all.map(({ name, input, status, result }) => ({
-        request: [name, input],
-        isOpen: status !== 'finished',
-        result,
-      })),
-    ),
+    loop: loopOf(entry, calls),
     notes: [...new Map(allNotes.map((note) => [note.key, note])).values()],
   };
 }
 
 function ownActor(context: SnapshotContext, entry: Entry): Actor {
   if (context.cache.active.has(entry.id)) return runningActor(context, entry, [], false);
-  if (!entry.isCutOff) return idleActor(entry.id);
-  return {
-    ...idleActor(entry.id, 'interrupted'),
-    runId: entry.info?.time.busy?.toString(),
-    calls: entry.transcript?.openCalls.map((call) => callOf(context, call)) ?? [],
-    notes: [msg('opencode2_cut_off')],
-  };
+  const { id, info, transcript, isCutOff } = entry;
+  const runId = info?.time.busy?.toString();
+  const found: EarlyEnd | undefined = isCutOff
+    ? { kind: 'restart', id: runId ?? '' }
+    : transcript?.earlyEnd;
+  // A subagent's end is its parent's to deal with.
+  const earlyEnd =
+    found && !info?.parentID
+      ? { ...found, at: found.at && context.http.localTime(found.at) }
+      : undefined;
+  const calls = transcript?.openCalls.map((call) => callOf(context, call)) ?? [];
+  if (!isCutOff) return { ...idleActor(id), earlyEnd };
+  const notes = [msg('opencode2_cut_off')];
+  return { ...idleActor(id, 'interrupted'), runId, calls, earlyEnd, notes };
 }
 
 /** A subagent in the background outlives the run that began it, and so is an actor of its own. */

@@ -1,3 +1,4 @@
+import { LoopDetector } from '@/lib/model/loops/detector';
 import type { Fields, SessionInfo, Shell, UserRequest } from '../schema';
 import type { Transcript } from './transcript';
 
@@ -33,6 +34,7 @@ export interface Entry {
   shells?: Shell[];
   /** By call. */
   outputs: Map<string, ShellOutput>;
+  loops: LoopDetector;
 }
 
 /** A copy of the parts of the server's state that are watched. */
@@ -48,6 +50,7 @@ export class Cache {
       id,
       reports: new Map(),
       outputs: new Map(),
+      loops: new LoopDetector(),
     };
     this.entries.set(id, entry);
     return entry;

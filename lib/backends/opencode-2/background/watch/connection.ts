@@ -1,6 +1,6 @@
 import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
-import type { Connection, Host, StopRequests } from '@/lib/background/backend';
+import type { Connection, Host, Prompt, StopRequests } from '@/lib/background/backend';
 import { EventStream } from '@/lib/background/http/event-stream';
 import { second } from '@/lib/model/time';
 import { skipPlan } from '../actions/skip';
@@ -74,6 +74,10 @@ export class OpenCode2Connection implements Connection {
 
   inspect(id: string) {
     return this.snapshots.read(id, { withOutput: true });
+  }
+
+  prompt({ sessionId, text }: Prompt, signal: AbortSignal) {
+    return this.client.prompt(sessionId, text, signal);
   }
 
   version() {

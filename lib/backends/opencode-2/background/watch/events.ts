@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { detail } from '@/lib/backends/opencode/background/schema';
 import { parseResponse } from '@/lib/background/http/response';
-import { Fields, Retry, resultFields } from '../schema';
+import { Fields, Retry, resultFields, usageFields } from '../schema';
 
 const ofSession = { sessionID: v.string() };
 const ofReply = { ...ofSession, assistantMessageID: v.string() };
@@ -10,6 +10,7 @@ const ofCall = { ...ofReply, id: v.string() };
 /** The events that change a transcript in a way that is followed without a request. */
 const edits = {
   'session.step.started': v.object(ofReply),
+  'session.step.ended': v.object({ ...ofReply, ...usageFields }),
   'session.retry.scheduled': v.object({ ...ofSession, ...Retry.entries }),
   'session.tool.input.started': v.object({ ...ofCall, name: v.string() }),
   'session.tool.called': v.object({ ...ofCall, input: Fields }),
@@ -36,9 +37,12 @@ const meanings = [
   [/^session\./, 'output'],
 ] as const;
 
+const Text = v.object({ assistantMessageID: v.string(), delta: v.string() });
+type Text = v.InferOutput<typeof Text>;
+
 export type ServerEvent =
   | Edit
-  | { type: NonNullable<(typeof meanings)[number][1]>; sessionID: string }
+  | { type: NonNullable<(typeof meanings)[number][1]>; sessionID: string; text?: Text }
   | { type: 'server.connected' }
   | { type: 'mcp' };
 
@@ -67,5 +71,7 @@ export function parseEvent(raw: unknown): ServerEvent | undefined {
     return { ...parseResponse(edits[type as Edit['type']], data), type, created } as Edit;
   }
   const meaning = meanings.find(([pattern]) => pattern.test(type))?.[1];
-  return meaning && { type: meaning, ...parseResponse(Owner, data) };
+  const text =
+    /^session\.(text|reasoning)\.delta$/.test(type) && v.is(Text, data) ? data : undefined;
+  return meaning && { type: meaning, ...parseResponse(Owner, data), text };
 }

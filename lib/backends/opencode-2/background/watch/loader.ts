@@ -1,8 +1,10 @@
 import { RequestDeduper } from '@/lib/backends/opencode/background/watch/request-deduper';
+import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { ignoreNotFound, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { logFailure } from '@/lib/platform/log';
 import type { Client } from '../client';
+import { earlyEndOf } from '../snapshot/early-end';
 import { mayBeMcp } from '../snapshot/links';
 import { type Cache, directoryOf, type Entry } from './cache';
 import { isEdit, type ServerEvent } from './events';
@@ -41,6 +43,8 @@ export class Loader {
       const key = callKey(event.assistantMessageID, event.id);
       entry.reports.set(key, { ...entry.reports.get(key), ...event.metadata });
     }
+    if (type === 'output' && event.text)
+      entry.loops.addText(event.text.assistantMessageID, event.text.delta);
     if (type === 'requests' && !entry.requests?.length) entry.askedAt = Date.now();
     if (type !== 'info') entry.progressAt = Date.now();
   }
@@ -106,8 +110,13 @@ export class Loader {
   private async rested(entry: Entry, since: number) {
     const looksCutOff = async (from: number) => {
       const { busy, idle = 0 } = entry.info?.time ?? {};
-      if (!entry.info || (busy !== undefined && idle >= busy)) return false;
-      await this.transcript(entry, from);
+      const hasRested = busy !== undefined && idle >= busy;
+      const isLongAgo = Date.now() - this.client.http.localTime(idle) > earlyEndLifeMs;
+      if (!entry.info || (hasRested && isLongAgo)) return false;
+      // After an orderly end it is read only to see whether that came early.
+      const reading = this.transcript(entry, from);
+      await (hasRested ? reading.catch((error) => logFailure('transcript', error)) : reading);
+      if (hasRested) return false;
       const { openCalls = [], hasEnded } = entry.transcript ?? {};
       return openCalls.length > 0 || (busy !== undefined && !hasEnded);
     };
@@ -128,7 +137,7 @@ export class Loader {
       since,
       () => this.client.tail(entry.id),
       (messages) => {
-        entry.transcript = new Transcript(messages);
+        entry.transcript = new Transcript(messages, earlyEndOf(messages));
       },
     );
   }

@@ -1,4 +1,5 @@
 import { digest } from '@/lib/model/digest';
+import type { EarlyEnd, Usage } from '@/lib/model/snapshot';
 import type { Fields, Message, Reply, Retry, ToolItem } from '../schema';
 import type { Edit } from './events';
 
@@ -16,12 +17,14 @@ export interface ToolCall {
   endedAt?: number;
   /** A fingerprint. */
   result?: string;
+  /** On a reply's first call. */
+  usage?: Usage;
 }
 
 export const callKey = (replyId: string, id: string) => `${replyId} ${id}`;
 
-const isReply = (message: Message): message is Reply => message.type === 'assistant';
-const isTool = (item: { type: string }): item is ToolItem => item.type === 'tool';
+export const isReply = (message: Message): message is Reply => message.type === 'assistant';
+export const isTool = (item: { type: string }): item is ToolItem => item.type === 'tool';
 const resultOf = ({ content, error }: { content?: unknown; error?: unknown }) =>
   digest(JSON.stringify([content, error]));
 
@@ -47,14 +50,20 @@ export class Transcript {
   /** Its last run was seen to its end. */
   readonly hasEnded: boolean;
 
-  constructor(messages: Message[]) {
+  constructor(
+    messages: Message[],
+    readonly earlyEnd?: EarlyEnd,
+  ) {
     const run = messages.slice(messages.findLastIndex(({ type }) => type === 'idle') + 1);
     const replies = run.filter(isReply);
     const last = replies.at(-1);
     this.replyId = last?.id;
     this.retry = last?.retry;
-    this.calls = replies.flatMap(({ id, content }) =>
-      content.filter(isTool).map((item) => callOf(id, item)),
+    this.calls = replies.flatMap(({ id, content, tokens = 0, cost }) =>
+      content.filter(isTool).map((item, at) => ({
+        ...callOf(id, item),
+        usage: at === 0 ? { tokens, cost } : undefined,
+      })),
     );
     this.hasEnded = run.length === 0 || (last?.content.filter(isTool).some(wasRefused) ?? false);
   }
@@ -69,6 +78,11 @@ export class Transcript {
   apply(edit: Edit) {
     if (edit.type === 'session.retry.scheduled') {
       this.retry = { at: edit.at, error: edit.error };
+      return true;
+    }
+    if (edit.type === 'session.step.ended') {
+      const first = this.calls.find(({ replyId }) => replyId === edit.assistantMessageID);
+      if (first) first.usage = { tokens: edit.tokens ?? 0, cost: edit.cost };
       return true;
     }
     if (edit.assistantMessageID !== this.replyId) {

@@ -9,7 +9,7 @@ import type { SessionInfo, Status, ToolPart } from '../schema';
 import type { StreamCoverage } from '../watch/stream-coverage';
 import { mcpServerOf, reconnectWarning } from './mcp';
 import type { Runs } from './runs';
-import { childIdOf, firstPromptId, isRepeating, toolParts } from './transcript';
+import { childIdOf, finishedCalls, firstPromptId, toolParts } from './transcript';
 
 /** No event tells of a call's arguments being written, and a large file takes minutes. */
 export const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
@@ -118,14 +118,18 @@ export function runningActor(context: SnapshotContext, info: SessionInfo, above:
   const unwritten = parts.find(({ state }) => state.status === 'pending');
   const last = (runs.liveMessage(id) ?? tail.at(-1))?.info;
   const promptId = last?.parentID ?? last?.id;
+  const calls = parts
+    .filter(({ state }) => state.status === 'running')
+    .map((part) => liveCallOf(context, part, above));
+  const loops = runs.cache.loopsOf(id);
+  loops.setRun(promptId);
+  loops.addCalls(finishedCalls(tail, promptId));
   return {
     id,
     name: above.length > 0 ? title : undefined,
     phase: 'running',
     runId: firstPromptId(tail, promptId),
-    calls: parts
-      .filter(({ state }) => state.status === 'running')
-      .map((part) => liveCallOf(context, part, above)),
+    calls,
     work: unwritten && msg('opencode_writing_call', unwritten.tool),
     thresholds: unwritten && writingThresholds,
     wait:
@@ -137,6 +141,6 @@ export function runningActor(context: SnapshotContext, info: SessionInfo, above:
         : undefined,
     question: questionOf(context, info, above.length > 0),
     progress: progressOf(context, info),
-    repeating: isRepeating(tail, promptId),
+    loop: loops.loop(last?.id, calls),
   };
 }

@@ -8,6 +8,7 @@ import {
 } from '@/lib/model/snapshot';
 import { pathOf } from '../../paths';
 import type { SessionInfo } from '../schema';
+import { earlyEndOf } from './early-end';
 import { callOf, runningActor, type SnapshotContext } from './running-actor';
 
 /** Closing a call and clearing a request are separate actions, as only the first can do harm. */
@@ -47,8 +48,12 @@ function actorOf(context: SnapshotContext, info: SessionInfo): Actor {
     .orphans(id)
     .map((part) => callOf(context, part))
     .reverse();
-  if (calls.length > 0) return { ...idleActor(id, 'interrupted'), calls, offers: [repairs.calls] };
-  return { ...idleActor(id, offers.length > 0 ? 'interrupted' : 'idle'), offers };
+  const actor = {
+    ...idleActor(id, calls.length + offers.length > 0 ? 'interrupted' : 'idle'),
+    // A subagent's end is its parent's to deal with.
+    earlyEnd: info.parentID ? undefined : earlyEndOf(context, id),
+  };
+  return { ...actor, calls, offers: calls.length > 0 ? [repairs.calls] : offers };
 }
 
 export const sessionOf = (context: SnapshotContext, info: SessionInfo): Session => ({

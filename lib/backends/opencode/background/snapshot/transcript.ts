@@ -1,7 +1,5 @@
+import type { FinishedCall } from '@/lib/model/loops/call-loop';
 import type { Message, Part, ToolPart } from '../schema';
-
-/** The same call with the same result, this many times in a row, is a loop. */
-const loopLength = 3;
 
 const isTool = (part: Part): part is ToolPart => part.type === 'tool';
 
@@ -40,23 +38,16 @@ export function childIdOf({ tool, state }: ToolPart) {
   return tool === 'task' && typeof id === 'string' ? id : undefined;
 }
 
-/** Takes a run's calls, oldest first. `request` is the tool with its arguments. */
-export function isLoop(calls: { request: unknown; isOpen: boolean; result?: string }[]) {
-  const finished = calls.filter(({ isOpen }) => !isOpen).slice(-loopLength);
-  const recent = [...finished, ...calls.filter(({ isOpen }) => isOpen)];
-  const isUniform = (values: unknown[]) => new Set(values).size === 1;
-  return (
-    finished.length === loopLength &&
-    isUniform(recent.map(({ request }) => JSON.stringify(request))) &&
-    isUniform(finished.map(({ result }) => result))
-  );
-}
-
-export const isRepeating = (tail: Message[], promptId: string | undefined) =>
-  isLoop(
-    toolParts(tail.filter(({ info }) => info.parentID === promptId)).map((part) => ({
-      request: [part.tool, part.state.input],
-      isOpen: isOpen(part),
-      result: part.state.output ?? part.state.error,
-    })),
-  );
+/** Those of the replies to a prompt that have ended, and so know what they cost. */
+export const finishedCalls = (tail: Message[], promptId: string | undefined): FinishedCall[] =>
+  tail
+    .filter(({ info }) => info.parentID === promptId && info.time.completed !== undefined)
+    .flatMap(({ info: { tokens = 0, cost }, parts }) =>
+      parts.filter(isTool).map(({ id, tool, state: { input, output, error } }, at) => ({
+        id,
+        tool,
+        input,
+        result: output ?? error ?? id,
+        usage: at === 0 ? { tokens, cost } : undefined,
+      })),
+    );

@@ -1,3 +1,4 @@
+import { LoopDetector } from '@/lib/model/loops/detector';
 import { tailLength } from '../client';
 import type { McpTools, Message, SessionInfo, Status, UserRequest } from '../schema';
 import type { ServerEvent } from './events';
@@ -29,6 +30,13 @@ export class Cache {
   readonly unreadRequests = new Map<string, number>();
   readonly mcpTools = new Map<string, McpTools>();
   readonly observations = new Map<string, Observations>();
+  private readonly loops = new Map<string, LoopDetector>();
+
+  loopsOf(id: string) {
+    const detector = this.loops.get(id) ?? new LoopDetector();
+    this.loops.set(id, detector);
+    return detector;
+  }
 
   /** The session and those above it, as far as they are known. */
   lineage(id: string) {
@@ -110,6 +118,7 @@ export class Cache {
   }
 
   forget(id: string) {
-    for (const map of [this.sessions, this.tails, this.statuses, this.observations]) map.delete(id);
+    const { sessions, tails, statuses, observations, loops } = this;
+    for (const map of [sessions, tails, statuses, observations, loops]) map.delete(id);
   }
 }

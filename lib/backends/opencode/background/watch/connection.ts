@@ -1,5 +1,6 @@
-import type { Connection, Host, StopRequests } from '@/lib/background/backend';
+import type { Connection, Host, Prompt, StopRequests } from '@/lib/background/backend';
 import { EventStream } from '@/lib/background/http/event-stream';
+import { ServerError } from '@/lib/model/failure';
 import type { Session } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
@@ -82,6 +83,13 @@ export class OpenCodeConnection implements Connection {
 
   read(id: string) {
     return this.snapshots.read(id);
+  }
+
+  async prompt({ sessionId, text }: Prompt, signal: AbortSignal) {
+    const { cache, runs } = this.snapshots;
+    const [session, last] = [cache.sessions.get(sessionId), runs.tail(sessionId).at(-1)?.info];
+    if (!session || !last) throw new ServerError({ cause: 'not-understood', status: 404 });
+    await this.client.promptLike(session, last.parentID ?? last.id, text, signal);
   }
 
   version() {

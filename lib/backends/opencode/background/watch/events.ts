@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { parseResponse } from '@/lib/background/http/response';
-import { MessageInfo, Part, Permission, Question, SessionInfo, Status } from '../schema';
+import { detail, MessageInfo, Part, Permission, Question, SessionInfo, Status } from '../schema';
 
 const event = <const Type extends string, Properties extends v.GenericSchema>(
   types: Type[],
@@ -18,7 +18,10 @@ const Payload = v.variant('type', [
   event(['message.updated'], v.object({ info: v.object({ ...MessageInfo.entries, sessionID }) })),
   event(['message.removed', 'message.part.removed'], v.object({ sessionID })),
   event(['message.part.updated'], v.object({ part: Part })),
-  event(['message.part.delta'], v.object({ sessionID })),
+  event(
+    ['message.part.delta'],
+    v.object({ sessionID, messageID: detail(v.string()), delta: detail(v.string()) }),
+  ),
   event(['permission.asked'], Permission),
   event(['question.asked'], Question),
   event(

@@ -31,7 +31,12 @@ export function observeEvent(cache: Cache, { type, properties }: ServerEvent, no
       if (isFirst) cache.note(sessionID, { askedAt: now });
       break;
     }
-    case 'message.part.delta':
+    case 'message.part.delta': {
+      const { sessionID, messageID = '', delta = '' } = properties;
+      cache.loopsOf(sessionID).addText(messageID, delta);
+      cache.note(sessionID, { progressAt: now });
+      break;
+    }
     case 'permission.replied':
     case 'question.replied':
     case 'question.rejected':

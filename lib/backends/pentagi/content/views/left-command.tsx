@@ -1,8 +1,8 @@
 import { Button, Buttons } from '@/components/common/button';
 import { CopyButton } from '@/components/common/copy-button';
-import { commandOf } from '@/components/common/wording';
 import { ConfirmedButton } from '@/components/overlay/confirmed-button';
 import { msg } from '@/lib/model/message';
+import { commandOf } from '@/lib/model/sanitize';
 import { runningActors, type SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';

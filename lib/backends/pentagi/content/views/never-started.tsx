@@ -61,7 +61,7 @@ export function NeverStarted({ attempt, ...props }: SessionProps & { attempt: At
   return (
     <div class="stack">
       <p role="status">{t(wasRefused ? 'pentagi_toast' : verdict, session.id)}</p>
-      <label class="flow-request">
+      <label class="prompt">
         <span class="faint">{t('pentagi_request')}</span>
         <textarea
           rows={2}

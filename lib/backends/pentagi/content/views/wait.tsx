@@ -1,12 +1,12 @@
 import { signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
+import { FollowButton, followingText } from '@/components/common/action-buttons';
 import { Button } from '@/components/common/button';
 import { dismiss, isDismissed } from '@/lib/content/dismissed';
 import { duration, minute } from '@/lib/model/time';
 import type { SessionProps, SessionView } from '@/lib/model/views';
-import { commandsFor } from '@/lib/platform/commands';
 import { snake, t } from '@/lib/platform/i18n';
-import { automationId, detailsOf, type Task, type WaitReport } from '../../details';
+import { detailsOf, type Task, type WaitReport } from '../../details';
 
 /** The notice lies over the page, so it hides by itself. The card still shows the outcome. */
 const noticeMs = 2 * minute;
@@ -27,27 +27,14 @@ function describeWait({ outcome, limitMs, result }: WaitReport) {
   return t(`pentagi_wait_${snake(outcome)}`, outcome === 'failed' ? result : duration(limitMs));
 }
 
-/** Takes over a cancelled wait from the browser, which costs no tokens. */
-function FollowButton({ wait, ...props }: SessionProps & { wait: WaitReport }) {
-  const { server, session } = props;
-  const ask = commandsFor(server, session);
-  if (session.following) {
-    return <Button onPress={() => ask.follow()}>{t('pentagi_action_stop_watching')}</Button>;
-  }
-  if (wait.outcome !== 'cancelled' || session.actors[0]?.phase !== 'running') return null;
-  const follow = () => ask.follow(automationId).then(() => dismiss(server, dismissalKey(wait)));
-  return <Button onPress={follow}>{t('pentagi_action_watch')}</Button>;
-}
-
 /** The card's account of the latest wait. */
-export function LastWait(props: SessionProps) {
+export function LastWait({ session }: SessionProps) {
   useLayoutEffect(() => {
     isCardOpen.value = true;
     return () => {
       isCardOpen.value = false;
     };
   }, []);
-  const { server, session } = props;
   const { wait, tasks = [] } = detailsOf(session).contents ?? {};
   if (!wait) return null;
   const isAboutTask = ['run-ended', 'timed-out', 'cancelled'].includes(wait.outcome);
@@ -58,16 +45,9 @@ export function LastWait(props: SessionProps) {
       <p>
         {describeWait(wait)} {isAboutTask && describeTask(task, session)}
       </p>
-      {session.following && <p>{watchingText(server)}</p>}
-      <div class="buttons">
-        <FollowButton {...props} wait={wait} />
-      </div>
     </section>
   );
 }
-
-const watchingText = ({ isRelayed }: SessionProps['server']) =>
-  t(isRelayed ? 'pentagi_watching_here' : 'pentagi_watching');
 
 /** A cancelled wait reads like a failure. One line says that it isn't, while the card is closed. */
 export function CancelledWait(props: SessionProps) {
@@ -79,12 +59,13 @@ export function CancelledWait(props: SessionProps) {
   if (Date.now() - wait.endedAt > noticeMs) return null;
 
   if (isDismissed(dismissalKey(wait)) && !session.following) return null;
+  const [automation] = session.actors;
   return (
     <div class="row">
       <p class="fill" role="status">
-        {session.following ? watchingText(server) : t('pentagi_wait_cancelled_short')}
+        {session.following ? followingText(server) : t('pentagi_wait_cancelled_short')}
       </p>
-      <FollowButton {...props} wait={wait} />
+      {automation && <FollowButton {...props} actor={automation} />}
       {!session.following && (
         <Button onPress={() => dismiss(server, dismissalKey(wait))}>{t('action_dismiss')}</Button>
       )}

@@ -1,0 +1,64 @@
+import { signal } from '@preact/signals';
+import { promptAfter } from '@/lib/model/fault';
+import { findActor } from '@/lib/model/snapshot';
+import { continueRequest, type SessionProps } from '@/lib/model/views';
+import { commandsFor } from '@/lib/platform/commands';
+import { t, translate } from '@/lib/platform/i18n';
+import { Button, Buttons } from './button';
+import { actorName, earlyEndText, joined } from './wording';
+
+/** By offer. An edit outlives a send that was refused, and a visit to another session. */
+const edits = signal<Record<string, string>>({});
+
+/** Why a run ended early, and the prompt that would get it going again. */
+export function ContinueNotice({ server, session, about }: SessionProps & { about?: string }) {
+  const { resumable, failedRun, journal, failure, hold, receipt } = session;
+  const actor = findActor(session, (resumable ?? failedRun)?.actorId);
+  const { earlyEnd } = actor?.diagnosis ?? {};
+  const offer = failure || hold || receipt?.consent ? undefined : resumable;
+  if (journal || !(offer || earlyEnd)) return null;
+
+  const { startAction, dismiss } = commandsFor(server, session);
+  const name = actorName(session, actor?.id);
+  const key = `${server.key} ${session.id} ${offer?.id}`;
+  const prompt = offer && (edits.value[key] ?? translate(promptAfter(offer.fault)));
+  return (
+    <div class="stack continue">
+      {earlyEnd && (
+        <p role="status">
+          {name && <strong>{t('sentence', name)} </strong>}
+          {earlyEndText(earlyEnd)}
+        </p>
+      )}
+      {earlyEnd?.message && <code class="faint said">{earlyEnd.message}</code>}
+      {session.hasGivenUp && <p>{t('note_gave_up')}</p>}
+      {offer && (
+        <label class="prompt">
+          <span class="faint">{t('note_continue_with')}</span>
+          <textarea
+            rows={earlyEnd ? 2 : 3}
+            value={prompt}
+            onInput={({ currentTarget: { value } }) => {
+              edits.value = { ...edits.value, [key]: value };
+            }}
+          />
+        </label>
+      )}
+      <Buttons>
+        {offer && (
+          <Button
+            look={earlyEnd ? 'primary' : undefined}
+            about={about}
+            disabled={!prompt?.trim()}
+            onPress={() => startAction(continueRequest(session, offer, prompt ?? ''))}
+          >
+            {joined(t('action_continue'), name)}
+          </Button>
+        )}
+        <Button about={about} onPress={dismiss}>
+          {t('action_dismiss')}
+        </Button>
+      </Buttons>
+    </div>
+  );
+}

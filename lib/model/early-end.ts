@@ -1,0 +1,58 @@
+import type { EarlyEnd } from './snapshot';
+import { hour } from './time';
+
+// Tells a run that died from one that is done, by its last replies.
+
+/** An older end is no news, so nothing need be read for it. */
+export const earlyEndLifeMs = 12 * hour;
+
+export interface Reply {
+  /** Without its reasoning. */
+  text: string;
+  tools: string[];
+}
+
+export interface LastReply extends Reply {
+  /** The provider's. A user's stop is none. */
+  error?: { message: string; status?: number };
+  wasCutOff?: boolean;
+}
+
+type Verdict = Omit<EarlyEnd, 'id' | 'at'>;
+
+const markupEnd =
+  /(<\/(\w+:)?(tool_calls?|tool_use|function(_calls?)?|invoke|parameter)>|<\/?[|｜][^<>]*(call|invoke)[^<>]*>)$/i;
+const callStart = /^\s*(\[TOOL_CALLS\]|<\|python_tag\|>|<tool_call>|<function=).*[}\]>]$/;
+const jsonCall =
+  /(^|\n)\s*\[?\{\s*"(name|tool)"\s*:\s*"[\w.-]+",\s*"(arguments|parameters)"\s*:.*\}\]?$/s;
+
+/** One that explains a call puts it in a code block, or goes on after it. */
+function endsInCall(text: string) {
+  const afterCode = text.split('```').at(-1)?.trimEnd().slice(-8000) ?? '';
+  const lastLine = afterCode.slice(afterCode.lastIndexOf('\n') + 1);
+  return markupEnd.test(lastLine) || callStart.test(lastLine) || jsonCall.test(afterCode);
+}
+
+/** A model may give its whole answer along with a last call, and have nothing to add. */
+const hasAnswered = ({ text, tools }: Reply) =>
+  text.length >= 300 || (text.trim() !== '' && tools.every((tool) => /todo|tracker/i.test(tool)));
+
+const lasting = /quota|billing|credit|balance|api.?key|context.(length|window)|too long|filter/i;
+const passing =
+  /^\W*(408|429|5\d\d)\b|overloaded|rate.?limit|timed? ?out|unavailable|connection|socket|network/i;
+
+/** A refusal that isn't known to pass is taken to last. */
+export function mayPass({ message, status }: NonNullable<LastReply['error']>) {
+  const words = `${status ?? ''} ${message}`;
+  return passing.test(words) && !lasting.test(words) && !/^\W*40[0-4]\b/.test(words);
+}
+
+/** Undefined if the run ended as a healthy one does. `before` is the same run's reply before. */
+export function judgeLastReply(last: LastReply, before?: Reply): Verdict | undefined {
+  const { error, text, tools } = last;
+  if (error) return { kind: 'refused', message: error.message, mayPass: mayPass(error) };
+  if (last.wasCutOff) return { kind: 'cut-off' };
+  if (tools.length > 0) return undefined;
+  if (text.trim() === '') return before && hasAnswered(before) ? undefined : { kind: 'empty' };
+  return endsInCall(text) ? { kind: 'call-as-text' } : undefined;
+}

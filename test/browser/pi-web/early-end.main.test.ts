@@ -1,0 +1,3 @@
+import { testEarlyEnd, useChat } from '../../rig/setbacks.ts';
+
+testEarlyEnd(useChat('pi-web'));

@@ -1,0 +1,42 @@
+import { expect, test } from 'vitest';
+import { connectInProcess } from '../../rig/pentagi/in-process.ts';
+import { goRound, scanning } from '../../rig/pentagi/scenes.ts';
+
+test.each([
+  ['the same results', () => 'same', 3],
+  ['changing results', (round) => `round ${round}`, undefined],
+])('two calls in turn with %s make a loop of %s rounds', async (_, resultOf, rounds) => {
+  const { world, read } = connectInProcess();
+  const flow = world.addFlow('Circles').startTask('Map the lab host');
+  const assistant = flow.addAssistant('Helper').begin('Look around');
+  for (const actor of [flow, assistant]) goRound(actor, 3, resultOf);
+  expect((await read(flow)).actors.map(({ loop }) => loop?.rounds)).toEqual([rounds, rounds]);
+});
+
+test('only a run that is unfinished, and asks nothing, has an early end', async () => {
+  const { world, read } = connectInProcess();
+  const [died, asks, done] = ['Died', 'Asks', 'Done'].map((title) => scanning(world, title));
+  await died.die();
+  asks.ask('May I?');
+  done.endTask('finished', 'All done');
+  await died.addAssistant('Died').begin('Help').run.stop(1000);
+  done.addAssistant('Answered').begin('Help').answer('Here you are');
+  const kinds = async (flow) => (await read(flow)).actors.map(({ earlyEnd }) => earlyEnd?.kind);
+  expect([await kinds(died), await kinds(asks), await kinds(done)]).toEqual([
+    ['unknown', 'unknown'],
+    [undefined],
+    [undefined, undefined],
+  ]);
+});
+
+test('a prompt leaves an assistant its agents', async () => {
+  const { world, connection } = connectInProcess();
+  const { row, flow } = world.addFlow('Chat').addAssistant('Helper');
+  row.use_agents = true;
+  await connection.prompt({
+    sessionId: `${flow.id}`,
+    actorId: `assistant-${row.id}`,
+    text: 'Go on',
+  });
+  expect(row).toMatchObject({ status: 'running', use_agents: true });
+});
