@@ -46,6 +46,7 @@ class Streak {
   counted = 0;
   trigrams = 0;
   readonly distinct = new Set<string>();
+  readonly numbered = new RecentSet();
   passage = '';
   id?: string;
 }
@@ -117,14 +118,13 @@ export class TextLoop {
     const trigrams = (shape.length > 0 ? shape : [unit.trim()]).map((_, at, all) =>
       digest(all.slice(Math.max(0, at - 2), at + 1).join(' ') + (at < 2 ? '^' : '')),
     );
-    const newTokens = tokens.filter((token) => seen.add(token));
+    const newWords = shape.filter((token) => seen.add(token));
     const newShare = trigrams.filter((trigram) => seen.add(` ${trigram}`)).length / trigrams.length;
-    const hasNewWord = newTokens.some((token) => !/^\p{N}/u.test(token));
     const isNewUnit = seen.add(`\n${digest(shape.join(' '))}`);
     // Only a sentence may be reworded and still count as a repeat. A line must come back whole.
     const mayVary = isProse && sentenceEnd.test(unit.trim());
     const isNewLine = !mayVary && isNewUnit && unit.endsWith('\n');
-    const isNew = hasNewWord || isNewLine || newShare > (mayVary ? 0.4 : isProse ? 0.1 : 0);
+    const isNew = newWords.length > 0 || isNewLine || newShare > (mayVary ? 0.4 : isProse ? 0.1 : 0);
 
     if (isNew) {
       streak.credit = isProse ? streak.credit - newProseCost * unit.length : 0;
@@ -132,7 +132,8 @@ export class TextLoop {
       streak.credit = Math.max(0, streak.credit);
       return;
     }
-    const isCounted = isProse && (newTokens.length > 0 || isNumbered);
+    const hasNewNumber = shape.includes('#') && streak.numbered.add(digest(unit));
+    const isCounted = isProse && (hasNewNumber || isNumbered);
     const gain = isCounted ? 0 : unit.length * (isProse ? 1 : structuredWeight);
     streak.credit = Math.min(mostCredit, streak.credit + gain);
     streak.units++;

@@ -61,11 +61,15 @@ export const signatures = {
     return isRunning(record.flow) && isBetweenCalls(automationCall(record)) && ofLogs(record);
   },
   recentCalls(record) {
-    const call = automationCall(record);
-    // No other call can end while the only actor that runs is in this one.
-    const isHeld = call && !isBetweenCalls(call) && !record.assistants.some(isRunning);
-    const lifeMs = record.isShown ? logsMs / 2 : logsMs;
-    return record.openCalls && [Math.floor((isHeld ? call.created_at : Date.now()) / lifeMs)];
+    const { flow, assistants, openCalls, isShown } = record;
+    const owned = callsByAssistant(record);
+    const calls = [
+      ...(isRunning(flow) ? [automationCall(record)] : []),
+      ...assistants.filter(isRunning).map(({ id }) => owned.get(id)?.call),
+    ];
+    // No other call of an actor can end while it is in one.
+    const times = calls.map((call) => (call && !isBetweenCalls(call) ? call.created_at : Date.now()));
+    return openCalls && [Math.floor(Math.max(...times) / (isShown ? logsMs / 2 : logsMs))];
   },
   usage: ({ loops }) => loops && [Math.floor(Date.now() / logsMs)],
   endLogs(record) {
