@@ -82,6 +82,12 @@ export async function startModel() {
   }
 
   const server = await serve(async (request, response) => {
+    if (request.method === 'GET') {
+      const list = { object: 'list', data: [{ id: 'scripted' }] };
+      return response
+        .writeHead(200, { 'content-type': 'application/json' })
+        .end(JSON.stringify(list));
+    }
     await play(nextTurn((await json(request)).messages), response);
   });
 

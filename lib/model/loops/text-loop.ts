@@ -124,7 +124,8 @@ export class TextLoop {
     // Only a sentence may be reworded and still count as a repeat. A line must come back whole.
     const mayVary = isProse && sentenceEnd.test(unit.trim());
     const isNewLine = !mayVary && isNewUnit && unit.endsWith('\n');
-    const isNew = newWords.length > 0 || isNewLine || newShare > (mayVary ? 0.4 : isProse ? 0.1 : 0);
+    const isNew =
+      newWords.length > 0 || isNewLine || newShare > (mayVary ? 0.4 : isProse ? 0.1 : 0);
 
     if (isNew) {
       streak.credit = isProse ? streak.credit - newProseCost * unit.length : 0;

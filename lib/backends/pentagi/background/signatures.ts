@@ -68,7 +68,9 @@ export const signatures = {
       ...assistants.filter(isRunning).map(({ id }) => owned.get(id)?.call),
     ];
     // No other call of an actor can end while it is in one.
-    const times = calls.map((call) => (call && !isBetweenCalls(call) ? call.created_at : Date.now()));
+    const times = calls.map((call) =>
+      call && !isBetweenCalls(call) ? call.created_at : Date.now(),
+    );
     return openCalls && [Math.floor(Math.max(...times) / (isShown ? logsMs / 2 : logsMs))];
   },
   usage: ({ loops }) => loops && [Math.floor(Date.now() / logsMs)],
