@@ -1,6 +1,6 @@
 import type { Failure } from '@/lib/model/failure';
 import { duration, second } from '@/lib/model/time';
-import type { ServerView, SessionProps } from '@/lib/model/views';
+import { runningActors, type ServerView, type SessionProps } from '@/lib/model/views';
 import { commandsFor, requestPoll, sendWithRetry } from '@/lib/platform/commands';
 import { failureText, t } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
@@ -10,17 +10,24 @@ interface FailureProps {
   server: ServerView;
   /** One session's own failure. The default is the server's. */
   failure?: Failure;
+  /** What ran at the time, where the page knows better than the last reading. */
+  tool?: string;
   onOpen?(): void;
 }
 
 /** Why a server or a session can't be read, and what to do about it. */
-export function FailureNotice({ server, failure = server.failure, onOpen }: FailureProps) {
+export function FailureNotice({ server, failure = server.failure, tool, onOpen }: FailureProps) {
   const { key } = server;
   if (!failure) return null;
   const needsLogin = failure.cause === 'signed-out' || failure.cause === 'redirected';
+  const calls = server.sessions.flatMap(runningActors).flatMap((actor) => actor.calls);
+  const suspects = tool ?? [...new Set(calls.map((call) => call.tool))].slice(0, 3).join(', ');
+  const isFrozen = server.failure?.cause === 'no-answer' && suspects;
   return (
     <div class="stack">
-      <p>{failureText(failure)}</p>
+      <p>
+        {failureText(failure)} {isFrozen && t('note_froze_in', suspects)}
+      </p>
       {failure.detail && !needsLogin && <code class="faint one-line">{failure.detail}</code>}
       <Buttons>
         {onOpen && (needsLogin || failure.cause === 'needs-tab') && (

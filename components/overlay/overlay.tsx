@@ -74,6 +74,7 @@ function Dock({
         <FailureNotice
           server={server}
           failure={failure}
+          tool={failure && page.runningTool?.()}
           onOpen={failure?.cause === 'needs-tab' ? undefined : () => open(server.origin)}
         />
         <PageNotes state={state} />

@@ -19,6 +19,8 @@ export interface BackendPage {
    * Read them afresh each time. Undefined when signed out.
    */
   credentials?(): Record<string, string> | undefined;
+  /** The tool that the page shows as running. One that freezes the server is seen nowhere else. */
+  runningTool?(): string | undefined;
   /** Makes the page read its state again. Without it, a stale page is offered a reload. */
   refresh?(): void;
   /** How long the page is left to catch up by itself first. */

@@ -26,6 +26,7 @@ export interface Diagnosis {
   state: State;
   reason?:
     | 'stop-ignored'
+    | 'blocking'
     | 'overdue'
     | 'quiet'
     | 'computing'
@@ -173,7 +174,10 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
     ...quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options)),
     ...[diagnoseLoop(actor, clock, options)].filter((looping) => looping !== undefined),
   ];
-  const diagnosis = worstOf(leaves);
+  const diagnosis: Diagnosis = {
+    ...worstOf(leaves),
+    ...(actor.isBlocking && { state: 'stuck', reason: 'blocking' }),
+  };
   // A run that has not been observed yet may be a newer one than the Stop was for.
   const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;
   if (clock.stopIgnored && !isUnknown)

@@ -39,6 +39,7 @@ const prompts = {
   'cut-off': 'prompt_cut_off',
   refused: 'prompt_go_on',
   restart: 'prompt_restart',
+  looped: 'prompt_looped',
   unknown: 'prompt_go_on',
 } satisfies Record<Fault['kind'], MessageKey>;
 

@@ -33,6 +33,8 @@ export interface Actor {
   wasPrompted?: boolean;
   /** When the server last kept something from starting it again after a stop. */
   restartRefusedAt?: number;
+  /** It keeps the server from being read, so the rest is as last known. That makes it stuck. */
+  isBlocking?: boolean;
   /** What runs when no call does. The default is the model. */
   work?: Message;
   /** The calls without a result, oldest first. */
@@ -96,8 +98,8 @@ export interface Usage {
 }
 
 export interface EarlyEnd {
-  /** `unknown` is for an app on which a run that died looks like one that was stopped. */
-  kind: 'empty' | 'call-as-text' | 'cut-off' | 'refused' | 'restart' | 'unknown';
+  /** `looped` is the app's own verdict. `unknown` is for a death that looks just like a stop. */
+  kind: 'empty' | 'call-as-text' | 'cut-off' | 'refused' | 'restart' | 'looped' | 'unknown';
   /** Differs from run to run. */
   id: string;
   at?: number;

@@ -3,5 +3,5 @@ import { describeSetbacks } from '../rig/setbacks.ts';
 describeSetbacks('pi-web', 'pi-web');
 describeSetbacks('pi-web with the companion', 'pi-web', { options: { companion: true } });
 describeSetbacks('OpenCode 1', 'opencode');
-// It resumes such a run by itself.
-describeSetbacks('OpenCode 2', 'opencode-2', { lacks: ['restart'] });
+// It resumes such runs by itself.
+describeSetbacks('OpenCode 2', 'opencode-2', { lacks: ['restart', 'cut-off'] });

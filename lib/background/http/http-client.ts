@@ -33,6 +33,13 @@ export interface StreamOptions {
   onData(events: string[]): void;
 }
 
+export interface SocketOptions {
+  signal: AbortSignal;
+  /** The first frame. A WebSocket can't carry headers, so it gets those that the page has lent. */
+  greeting(lent: LentHeaders): unknown;
+  onMessage(text: string): void;
+}
+
 function encode({ json, upload }: RequestOptions): Pick<WireRequest, 'headers' | 'body'> {
   if (json !== undefined) {
     return { headers: { 'content-type': 'application/json' }, body: JSON.stringify(json) };
@@ -141,14 +148,31 @@ export class HttpClient {
     }
   }
 
+  /** Listens on a WebSocket, and resolves when it closes. No tab relays one. */
+  socket(path: string, { signal, greeting, onMessage }: SocketOptions) {
+    const url = this.resolve(path).href.replace(/^http/, 'ws');
+    const ending = AbortSignal.any([signal, this.credentials.signal, this.lifetime ?? signal]);
+    if (this.isRelayed || ending.aborted) return Promise.resolve();
+    const socket = new WebSocket(url);
+    ending.addEventListener('abort', () => socket.close());
+    socket.onopen = () => socket.send(JSON.stringify(greeting(this.credentials.headers)));
+    socket.onmessage = ({ data }) => ending.aborted || onMessage(String(data));
+    return new Promise<void>((resolve) => socket.addEventListener('close', () => resolve()));
+  }
+
+  private resolve(path: string) {
+    const url = new URL(path, this.origin);
+    if (url.origin !== this.origin) throw new Error(`${url.origin} is not ${this.origin}`);
+    return url;
+  }
+
   private async exchange<Result>(
     path: string,
     request: Omit<WireRequest, 'url'>,
     { isSafe, signal }: { isSafe: boolean; signal: AbortSignal },
     read: (response: Response) => Promise<Result>,
   ) {
-    const url = new URL(path, this.origin);
-    if (url.origin !== this.origin) throw new Error(`${url.origin} is not ${this.origin}`);
+    const url = this.resolve(path);
     const send = async (lent: LentHeaders) => {
       this.lifetime?.throwIfAborted();
       const sentAt = Date.now();

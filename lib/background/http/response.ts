@@ -49,6 +49,10 @@ export async function throwIfFailed(response: Response, lent: LentHeaders) {
   throw new ServerError({ cause, status, detail, retryAfterMs: retryAfterMs(response) }, body);
 }
 
+/** A field that only adds detail. If it is missing or has changed, the rest is still read. */
+export const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
+  v.fallback(v.optional(schema), undefined);
+
 /** Checks a value from a server, and names the field that is wrong. */
 export function parseResponse<Schema extends v.GenericSchema>(schema: Schema, value: unknown) {
   const result = v.safeParse(schema, value, { abortEarly: true });

@@ -44,7 +44,8 @@ function dueWhileStuck(record: SessionRecord, actors: ActorView[], carriesOn: bo
   const { incident, clocks } = record;
   const target = stopTargetOf({ actors });
   if (!incident || incident.wasActedOn || target?.diagnosis.state !== 'stuck') return undefined;
-  if (clocks[target.id]?.isSpared) return undefined;
+  // One that blocks its server can't be looked at once more.
+  if (clocks[target.id]?.isSpared || target.isBlocking) return undefined;
   const { call, reason } = target.diagnosis;
   const fault = faultOf(target.diagnosis);
   // A skip that needs a confirmation would hit other calls too.

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { detail } from '@/lib/backends/opencode/background/schema';
 import type { HttpClient } from '@/lib/background/http/http-client';
+import { detail } from '@/lib/background/http/response';
 import { hasCause } from '@/lib/model/failure';
 import {
   Active,

@@ -1,10 +1,7 @@
 import * as v from 'valibot';
+import { detail } from '@/lib/background/http/response';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
-
-/** A detail: without it, or in another shape, the rest still stands. */
-export const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
-  v.fallback(v.optional(schema), undefined);
 
 export const SessionInfo = v.object({
   id: v.string(),

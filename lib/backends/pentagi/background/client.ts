@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import type { HttpClient, RequestOptions } from '@/lib/background/http/http-client';
-import { parseResponse } from '@/lib/background/http/response';
+import { detail, parseResponse } from '@/lib/background/http/response';
 import { explainRefusal, graphqlError } from './errors';
 import { type Field, graphqlResponse, Queries } from './graphql';
-import { assistantLogRow, callRow, detail, messageRow } from './rows';
+import { assistantLogRow, callRow, messageRow } from './rows';
 
 /** Proxies commonly refuse request lines above 8 KB. */
 const longestUrl = 7000;

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { detail } from '@/lib/background/http/response';
 import { hasStatus, ServerError } from '@/lib/model/failure';
 import { minute } from '@/lib/model/time';
 import { graphqlError } from './errors';
-import { detail, words } from './rows';
+import { words } from './rows';
 
 /** v2.3 limits the size and cost of a request, to figures that are not known. */
 const largestBatch = 40;

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { detail } from '@/lib/background/http/response';
 import type { Loop } from '@/lib/model/snapshot';
 import type { Status } from '../details';
 
@@ -10,10 +11,6 @@ const time = v.pipe(v.string(), v.transform(Date.parse), v.number('Invalid time'
 const status = v.picklist(['created', 'running', 'waiting', 'finished', 'failed']);
 export const words = v.fallback(v.string(), '');
 const common = { id, status, title: words, updatedAt: time };
-
-/** Without it, or in another shape, the rest still stands. */
-export const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
-  v.fallback(v.optional(schema), undefined);
 
 /** An empty list is null. One that is absent is not known to be empty. */
 export const listOf = <Item extends v.GenericSchema>(item: Item) => v.nullable(v.array(item), []);

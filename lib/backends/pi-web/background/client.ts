@@ -1,13 +1,9 @@
 import * as v from 'valibot';
 import type { HttpClient } from '@/lib/background/http/http-client';
-import { parseResponse } from '@/lib/background/http/response';
+import { detail, parseResponse } from '@/lib/background/http/response';
 import { ignoreNotFound } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-
-/** A field that only adds detail. If it is missing or has changed, the rest is still read. */
-export const detail = <Schema extends v.GenericSchema>(schema: Schema) =>
-  v.fallback(v.optional(schema), undefined);
 
 /** What a server has shown that it does. */
 export interface Features {

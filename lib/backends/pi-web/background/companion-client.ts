@@ -1,6 +1,7 @@
 import source from 'virtual:companion';
 import * as v from 'valibot';
 import type { Companion, Host } from '@/lib/background/backend';
+import { detail } from '@/lib/background/http/response';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { minute, second, timeout } from '@/lib/model/time';
@@ -12,7 +13,7 @@ import {
   send,
   withScratchSession,
 } from './channel';
-import { type Client, detail, optional } from './client';
+import { type Client, optional } from './client';
 import type { Feed } from './feed';
 import type { SessionIndex } from './session-index';
 

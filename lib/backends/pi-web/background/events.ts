@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { parseResponse } from '@/lib/background/http/response';
+import { detail, parseResponse } from '@/lib/background/http/response';
 import { minute } from '@/lib/model/time';
-import { detail, queueEntries, usageSchema } from './client';
+import { queueEntries, usageSchema } from './client';
 
 const event = <const Type extends string, Entries extends v.ObjectEntries>(
   type: Type,

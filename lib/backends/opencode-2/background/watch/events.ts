@@ -1,6 +1,5 @@
 import * as v from 'valibot';
-import { detail } from '@/lib/backends/opencode/background/schema';
-import { parseResponse } from '@/lib/background/http/response';
+import { detail, parseResponse } from '@/lib/background/http/response';
 import { Fields, Retry, resultFields, usageFields } from '../schema';
 
 const ofSession = { sessionID: v.string() };

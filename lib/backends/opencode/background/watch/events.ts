@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { parseResponse } from '@/lib/background/http/response';
-import { detail, MessageInfo, Part, Permission, Question, SessionInfo, Status } from '../schema';
+import { detail, parseResponse } from '@/lib/background/http/response';
+import { MessageInfo, Part, Permission, Question, SessionInfo, Status } from '../schema';
 
 const event = <const Type extends string, Properties extends v.GenericSchema>(
   types: Type[],

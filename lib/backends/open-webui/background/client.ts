@@ -1,0 +1,114 @@
+import * as v from 'valibot';
+import type { HttpClient } from '@/lib/background/http/http-client';
+import { detail } from '@/lib/background/http/response';
+import { hasStatus } from '@/lib/model/failure';
+import { second } from '@/lib/model/time';
+
+const Seconds = v.pipe(
+  v.number(),
+  v.transform((seconds) => seconds * second),
+);
+
+const Row = v.object({ id: v.string(), updated_at: Seconds, active: v.boolean() });
+export type Row = v.InferOutput<typeof Row>;
+
+/** Loose, since any change in one is progress. */
+const Item = v.looseObject({
+  type: v.string(),
+  status: detail(v.string()),
+  call_id: detail(v.string()),
+  name: detail(v.string()),
+  arguments: detail(v.string()),
+  content: detail(v.array(v.looseObject({ text: detail(v.string()) }))),
+  output: v.optional(v.unknown()),
+});
+export type Item = v.InferOutput<typeof Item>;
+
+const Message = v.object({
+  id: detail(v.string()),
+  role: v.string(),
+  done: detail(v.boolean()),
+  timestamp: detail(Seconds),
+  model: detail(v.string()),
+  content: detail(v.string()),
+  output: v.nullish(v.array(Item), []),
+  meta: detail(v.object({ task_id: v.string() })),
+  error: detail(v.object({ content: v.unknown() })),
+  usage: detail(v.object({})),
+  /** What a tool reports as it goes, and what it shows in place of text. */
+  statusHistory: detail(v.array(v.unknown())),
+  files: detail(v.array(v.unknown())),
+  embeds: detail(v.array(v.unknown())),
+});
+export type Message = v.InferOutput<typeof Message> & { id: string };
+
+const Chat = v.object({
+  title: detail(v.string()),
+  chat: v.object({
+    history: v.object({
+      currentId: v.nullable(v.string()),
+      messages: v.record(v.string(), Message),
+    }),
+    params: detail(v.looseObject({})),
+    files: detail(v.array(v.unknown())),
+  }),
+});
+
+const encode = encodeURIComponent;
+export const pathOf = (id: string) => `/c/${encode(id)}`;
+
+export class Client {
+  constructor(private readonly http: HttpClient) {}
+
+  async version() {
+    return (await this.http.request('/api/version', v.object({ version: v.string() }))).version;
+  }
+
+  /** The user's 60 latest. One is `active` while it has both a task and an unfinished reply. */
+  list() {
+    const path = '/api/v1/chats/list?page=1&include_pinned=true&include_folders=true';
+    return this.http.request(path, v.array(Row));
+  }
+
+  /** All of it: there is no way to ask for its end. Undefined if it doesn't exist. */
+  async chat(id: string) {
+    try {
+      const { title, chat } = await this.http.request(`/api/v1/chats/${encode(id)}`, Chat);
+      const messages = Object.entries(chat.history.messages).map(([id, it]) => ({ ...it, id }));
+      const current = messages.find(({ id }) => id === chat.history.currentId);
+      return { title, messages, current, params: chat.params, files: chat.files };
+    } catch (error) {
+      if (!hasStatus(error, 401)) throw error;
+      // A missing chat gets a 401 too. The list fails only for one who is signed out.
+      await this.list();
+      return undefined;
+    }
+  }
+
+  async taskIds(id: string) {
+    const schema = v.object({ task_ids: v.array(v.string()) });
+    return (await this.http.request(`/api/tasks/chat/${encode(id)}`, schema)).task_ids;
+  }
+
+  /** With no task, it marks unfinished replies as done, and rejects what they ask. */
+  stop(id: string, signal: AbortSignal) {
+    return this.post(`/api/tasks/chat/${encode(id)}/stop`, {}, signal);
+  }
+
+  /** Tells the user's open pages that the reply's task was cancelled. */
+  async announceCancel(id: string, replyId: string, signal: AbortSignal) {
+    const path = `/api/v1/chats/${encode(id)}/messages/${encode(replyId)}/event`;
+    const json = { type: 'chat:tasks:cancel', data: {} };
+    return this.http.request(path, v.literal(true), { json, signal });
+  }
+
+  complete(request: object, signal: AbortSignal) {
+    return this.post('/api/chat/completions', request, signal);
+  }
+
+  private async post(path: string, json: object, signal: AbortSignal) {
+    await this.http.request(path, v.unknown(), { json, signal });
+  }
+}
+
+export type Chat = NonNullable<Awaited<ReturnType<Client['chat']>>>;

@@ -1,0 +1,62 @@
+import type { Plan, PlanContext } from '@/lib/background/actions/plan';
+import { msg } from '@/lib/model/message';
+import type { Session } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
+import type { Client } from './client';
+import type { Tracker } from './tracker';
+
+/** A stop's POST waits for the task, perhaps for ever. The reads beside it are what counts. */
+const timing = { deadlineMs: 3 * second, verifyMs: 2 * second };
+
+const isDone = ({ actors: [actor] }: Session) => actor.phase === 'idle';
+
+export function stopPlan({ request, actor }: PlanContext, client: Client, tracker: Tracker): Plan {
+  const isInCall = actor.calls.length > 0 && !actor.question;
+  return {
+    steps: [
+      {
+        ...timing,
+        id: 'stop',
+        label: msg('webui_step_stop'),
+        run(signal) {
+          tracker.stoppedRunId = actor.runId;
+          return client.stop(request.sessionId, signal);
+        },
+      },
+    ],
+    reached: ({ actors: [{ phase }] }) => phase !== 'running',
+    remarks(outcome) {
+      if (outcome === 'still-running') return [msg('webui_swallowed'), msg('webui_restart_loses')];
+      return outcome === 'settled' && isInCall ? [msg('remark_process')] : [];
+    },
+  };
+}
+
+export const repairPlan = ({ request, actor }: PlanContext, client: Client): Plan => ({
+  steps: [
+    {
+      ...timing,
+      id: 'close',
+      label: msg('webui_step_close'),
+      // The same request would stop a run, or reject a question.
+      applies: () => actor.phase === 'interrupted',
+      run: (signal) => client.stop(request.sessionId, signal),
+    },
+  ],
+  reached: ({ actors: [{ phase }] }) => phase !== 'interrupted',
+  done: msg('outcome_repaired'),
+});
+
+export const freePagePlan = ({ request, stepRecord }: PlanContext, client: Client): Plan => ({
+  steps: [
+    {
+      ...timing,
+      id: 'free',
+      label: msg('webui_step_free'),
+      run: (signal) => client.announceCancel(request.sessionId, request.runId ?? '', signal),
+    },
+  ],
+  reached: (session) => isDone(session) || stepRecord('free')?.result === true,
+  done: msg('webui_freed'),
+  remarks: (outcome) => (outcome === 'settled' ? [msg('webui_task_goes_on')] : []),
+});

@@ -1,0 +1,18 @@
+import type { BackendMeta } from '@/lib/backends/meta';
+
+declare module '@/lib/model/action' {
+  interface Actions {
+    /** Has the page give up on a task that can't be stopped. */
+    'free-page': true;
+  }
+}
+
+// Not the title, which an operator can change.
+const marks = ['script[src$="/static/loader.js"]', 'link[rel="search"][href$="/opensearch.xml"]'];
+
+export default {
+  id: 'open-webui',
+  name: 'Open WebUI',
+  newestTested: '0.12.4',
+  detect: () => marks.every((mark) => document.querySelector(mark)),
+} satisfies BackendMeta;

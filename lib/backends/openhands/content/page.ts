@@ -1,0 +1,44 @@
+import type { BadgeSpot, CreatePage } from '@/lib/content/backend';
+
+const byTestId = (id: string) => `[data-testid="${id}"]`;
+const composer = byTestId('interactive-chat-box');
+
+interface Backend {
+  id?: string;
+  host?: string;
+  apiKey?: string;
+}
+
+/** The page may hold other servers' keys too, and show their conversations. */
+function ownBackends() {
+  const backends: Backend[] = JSON.parse(localStorage.getItem('openhands-backends') ?? '[]');
+  return backends.filter(({ host }) => host?.replace(/\/$/, '') === location.origin);
+}
+
+function credentials() {
+  const key = ownBackends().find(({ apiKey }) => apiKey)?.apiKey;
+  return key ? { 'x-session-api-key': key } : undefined;
+}
+
+const isBusy = () => document.querySelector(`${composer} ${byTestId('stop-button')}`) !== null;
+
+export const createPage: CreatePage = () => ({
+  sessionId: () => /\/conversations\/([\da-f-]{32,36})(\/|$)/.exec(location.pathname)?.[1],
+  isBusy,
+  credentials,
+  composer: () => document.querySelector(composer),
+  draftField: () => document.querySelector(byTestId('chat-input')),
+  keepsDraft: true,
+  questionElement: () =>
+    document.querySelector(byTestId('action-confirm-button'))?.parentElement ?? null,
+  // It says there what the agent is doing.
+  hasCenterButton: isBusy,
+  badges: ({ listed }) =>
+    listed.flatMap((session) => {
+      const row = `a[href*="/conversations/${CSS.escape(session.id)}"]`;
+      const titles = document.querySelectorAll(`${row} ${byTestId('conversation-card-title')}`);
+      return [...titles].flatMap(({ parentElement: parent }): BadgeSpot | [] =>
+        parent ? { parent, session, compact: 'end' } : [],
+      );
+    }),
+});
