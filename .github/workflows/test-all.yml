@@ -18,6 +18,7 @@ jobs:
     timeout-minutes: 180
     steps:
       - uses: actions/checkout@v4
+      - uses: astral-sh/setup-uv@v6
       - run: npm run test:all
         env:
           # Firefox won't run as root in a home folder that is somebody else's.

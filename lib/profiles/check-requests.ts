@@ -7,7 +7,9 @@ import type { Profile, Request, StatusRequest } from './schema';
 function* checkNames(field: string, template: string, known: Set<string>) {
   for (const name of namesIn(template)) {
     const choices = [...known].map((one) => `{{${one}}}`).join(', ');
-    if (!known.has(name)) yield msg('profile_advice_placeholder', field, `{{${name}}}`, choices);
+    if (known.size === 0) yield msg('profile_advice_no_placeholder', field);
+    else if (!known.has(name))
+      yield msg('profile_advice_placeholder', field, `{{${name}}}`, choices);
   }
 }
 
@@ -60,6 +62,20 @@ function* checkState({ status, states }: Profile): Generator<Message> {
   }
 }
 
+/** A browser sets these itself, or drops them without a word. */
+const reservedHeader =
+  /^(cookie|host|origin|referer|date|connection|content-.*|accept-(charset|encoding)|sec-.*|proxy-.*)$/i;
+
+function* checkHeaders({ headers = {} }: Profile) {
+  for (const [name, { pick, prefix = '' }] of Object.entries(headers)) {
+    const field = `headers.${name}`;
+    if (!/^[\w-]+$/.test(name) || reservedHeader.test(name))
+      yield msg('profile_advice_header', field);
+    if (!/^[ -~]*$/.test(prefix)) yield msg('profile_advice_prefix', `${field}.prefix`);
+    if (pick) yield* checkQuery(`${field}.pick`, pick, new Set());
+  }
+}
+
 /** What a schema can't say: paths stay on the origin, and a value is read before it is used. */
 export function* checkRequests(profile: Profile): Generator<Message> {
   const known = new Set(['id']);
@@ -70,5 +86,12 @@ export function* checkRequests(profile: Profile): Generator<Message> {
   for (const [index, request] of profile.stop.entries()) {
     yield* checkRequest(`stop[${index}]`, request, known);
   }
+  const { list, appStop } = profile;
+  if (appStop) yield* checkRequest('appStop', appStop, known);
+  if (list) {
+    yield* checkRequest('list', list, new Set());
+    yield* checkQuery('list.ids', list.ids, new Set());
+  }
+  yield* checkHeaders(profile);
   yield* checkState(profile);
 }

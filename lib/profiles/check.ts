@@ -41,8 +41,22 @@ function* checkStates({ states }: Profile) {
       seen.set(value, `states.${meaning}`);
     }
   }
+  if (states.notEmpty) return;
+  if (!states.running) yield msg('profile_advice_missing', 'states.running');
   if (!(states.idle || states.finished || states.failed || states.unlisted)) {
     yield msg('profile_advice_no_end', 'states.idle');
+  }
+}
+
+/** The first release would take these for mistakes, so a file that has them says that it is newer. */
+function* checkVersion({ version, headers, list, appStop, states, status }: Profile) {
+  const always = status.findIndex((request) => request.always !== undefined);
+  const added = {
+    ...{ headers, list, appStop, 'states.notEmpty': states.notEmpty },
+    [`status[${always}].always`]: always >= 0,
+  };
+  for (const [field, isUsed] of Object.entries(added)) {
+    if (isUsed && version === 1) yield msg('profile_advice_needs_2', field);
   }
 }
 
@@ -64,7 +78,7 @@ function checkProfile(value: unknown): Checked {
   });
   if (!success) return { mistakes: issues.map(adviceFor) };
 
-  const checks = [checkOrigin, checkSessionUrl, checkRequests, checkStates];
+  const checks = [checkVersion, checkOrigin, checkSessionUrl, checkRequests, checkStates];
   const mistakes = checks.flatMap((check) => [...check(profile)]);
   if (mistakes.length > 0) return { mistakes };
   const name = line(profile.name, 60);

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 
-export const formatVersion = 1;
+export const formatVersion = 2;
 const longestWaitS = 120;
 const mostRequests = 5;
 
@@ -25,8 +25,8 @@ const requests = <Item extends v.GenericSchema>(item: Item) =>
     `profile_advice_requests ${mostRequests}`,
   );
 
-const method = <const Methods extends string[]>(...methods: Methods) =>
-  v.picklist(methods, `profile_advice_choice ${methods.join(', ')}`);
+const oneOf = <const Choices extends string[]>(...choices: Choices) =>
+  v.picklist(choices, `profile_advice_choice ${choices.join(', ')}`);
 
 const path = about(words, 'On the origin, beginning with one slash. {{name}} is URL-encoded.');
 const body = v.optional(
@@ -45,10 +45,13 @@ const read = object({
 });
 
 const statusRequest = object({
-  method: v.optional(method('GET', 'POST'), 'GET'),
+  method: v.optional(oneOf('GET', 'POST'), 'GET'),
   path,
   body,
   once: v.optional(about(v.boolean('advice_flag'), 'Sent once a session, not at each reading.')),
+  always: v.optional(
+    about(v.boolean('advice_flag'), 'Sent while nothing runs too, and its question counts then.'),
+  ),
   read: v.optional(about(read, 'Where the answer holds each fact, as a JSONPath (RFC 9535).')),
   keep: v.optional(
     about(
@@ -63,7 +66,7 @@ const statusRequest = object({
 });
 
 const stopRequest = object({
-  method: v.optional(method('POST', 'PUT', 'PATCH', 'DELETE', 'GET'), 'POST'),
+  method: v.optional(oneOf('POST', 'PUT', 'PATCH', 'DELETE', 'GET'), 'POST'),
   path,
   body,
   waitS: v.optional(
@@ -78,15 +81,41 @@ const stopRequest = object({
   ),
 });
 
+const listRequest = object({
+  method: v.optional(oneOf('GET', 'POST'), 'GET'),
+  path,
+  body,
+  ids: about(words, 'A JSONPath to their ids. Where it matches an object, its keys are the ids.'),
+});
+
+const appStop = object({
+  method: v.optional(oneOf('POST', 'PUT', 'PATCH', 'DELETE', 'GET'), 'POST'),
+  path,
+  body: v.optional(about(v.unknown(), 'If absent, any body will do.')),
+});
+
+const header = object({
+  from: oneOf('localStorage', 'sessionStorage', 'cookie'),
+  key: about(words, 'The name of the item or the cookie.'),
+  pick: optionalWords('Where the item is JSON, the JSONPath of the value.'),
+  prefix: optionalWords('Goes before the value, such as "Bearer ".'),
+});
+
 const value = v.union([v.string(), v.number(), v.boolean(), v.null()], 'profile_advice_value');
 const values = v.message(v.pipe(v.array(value), v.minLength(1)), 'profile_advice_values');
 
 const states = object({
-  running: values,
+  running: v.optional(values),
   idle: v.optional(values),
   needsYou: v.optional(values),
   finished: v.optional(values),
   failed: v.optional(values),
+  notEmpty: v.optional(
+    about(
+      v.literal('running', 'profile_advice_choice running'),
+      'For a state that is a list. An empty one is idle.',
+    ),
+  ),
   unlisted: v.optional(
     about(
       v.literal('idle', 'profile_advice_choice idle'),
@@ -98,30 +127,41 @@ const states = object({
 export const profileSchema = v.pipe(
   object({
     $schema: v.optional(v.string('profile_advice_text')),
-    version: v.literal(formatVersion, `profile_advice_version ${formatVersion}`),
+    version: v.picklist([1, formatVersion], `profile_advice_version ${formatVersion}`),
     name: about(words, "The app's name, as Unstick shows it."),
     origin: about(words, 'The only server that the profile talks to, such as https://host:8443.'),
     login: v.optional(
       about(v.literal('basic', 'profile_advice_choice basic'), 'For an app with HTTP Basic login.'),
     ),
+    headers: v.optional(
+      about(
+        v.record(v.string(), header, 'advice_object'),
+        "Sent with every request. Each value is read from the app's page, and never stored.",
+      ),
+    ),
     sessionUrl: about(words, "A session's address after the origin, such as /chat/{{id}}."),
     stopButton: optionalWords("A CSS selector for the app's own Stop."),
     composer: optionalWords('A CSS selector for the element that the pill sits above.'),
+    list: v.optional(about(listRequest, 'Lists the running sessions, so that they need no tab.')),
     status: about(
       requests(statusRequest),
       'Sent in order. Those after the one that reads the state are sent only during a run.',
     ),
     states: about(states, "What each of the app's state values means."),
     stop: about(requests(stopRequest), 'Gentlest first, each only if the run has not yet ended.'),
+    appStop: v.optional(
+      about(appStop, "What the app's own Stop sends, if that is none of `stop`."),
+    ),
   }),
   v.title('Unstick profile'),
 );
 
 export type Profile = v.InferOutput<typeof profileSchema>;
 export type StatusRequest = Profile['status'][number];
-export type Request = StatusRequest | Profile['stop'][number];
+export type Request = Pick<Profile['stop'][number], 'method' | 'path' | 'body'>;
+export type Header = v.InferOutput<typeof header>;
 export type Fact = keyof v.InferOutput<typeof read>;
-export type Meaning = Exclude<keyof Profile['states'], 'unlisted'>;
+export type Meaning = Exclude<keyof Profile['states'], 'unlisted' | 'notEmpty'>;
 
 export const facts = Object.keys(read.entries) as Fact[];
 export const meanings = ['running', 'idle', 'needsYou', 'finished', 'failed'] as const;

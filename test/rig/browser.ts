@@ -13,7 +13,7 @@ export const buildDir = (name) =>
 /** A name that is not loopback to the extension, and that both browsers send to loopback. */
 export const remoteHost = 'agents.test';
 
-function chromiumOptions({ args = [] }) {
+function chromiumOptions({ args = [], isSealed }) {
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync'];
   return {
     pipe: true,
@@ -24,14 +24,14 @@ function chromiumOptions({ args = [] }) {
       ...quiet,
       '--disable-quic',
       '--no-proxy-server',
-      `--host-resolver-rules=MAP ${remoteHost} 127.0.0.1`,
+      `--host-resolver-rules=${isSealed ? 'MAP * ~NOTFOUND, EXCLUDE' : `MAP ${remoteHost}`} 127.0.0.1`,
       ...(isRoot ? ['--no-sandbox'] : []),
       ...args,
     ],
   };
 }
 
-function firefoxOptions({ args = [], prefs }, extensionDir, uuid) {
+function firefoxOptions({ args = [], prefs, isSealed = false }, extensionDir, uuid) {
   const manifest = JSON.parse(readFileSync(`${extensionDir}/manifest.json`));
   const { id } = manifest.browser_specific_settings.gecko;
   return {
@@ -42,13 +42,17 @@ function firefoxOptions({ args = [], prefs }, extensionDir, uuid) {
       'extensions.webextensions.uuids': JSON.stringify({ [id]: uuid }),
       'extensions.webextOptionalPermissionPrompts': false,
       'network.dns.localDomains': remoteHost,
+      'network.dns.disabled': isSealed,
       'network.proxy.type': 0,
       ...prefs,
     },
   };
 }
 
-/** A real browser with the built extension. `launch` holds further options for Puppeteer. */
+/**
+ * A real browser with the built extension. `launch` holds further options for Puppeteer. One that
+ * `isSealed` resolves no names.
+ */
 export async function startBrowser(name, options = {}) {
   const { extensionDir = buildDir(name), installs = true, launch } = options;
   const executablePath = findBrowser(name);

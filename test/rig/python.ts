@@ -12,6 +12,9 @@ const tools = join(root, 'tools');
 /** Something that the user has to install. Its message is one line that says what. */
 export class Missing extends Error {}
 
+/** Such an app has an `install.ts`, and is left to `npm run test:all`. */
+export const needsPython = (app) => existsSync(new URL(`${app}/install.ts`, import.meta.url));
+
 export const run = async (command, args) =>
   (await promisify(execFile)(command, args, { maxBuffer: 2 ** 26 })).stdout;
 

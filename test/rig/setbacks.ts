@@ -12,10 +12,12 @@ export const passage =
 
 /** A session at rest in a tab, and a way to type a prompt whose model plays `turns`. */
 export function useChat(name, options) {
-  const [app, browser, chat] = [useApp(name, options), useBrowser(), chats[`./${name}/chat.ts`]];
+  const chat = chats[`./${name}/chat.ts`];
+  const [app, browser] = [useApp(name, options), useBrowser(chat.browserOptions)];
   async function begin(site, prompt, ...turns) {
     onTestFinished(() => browser.setSettings());
-    await browser.setSettings({ sites: { [app.origin]: site } });
+    const { tools, ...own } = site;
+    await browser.setSettings({ sites: { [app.origin]: own }, tools: tools ?? {} });
     const id = await app.run('Hello');
     const tab = await chat.open(browser, app, id);
     await until('the answer is shown', () =>
@@ -35,6 +37,9 @@ export const shows = (tab, state, reason) =>
   expect
     .poll(async () => [await tab.state(), await tab.reason()], { timeout: 45_000 })
     .toEqual([state, reason]);
+
+/** The call that hangs is stuck after 3 s, whatever limit it declares. */
+export const impatient = ({ hungCall: [tool] }) => ({ tools: { [tool]: { slowS: 2, stuckS: 3 } } });
 
 const asked = (app, words) => app.model.prompts.filter((text) => text.includes(words));
 
@@ -136,7 +141,7 @@ export function describeSetbacks(title, name, { options, lacks = [] } = {}) {
     });
 
     play('overnight', 'overnight, a hang is got past, and the popup says how', async () => {
-      const site = { slowS: 2, stuckS: 3, autoStopS: 1, carryOn: true };
+      const site = { ...impatient(chat), autoStopS: 1, carryOn: true };
       const { tab } = await begin(site, 'Sync', { calls: [chat.hungCall] });
       await tab.reaches('stuck');
       await until('the model is asked again', () => app.model.prompts.length > 2);

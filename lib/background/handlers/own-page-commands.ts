@@ -1,13 +1,18 @@
-import type { Runtime } from 'webextension-polyfill';
+import browser, { type Runtime } from 'webextension-polyfill';
 import { refusedTrial, tryProfile } from '@/lib/backends/profile/background/trial';
 import { msg } from '@/lib/model/message';
+import { patternOf } from '@/lib/model/origins';
+import { timeout, unlessAborted } from '@/lib/model/time';
 import { keyOf } from '@/lib/model/views';
 import { logFailure } from '@/lib/platform/log';
 import { type Commands, type CompanionResponse, onMessage } from '@/lib/platform/messages';
 import { checkSource } from '@/lib/profiles/check';
+import { fillHeaders, readItems } from '@/lib/profiles/headers';
+import type { Profile } from '@/lib/profiles/schema';
 import { allows, isWatched } from '@/lib/storage/settings';
 import { isGranted } from '@/lib/storage/sites';
 import { thresholdsOn } from '@/lib/storage/thresholds';
+import { Credentials } from '../http/credentials';
 import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
 import { relay } from '../http/relay';
@@ -33,6 +38,25 @@ async function manageCompanion(
   }
 }
 
+/** From an open tab of the app, since a profile that isn't saved has no overlay to lend them. */
+async function borrowHeaders({ origin, headers }: Profile) {
+  if (!headers) return {};
+  for (const { id: tabId, url, incognito } of await browser.tabs.query({
+    url: patternOf(origin),
+  })) {
+    if (tabId === undefined || incognito || !url?.startsWith(`${origin}/`)) continue;
+    const injection = { target: { tabId }, func: readItems, args: [Object.values(headers)] };
+    // A frozen tab runs nothing.
+    const results = await unlessAborted(
+      browser.scripting.executeScript(injection),
+      timeout(2000),
+    ).catch(() => []);
+    const filled = fillHeaders(headers, (results[0]?.result ?? []) as (string | null)[]);
+    if (Object.keys(filled).length > 0) return filled;
+  }
+  return undefined;
+}
+
 /** Tries a profile, saved or not, by the routes that its watcher would take. */
 async function testProfile(
   { settings, watchers }: WatcherRegistry,
@@ -45,8 +69,11 @@ async function testProfile(
     return refusedTrial(msg('profile_test_not_enabled', origin));
   }
   const watcher = watchers.get(keyOf({ origin }));
+  const headers = await borrowHeaders(profile);
+  if (!headers) return refusedTrial(msg('profile_test_no_headers', origin));
+  const routes = { direct, relay: relay(() => watcher?.tabs.ids() ?? []) };
   return tryProfile(profile, session, {
-    http: new HttpClient(origin, { direct, relay: relay(() => watcher?.tabs.ids() ?? []) }),
+    http: new HttpClient(origin, routes, undefined, new Credentials(headers)),
     thresholdsFor: thresholdsOn(settings, origin),
     watched: (id) => watcher?.store.view(id),
   });

@@ -82,7 +82,7 @@ describe('a wait', () => {
     await pressNativeStop(tab);
     await says(tab, 'Only the wait was cancelled');
     await tab.press('Tell me when it ends');
-    await says(tab, 'costs no tokens');
+    await says(tab, "You'll be told when it ends");
     flow.endTask('finished', 'Port 443 is open.');
     await says(tab, /you were watching has ended\.\s.*finished. Port 443 is open./s);
     expect(pentagi.world.commands).toEqual(['stop assistant 1']);

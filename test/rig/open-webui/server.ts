@@ -41,6 +41,7 @@ export async function launch(model) {
     DATA_DIR: home,
     PATH: process.env.PATH,
     USE_SLIM_DOCKER: 'true',
+    ENABLE_TOOL_PERMISSIONS: 'true',
     OFFLINE_MODE: 'true',
     WEBUI_SECRET_KEY: randomUUID(),
     OPENAI_API_BASE_URL: model.baseUrl,
@@ -65,7 +66,7 @@ export async function launch(model) {
   const content = await readFile(new URL('tools.py', import.meta.url), 'utf8');
   await api('/v1/tools/create', { id: 'faults', name: 'Faults', content, meta: {} });
   await api('/v1/users/user/settings/update', { ui: { showChangelog: false, tools: ['faults'] } });
-  return { ...server, home, origin, port, token, account };
+  return { ...server, home, origin, port, token };
 }
 
 /** What a test does with an Open WebUI that runs. */
@@ -109,7 +110,9 @@ export function drive(server, model) {
 
   async function runWith(more, prompt, ...turns) {
     model.script(prompt, ...turns);
-    return send(undefined, prompt, more);
+    const id = await send(undefined, prompt, more);
+    await api(`/v1/chats/${id}`, { chat: { title: prompt } });
+    return id;
   }
 
   return {
@@ -125,6 +128,7 @@ export function drive(server, model) {
     stop,
     isRunning,
     runWith,
+    isInCall: async (id) => (await reply(id)).output?.some((it) => it.status === 'completed'),
     run: (prompt, ...turns) => runWith({}, prompt, ...turns),
     url: (id, at = origin) => `${at}/c/${id}`,
 

@@ -1,12 +1,16 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { onPath } from '../../setup/programs.js';
+import { isRoot, onPath } from '../../setup/programs.js';
 import { Missing, pythonApp, run } from '../python.ts';
 
 const [canvasVersion, serverVersion] = ['1.20.0', '1.49.1'];
 
 /** The agent server, and beside it Canvas with only what its static server needs. */
 export async function install() {
+  if (!onPath('tmux') && isRoot && onPath('apt-get')) {
+    await run('apt-get', ['update', '-qq']);
+    await run('apt-get', ['install', '-y', '-qq', 'tmux']);
+  }
   if (!onPath('tmux'))
     throw new Missing('OpenHands needs tmux (on Debian: sudo apt install tmux).');
   const folder = await pythonApp(`openhands-${canvasVersion}`, async (pip, folder) => {

@@ -98,6 +98,7 @@ export function drive(server, model) {
   const path = (id) => `/conversations/${id}`;
   const status = async (id) => (await api(path(id))).execution_status;
   const messageOf = (text) => ({ role: 'user', content: [{ type: 'text', text }], run: true });
+  const events = async (id) => (await api(`${path(id)}/events/search?limit=100`)).items;
   const interrupt = (id) => api(`${path(id)}/interrupt`, {});
 
   /** Starts a conversation whose model plays `turns`, and waits until it has reached the first. */
@@ -127,9 +128,11 @@ export function drive(server, model) {
     status,
     interrupt,
     runWith,
+    isInCall: async (id) =>
+      (await events(id)).findLast((it) => it.tool_call_id)?.kind === 'ActionEvent',
     run: (prompt, ...turns) => runWith({}, prompt, ...turns),
     send: (id, text) => api(`${path(id)}/events`, messageOf(text)),
-    events: async (id) => (await api(`${path(id)}/events/search?limit=100`)).items,
+    events,
     isRunning: async (id) => (await status(id)) === 'running',
     url: (id, at = origin) => `${at}${path(id)}`,
 

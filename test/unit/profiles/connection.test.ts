@@ -339,3 +339,54 @@ test('Test shows the response even when it is misread, and takes no foreign addr
   expect(foreign.failure.text.key).toBe('profile_test_no_session');
   expect(app.sent).toEqual(['GET /api/sessions/s']);
 });
+
+describe('version 2', () => {
+  test.each([
+    [['task'], 'running'],
+    [[], 'idle'],
+  ])('the list %j is %s', async (status, phase) => {
+    const changes = { version: 2, states: { notEmpty: 'running' } };
+    expect((await actorFor({ status }, changes)).phase).toBe(phase);
+  });
+
+  test.each([
+    [true, { text: 'Which?' }],
+    [false, undefined],
+  ])('with always: %s, a question at rest is %j', async (always, question) => {
+    const changes = { version: 2, 'status.1': { path: '/q', always, read: { question: '$.q' } } };
+    const actor = await actorFor({ status: 'idle', q: 'Which?' }, changes);
+    expect([actor.phase, actor.question]).toEqual(['idle', question]);
+  });
+
+  const listing = (all) =>
+    connect({ version: 2, list: { path: '/all', ids: '$.running' } }, (path) =>
+      path === '/all' ? all : { status: 'busy' },
+    ).connection;
+
+  test.each([[['a', 7]], [{ a: {}, 7: {} }]])('the sessions in %j need no tab', async (running) => {
+    const sessions = await listing({ running }).poll(['shown']);
+    expect(sessions.map(({ id }) => id).sort()).toEqual(['7', 'a', 'shown']);
+  });
+
+  test('a list that fails takes no session with it, and is never "nothing runs"', async () => {
+    const failing = () => listing(new Response('', { status: 500 }));
+    expect(await failing().poll(['s'])).toMatchObject([{ actors: [{ phase: 'running' }] }]);
+    await expect(failing().poll([])).rejects.toMatchObject({ failure: { status: 500 } });
+  });
+
+  test("the app's own stop is seen by its request, whatever the body", async () => {
+    const changes = { version: 2, appStop: { path: '/ui/{{id}}/halt' } };
+    const { connection } = connect(changes, () => ({ status: 'busy' }));
+    await connection.poll(['s']);
+    const sent = (path) => ({
+      method: 'POST',
+      url: new URL(path, 'https://agents.example.com:8443'),
+      json: { at: 1 },
+      hasBody: true,
+      finished: Promise.resolve(),
+    });
+    expect(connection.stopRequests.paths).toContain('/ui/*/halt*');
+    expect(connection.stopRequests.match(sent('/ui/s/halt'))).toEqual({ sessionId: 's' });
+    expect(connection.stopRequests.match(sent('/ui/other/halt'))).toBeUndefined();
+  });
+});

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
 import { checkSource } from '@/lib/profiles/check';
@@ -15,10 +15,10 @@ test('the published schema is that of the validator (`vitest -u` rewrites it)', 
   await expect(schema).toMatchFileSnapshot('../../../public/profile.schema.json');
 });
 
-test.each(['docs/examples/opencode.profile.json', 'components/options/profiles/starter.json'])(
-  '%s has no mistake',
-  (path) => expect(adviceOn(readFileSync(path, 'utf8'))).toBeUndefined(),
-);
+test.each([
+  ...readdirSync('docs/examples').map((name) => `docs/examples/${name}`),
+  'components/options/profiles/starter.json',
+])('%s has no mistake', (path) => expect(adviceOn(readFileSync(path, 'utf8'))).toBeUndefined());
 
 test('a profile of the first release loads', () => {
   expect(checkSource(released).profile).toMatchObject({
@@ -34,8 +34,18 @@ test('an origin may end in a slash, and a name is made one clean line', () => {
 });
 
 test.each([
-  [{ version: 2, future: true }, /^version is 2.*Update Unstick/],
-  [{ version: '1' }, /^version must be the number 1/],
+  [{ version: 3, future: true }, /^version is 3.*Update Unstick/],
+  [{ version: '1' }, /^version must be the number 2/],
+  [{ list: { path: '/all', ids: '$[*]' } }, /^list is new in format 2/],
+  [{ 'status.0.always': true }, /^status\[0\]\.always is new in format 2/],
+  [{ version: 2, list: { path: '/{{id}}', ids: '$' } }, /^list\.path .*can't have a placeholder/],
+  [{ version: 2, list: { path: '//a.example', ids: '$' } }, /^list\.path must be a path/],
+  [{ version: 2, appStop: { path: 'stop' } }, /^appStop\.path must be a path/],
+  [{ version: 2, headers: { Cookie: { from: 'cookie', key: 'a' } } }, /^headers\.Cookie is not/],
+  [{ version: 2, headers: { A: { from: 'disk', key: 'a' } } }, /^headers\.A\.from must be one/],
+  [{ version: 2, headers: { A: 'Bearer secret' } }, /^headers\.A must be an object/],
+  [{ version: 2, headers: { A: { from: 'cookie', key: 'a', pick: 'x' } } }, /pick is not a JSONP/],
+  [{ 'states.running': undefined }, /^states\.running is missing/],
   [{ name: undefined }, /^name is missing/],
   [{ name: ' ' }, /^name must be text/],
   [{ script: 'alert(1)' }, /^script is not a field.*stopButton/],

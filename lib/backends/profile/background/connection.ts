@@ -9,11 +9,13 @@ import { pathOfSession } from '@/lib/profiles/session-url';
 import type { FilledRequest } from '@/lib/profiles/trial';
 import { stopPlan } from './plan';
 import { snapshotOf } from './snapshot';
-import { isRunning, readStatus, type Source, sendStatus } from './status';
+import { isRunning, readList, readStatus, type Source, sendStatus } from './status';
 import { graceMsOf, isStopRequest, stopPathsOf } from './stop-requests';
 
 /** A session that hangs holds up few others, and connections are left for a stop. */
 const sessionsAtOnce = 3;
+/** In case the list has idle sessions too: each costs requests at every poll. */
+const mostListed = 30;
 
 /** What the last good reading of a session left. */
 interface Memory {
@@ -28,7 +30,7 @@ const isServerFailure = ({ cause, status = 0 }: Failure) =>
   ['unreachable', 'no-answer', 'needs-tab', 'signed-out', 'redirected'].includes(cause) ||
   [502, 503, 504].includes(status);
 
-/** A profile can't list sessions: it reads those that a tab shows, each to the end of its run. */
+/** Reads the sessions that a tab shows or that the profile lists, each to the end of its run. */
 export class ProfileConnection implements Connection {
   readonly appName: string;
   readonly stopRequests: StopRequests;
@@ -59,10 +61,17 @@ export class ProfileConnection implements Connection {
   }
 
   async poll(wanted: string[]) {
-    for (const id of this.memory.keys()) if (!wanted.includes(id)) this.memory.delete(id);
     const send = this.sendOnce();
+    const listed = await readList(this.profile, send).catch((error) => {
+      // With nothing else to read, silence would pass for "nothing runs".
+      if (wanted.length === 0) throw new ServerError(explain(error, 'list'));
+      logFailure('list', error);
+      return [];
+    });
+    const ids = [...new Set([...wanted, ...listed.slice(0, mostListed)])];
+    for (const id of this.memory.keys()) if (!ids.includes(id)) this.memory.delete(id);
     const sessions: Session[] = [];
-    const queue = wanted.entries();
+    const queue = ids.entries();
     const readNext = async () => {
       for (const [index, id] of queue) {
         sessions[index] = await this.session(id, send).catch((error) => this.unreadable(id, error));

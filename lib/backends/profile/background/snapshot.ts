@@ -50,7 +50,10 @@ function callOf(reading: Reading, { localTime, lastCall }: SnapshotContext): Cal
 function actorOf(id: string, reading: Reading, context: SnapshotContext): Actor {
   const { meaning, values } = reading;
   const runId = values.run?.toString();
-  if (!isRunning(meaning)) return { ...idleActor(id, meaning), runId };
+  if (!isRunning(meaning)) {
+    const text = reading.asksAtRest && textOf(reading, 'question');
+    return { ...idleActor(id, meaning), runId, question: text ? { text } : undefined };
+  }
   const call = callOf(reading, context);
   const asked = textOf(reading, 'question') ?? (meaning === 'needsYou' && msg('profile_asking'));
   return {

@@ -26,6 +26,8 @@ export interface Reading {
   meaning: Meaning;
   /** All that each fact's JSONPath matched. */
   found: Partial<Record<Fact, unknown[]>>;
+  /** Its question was read by a request that is sent `always`. */
+  asksAtRest?: boolean;
   values: Values;
   /** In the order of the requests. */
   responses: unknown[];
@@ -43,6 +45,7 @@ export interface Source {
 export const isRunning = (meaning: Meaning) => meaning === 'running' || meaning === 'needsYou';
 
 function meaningOf({ states }: Profile, field: string, state: unknown, id: string) {
+  if (states.notEmpty && Array.isArray(state)) return state.length > 0 ? 'running' : 'idle';
   const meaning = meanings.find((name) =>
     states[name]?.some((value) => (value === '{{id}}' ? `${state}` === id : value === state)),
   );
@@ -60,7 +63,10 @@ export async function readStatus(profile: Profile, id: string, source: Source): 
   let meaning: Meaning | undefined;
 
   for (const [index, request] of profile.status.entries()) {
-    if (meaning && !isRunning(meaning)) break;
+    if (meaning && !isRunning(meaning) && !request.always) {
+      responses.push(undefined);
+      continue;
+    }
     const known = request.once ? source.earlier?.[index] : undefined;
     const onError = readsOnlyTitle(request) ? source.onDetailError : undefined;
     const response = known ?? (await source.send(fillRequest(request, values)).catch(onError));
@@ -81,6 +87,7 @@ export async function readStatus(profile: Profile, id: string, source: Source): 
       keep(name, look(`keep.${name}`, path));
     }
     keep('run', found.run ?? []);
+    if (read.question) reading.asksAtRest = request.always;
     if (!read.state) continue;
 
     const field = `status[${index}].read.state`;
@@ -90,6 +97,16 @@ export async function readStatus(profile: Profile, id: string, source: Source): 
   }
   if (meaning) return { ...reading, meaning };
   throw profileError(msg('profile_trouble_no_state', `status[${responses.length - 1}].read.state`));
+}
+
+/** The ids of the sessions that run, by the profile's `list`. */
+export async function readList({ list }: Profile, send: Source['send']) {
+  if (!list) return [];
+  const matches = find(await send(fillRequest(list, {})), list.ids, {}).flat();
+  return matches
+    .flatMap((match) => (match instanceof Object ? Object.keys(match) : [match]))
+    .filter((id) => typeof id === 'string' || typeof id === 'number')
+    .map(String);
 }
 
 /** It only reads, whatever its method. The profile says what to expect, so any JSON passes here. */

@@ -11,8 +11,10 @@ const leastWaitS = 3;
 
 type Sent = Pick<PageRequest, 'method' | 'url' | 'json' | 'hasBody'>;
 
-export const stopPathsOf = ({ stop, origin }: Profile) =>
-  stop.map(({ path }) => `${new URL(withWildcards(path), origin).pathname}*`.replace(/\*+/g, '*'));
+export const stopPathsOf = ({ stop, appStop, origin }: Profile) =>
+  [...stop, ...(appStop ? [appStop] : [])].map(({ path }) =>
+    `${new URL(withWildcards(path), origin).pathname}*`.replace(/\*+/g, '*'),
+  );
 
 /** A second more, since a stop may take all of its `waitS`. */
 export const graceMsOf = ({ stop }: Profile) =>
@@ -52,10 +54,13 @@ const fits = (sent: Sent, stop: Sent) =>
   [...stop.url.searchParams].every(([name, value]) => sent.url.searchParams.get(name) === value) &&
   bodyOf(sent) === bodyOf(stop);
 
-/** Whether `sent` is what Force stop would send for the run that `values` were read from. */
+/** Whether `sent` is the app's stop, or what Force stop would send, for the run that `values` were read from. */
 export function isStopRequest(profile: Profile, values: Values, sent: Sent) {
   const statuses = asSent(profile, profile.status, values);
-  return asSent(profile, profile.stop, values).some(
+  const own = asSent(profile, profile.appStop ? [profile.appStop] : [], values).map((stop) =>
+    stop.hasBody ? stop : { ...stop, json: sent.json, hasBody: sent.hasBody },
+  );
+  return [...asSent(profile, profile.stop, values), ...own].some(
     (stop) => fits(sent, stop) && !statuses.some((status) => fits(status, stop)),
   );
 }

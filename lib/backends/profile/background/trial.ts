@@ -9,9 +9,9 @@ import type { ActorView, SessionView } from '@/lib/model/views';
 import { explain } from '@/lib/profiles/errors';
 import type { Profile } from '@/lib/profiles/schema';
 import { addressIn, sessionIdIn } from '@/lib/profiles/session-url';
-import type { Exchange, Trial } from '@/lib/profiles/trial';
+import type { Exchange, FilledRequest, Trial } from '@/lib/profiles/trial';
 import { snapshotOf } from './snapshot';
-import { readStatus, sendStatus } from './status';
+import { readList, readStatus, sendStatus } from './status';
 
 /** The general wording of these promises another try, which a Test doesn't make. */
 const failureKeys: Partial<Record<Cause, Message['key']>> = {
@@ -72,20 +72,28 @@ export async function tryProfile(profile: Profile, entry: string, deps: TrialDep
   }
   if (profile.login === 'basic') http.expectBasicLogin();
   const exchanges: Exchange[] = [];
+  async function send(request: FilledRequest) {
+    const exchange: Exchange = { request, found: [] };
+    exchanges.push(exchange);
+    const response = await sendStatus(http, request);
+    exchange.response = clip(JSON.stringify(response, null, 2) ?? '', 20_000);
+    return response;
+  }
+  let isListing = false;
   try {
     const reading = await readStatus(profile, sessionId, {
-      async send(request) {
-        const exchange: Exchange = { request, found: [] };
-        exchanges.push(exchange);
-        const response = await sendStatus(http, request);
-        exchange.response = clip(JSON.stringify(response, null, 2) ?? '', 20_000);
-        return response;
-      },
+      send,
       onFound(field, matches) {
         const value = matches.length > 0 ? clip(JSON.stringify(matches.at(-1)), 120) : undefined;
         exchanges.at(-1)?.found.push({ field, value, count: matches.length });
       },
     });
+    if (profile.list) {
+      isListing = true;
+      const ids = await readList(profile, send);
+      const value = ids.length > 0 ? clip(ids.join(', '), 120) : undefined;
+      exchanges.at(-1)?.found.push({ field: 'list.ids', value, count: ids.length });
+    }
     const localTime = (time: number) => http.localTime(time);
     const { actors } = sanitize(snapshotOf(profile, sessionId, reading, { localTime }));
     return { sessionId, exchanges, actor: judge(actors[0], deps) };
@@ -94,7 +102,7 @@ export async function tryProfile(profile: Profile, entry: string, deps: TrialDep
     if (failed && error instanceof ServerError && error.body) {
       failed.response = clip(error.body, 2000);
     }
-    const failure = explain(error, `status[${exchanges.length - 1}]`);
+    const failure = explain(error, isListing ? 'list' : `status[${exchanges.length - 1}]`);
     const key = failureKeys[failure.cause];
     return { sessionId, exchanges, failure: key ? { ...failure, text: msg(key) } : failure };
   }

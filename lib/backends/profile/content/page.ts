@@ -1,5 +1,6 @@
 import type { CreatePage } from '@/lib/content/backend';
 import { sendWithRetry } from '@/lib/platform/commands';
+import { fillHeaders, readItems } from '@/lib/profiles/headers';
 import type { Profile } from '@/lib/profiles/schema';
 import { addressIn, sessionIdIn } from '@/lib/profiles/session-url';
 import { ownProfile } from '../meta';
@@ -28,7 +29,7 @@ function guessComposer() {
 
 export const createPage: CreatePage = async (signal) => {
   const profile: Partial<Profile> = JSON.parse((await ownProfile()) ?? '{}');
-  const { sessionUrl = '', stopButton, composer } = profile;
+  const { sessionUrl = '', stopButton, composer, headers } = profile;
   const sessionId = () => sessionIdIn(sessionUrl, addressIn(location));
   const noticeStop = ({ isTrusted, target }: Event) => {
     const id = sessionId();
@@ -39,6 +40,7 @@ export const createPage: CreatePage = async (signal) => {
   addEventListener('click', noticeStop, { capture: true, signal });
   return {
     sessionId,
+    credentials: headers && (() => fillHeaders(headers, readItems(Object.values(headers)))),
     isBusy: () => findLive(stopButton).length > 0,
     composer: () => (composer ? findVisible(composer)[0] : guessComposer()) ?? null,
   };

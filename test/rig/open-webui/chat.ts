@@ -1,0 +1,28 @@
+import { richComposer } from '../rich-composer.ts';
+import { until } from '../until.ts';
+
+const options = ['Berlin', 'Lyon'].map((label) => ({ label, description: `The one in ${label}` }));
+
+export default {
+  ...richComposer('#chat-input'),
+  shell: (command) => ['shell', { command }],
+  hungCall: ['sync_inventory', { warehouse: 'north' }],
+  question: [
+    'ask_user',
+    { questions: [{ id: 'where', header: 'Warehouse', question: 'Which warehouse?', options }] },
+  ],
+  stopButton: '#message-input-container button[aria-label="Stop"]',
+
+  /** With what the page's own form would have stored. The server limits how often one signs in. */
+  async open(browser, app, id) {
+    const tab = await browser.open('about:blank');
+    const cookie = { name: 'token', value: app.token, domain: '127.0.0.1', httpOnly: true };
+    await browser.driver.setCookie({ ...cookie, path: '/', sameSite: 'Lax' });
+    await tab.page.evaluateOnNewDocument((token) => {
+      if (!localStorage.sidebar) Object.assign(localStorage, { token, sidebar: true });
+    }, app.token);
+    await tab.go(app.url(id));
+    await until('the chat is shown', () => tab.page.$('#chat-input'), { timeoutMs: 60_000 });
+    return tab;
+  },
+};
