@@ -5,7 +5,7 @@ export default defineConfig({
   manifestVersion: 3,
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
-  zip: { excludeSources: ['test/**', 'screenshots/**', 'docs/**/*.png'] },
+  zip: { excludeSources: ['test/**', 'screenshots/**', 'docs/images/**'] },
   manifest: ({ browser }) => ({
     name: 'Unstick',
     description: '__MSG_description__',

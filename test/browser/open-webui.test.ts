@@ -1,16 +1,11 @@
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { serve } from '../rig/loopback.ts';
-import { impatient, shows, useChat } from '../rig/setbacks.ts';
+import { answers, impatient, says, shows, useChat } from '../rig/setbacks.ts';
 import { until } from '../rig/until.ts';
 
 const { app, browser, chat, begin, run } = useChat('open-webui');
 const hang = { calls: [chat.hungCall] };
-const says = (tab, words) => expect.poll(() => tab.text()).toMatch(words);
-const answers = (tab, prompt) =>
-  until('the page shows the answer', () =>
-    tab.page.evaluate((text) => document.body.innerText.includes(text), `Answered: ${prompt}`),
-  );
 
 test('a hung tool is named and badged, and Force stop keeps the draft', async () => {
   const { id, tab } = await begin(impatient(chat), 'Sync', hang);

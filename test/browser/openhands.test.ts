@@ -1,37 +1,12 @@
-import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { impatient, shows, useChat } from '../rig/setbacks.ts';
+import { canBeRead, reloadUntilExhausted } from '../rig/openhands/exhaust.ts';
+import { answers, impatient, says, shows, useChat } from '../rig/setbacks.ts';
 import { until } from '../rig/until.ts';
 import { appsNode } from '../setup/apps-node.js';
 
 const { app, browser, chat, begin, run } = useChat('openhands');
 const hang = { calls: [chat.hungCall] };
-const says = (tab, words) => expect.poll(() => tab.text()).toMatch(words);
-const answers = (tab, prompt) =>
-  until('the page shows the answer', () =>
-    tab.page.evaluate((text) => document.body.innerText.includes(text), `Answered: ${prompt}`),
-  );
-
-const canBeRead = () =>
-  app
-    .route(
-      { url: `${app.origin}/api/conversations/search?status=running` },
-      AbortSignal.timeout(2000),
-    )
-    .then(
-      () => true,
-      () => false,
-    );
-
-/** Python's pool has four threads more than there are cores, and at most 32. */
-async function reloadUntilExhausted(tab) {
-  for (let left = 2 * Math.min(32, availableParallelism() + 4); await canBeRead(); left--) {
-    expect(left).toBeGreaterThan(0);
-    await tab.page.reload();
-    await tab.page.waitForNetworkIdle({ idleTime: 1000, timeout: 6000 }).catch(() => {});
-  }
-}
 
 test('a hung command is named with its limit and badged, and Force stop keeps the draft', async () => {
   const { id, tab } = await begin(impatient(chat), 'Sync', hang);
@@ -49,8 +24,7 @@ test('a hung command is named with its limit and badged, and Force stop keeps th
 test('reloads that use up its threads are stuck, and Force stop frees the server', async () => {
   const { id, tab } = await begin({ autoStopS: 1 }, 'Sync', hang);
   await says(tab, 'terminal');
-  await reloadUntilExhausted(tab);
-  await tab.page.reload();
+  await reloadUntilExhausted(app, tab);
   await shows(tab, 'stuck', 'blocking');
   expect([await tab.page.$(chat.stopButton), await tab.text()]).toEqual([
     null,
@@ -58,7 +32,7 @@ test('reloads that use up its threads are stuck, and Force stop frees the server
   ]);
   await tab.press('Force stop');
   await says(tab, 'Stopped');
-  expect([await canBeRead(), await app.status(id)]).toEqual([true, 'paused']);
+  expect([await canBeRead(app), await app.status(id)]).toEqual([true, 'paused']);
 });
 
 test("the app's own Stop, which works, raises no alarm", async () => {

@@ -38,6 +38,13 @@ export const shows = (tab, state, reason) =>
     .poll(async () => [await tab.state(), await tab.reason()], { timeout: 45_000 })
     .toEqual([state, reason]);
 
+export const says = (tab, words) => expect.poll(() => tab.text()).toMatch(words);
+
+export const answers = (tab, prompt) =>
+  until(`the page answers "${prompt}"`, () =>
+    tab.page.evaluate((text) => document.body.innerText.includes(text), `Answered: ${prompt}`),
+  );
+
 /** The call that hangs is stuck after 3 s, whatever limit it declares. */
 export const impatient = ({ hungCall: [tool] }) => ({ tools: { [tool]: { slowS: 2, stuckS: 3 } } });
 

@@ -362,7 +362,9 @@ export class SessionStore {
       if (incident && automatic && request.action === 'skip') incident.wasSkipTried = true;
       else if (incident && (!automatic || receipt.steps.length > 0)) incident.wasActedOn = true;
       const isContinue = request.action === 'continue' && resumable?.id === request.offerId;
-      if (isContinue && mayHaveBeenSent(receipt)) this.closeEnd(request.sessionId, record);
+      const isRepaired = request.action === 'repair' && outcome === 'settled';
+      const isDealtWith = isRepaired || (isContinue && mayHaveBeenSent(receipt));
+      if (isDealtWith) this.closeEnd(request.sessionId, record);
       else if (resumable && (isContinue || outcome !== 'settled')) spare(resumable);
       record.journal = undefined;
     });

@@ -50,7 +50,8 @@ test('the password outlives the tab and the worker, and is never stored or sent 
   await expect.poll(() => stored('local')).toContain('settled');
   expect(await stored('local')).not.toMatch(new RegExp(`${token()}|${app.password}`));
   expect(new Set(heard)).toEqual(new Set(['']));
-  await expect.poll(() => stored('session')).not.toContain(token());
+  // After a stop, the session is watched for 30 s in case it starts again.
+  await expect.poll(() => stored('session'), { timeout: 60_000 }).not.toContain(token());
 });
 
 test('it is dropped when the page signs out', async () => {

@@ -66,8 +66,7 @@ test('a button stays under the pointer while the rows above it end, or gain a no
 
 test('by keyboard, the row keeps its place and the focus', async () => {
   const { popup, ids } = await popupWith('One', 'Two');
-  await popup.page.keyboard.press('Tab');
-  await popup.page.keyboard.press('Tab');
+  for (const _ of ['Options', 'the bell', 'Force stop']) await popup.page.keyboard.press('Tab');
   expect(await focusedRow(popup)).toBe(ids[0]);
   await popup.page.keyboard.press('Enter');
   await expect.poll(() => stateOf(popup, ids[0])).toBe('idle');

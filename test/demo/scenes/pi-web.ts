@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import {
   composerIsFree,
   hungScript,
@@ -58,6 +59,28 @@ export default async function piWebScene() {
     await pageShows(tab, 'Answered: Are you back?');
   }
 
+  /** The pauses are for the viewer. */
+  async function film(browser, path) {
+    const before = (page) => page.setViewport({ width: 1000, height: 560 });
+    const tab = await browser.open(pi.url(id), { before });
+    await tab.reaches('working');
+    await pageShows(tab, hang.text);
+    const recording = await tab.page.screencast({ path, format: 'gif', fps: 6, colors: 96 });
+    await delay(2000);
+    await pressNativeStop(tab);
+    await tab.reaches('stuck');
+    for (const name of ['Force stop', 'Install and stop']) {
+      await delay(2500);
+      await tab.press(name);
+    }
+    await composerIsFree(tab);
+    await delay(2500);
+    await send(tab, 'Are you back?');
+    await pageShows(tab, 'Answered: Are you back?');
+    await delay(2000);
+    await recording.stop();
+  }
+
   return {
     intro: [
       `The real pi-web is at ${pi.origin}, with a scripted model and a home folder of its own.`,
@@ -65,6 +88,7 @@ export default async function piWebScene() {
     ].join('\n'),
     show: (browser) => browser.open(pi.url(id)),
     play,
+    film,
     close: pi.close,
   };
 }

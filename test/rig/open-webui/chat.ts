@@ -11,6 +11,8 @@ export default {
     'ask_user',
     { questions: [{ id: 'where', header: 'Warehouse', question: 'Which warehouse?', options }] },
   ],
+  setTheme: ({ page }, theme) =>
+    page.evaluate((it) => document.documentElement.setAttribute('class', it), theme),
   stopButton: '#message-input-container button[aria-label="Stop"]',
 
   /** With what the page's own form would have stored. The server limits how often one signs in. */

@@ -6,6 +6,8 @@ export default {
   ...richComposer('[data-testid="chat-input"]'),
   shell,
   hungCall: shell('sleep 3600'),
+  themes: ['dark'],
+  setTheme() {},
   stopButton: '[data-testid="interactive-chat-box"] [data-testid="stop-button"]',
   /** Its page asks outside hosts for fonts and its newest version. */
   browserOptions: { isSealed: true },

@@ -1,0 +1,23 @@
+import chat from './chat.ts';
+
+const run = (command) => ({ calls: [chat.shell(command)] });
+
+/** By title, the arguments of `runWith`. */
+export default {
+  Answered: [{}, run('true')],
+  Hangs: [{}, run('true'), { calls: [chat.hungCall] }],
+  'Two in turn': [{}, { calls: [chat.shell('true', 10), chat.hungCall] }],
+  Prints: [{}, { calls: [['terminal', { command: 'while sleep 1; do date; done' }]] }],
+  Asks: [{ confirmation_policy: { kind: 'AlwaysConfirm' } }, run('rm -r build')],
+  Refused: [{}, run('true'), { status: 400, message: 'Your credit balance is too low' }],
+  'Call as text': [{}, { text: '<tool_call>{"name": "terminal"}</tool_call>' }],
+  Loops: [{}, { cycle: [run('true')] }],
+};
+
+export const readsOf = (id) => [
+  `/conversations/${id}`,
+  `/conversations/${id}/events/search?sort_order=TIMESTAMP_DESC&limit=40`,
+];
+export const lists = ['running', 'waiting_for_confirmation'].map(
+  (status) => `/conversations/search?status=${status}`,
+);
