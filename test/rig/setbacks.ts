@@ -25,6 +25,8 @@ export function useChat(name, options) {
     );
     await tab.reaches('idle');
     app.model.script(prompt, ...turns);
+    // Open WebUI leaves a stopped reply out, so the prompt before it would be played again.
+    for (const next of ['Are you back?', 'This call hung']) app.model.script(next);
     await chat.send(tab, prompt);
     await until('the model is asked', () => app.model.prompts.some((it) => it.includes(prompt)));
     return { id, tab };

@@ -23,8 +23,7 @@ const tailOf = ({ responses, ids }, title) =>
 
 test.each([
   ['Answered', { phase: 'idle', earlyEnd: undefined }],
-  ['Hangs', { phase: 'running', calls: [{ tool: 'terminal', timeoutMs: 3_600_000 }] }],
-  ['Two in turn', { calls: [{ timeoutMs: 3_610_000 }, { timeoutMs: 3_610_000 }] }],
+  ['Hangs', { phase: 'running', calls: Array(2).fill({ tool: 'terminal', timeoutMs: 3_610_000 }) }],
   ['Asks', { question: { text: { args: ['rm -r build'] } } }],
   [
     'Refused',
@@ -49,7 +48,7 @@ test('a command with no limit is printing for as long as it is open', async () =
 test('a poll finds what runs and what asks, and opens no socket during a call', async () => {
   const { connection, sockets } = await start();
   const titles = (await connection.poll([], [])).map(({ title }) => title);
-  expect([titles.sort(), sockets]).toEqual([['Asks', 'Hangs', 'Prints', 'Two in turn'], []]);
+  expect([titles.sort(), sockets]).toEqual([['Asks', 'Hangs', 'Prints'], []]);
 });
 
 test("a model's silence counts only once its socket has answered, and it gets no second", async () => {
@@ -79,7 +78,7 @@ test('with its threads used up, a run in a call blocks it, and one read is left 
   await link.reconnect();
   link.fault = (path, signal) => (path === '/health' ? Response.json({}) : hang(signal));
   const [hung, other] = await pollThrough(link, ids);
-  expect(hung.actors[0]).toMatchObject({ isBlocking: true, calls: [{ tool: 'terminal' }] });
+  expect(hung.actors[0]).toMatchObject({ isBlocking: true, calls: { length: 2 } });
   expect(other.failure.text.key).toBe('openhands_exhausted');
 
   link.sent.length = 0;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, readFile, realpath } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort } from '../loopback.ts';
@@ -34,11 +34,12 @@ const requester = (origin, token) =>
 export async function launch(model) {
   const command = await install();
   const home = await realpath(await mkdtemp(join(tmpdir(), 'unstick-')));
+  await mkdir(join(home, 'data'));
   const port = await freePort();
   const origin = `http://127.0.0.1:${port}`;
   const env = {
     HOME: home,
-    DATA_DIR: home,
+    DATA_DIR: join(home, 'data'),
     PATH: process.env.PATH,
     USE_SLIM_DOCKER: 'true',
     ENABLE_TOOL_PERMISSIONS: 'true',

@@ -5,13 +5,13 @@ const run = (command) => ({ calls: [chat.shell(command)] });
 /** By title, the arguments of `runWith`. */
 export default {
   Answered: [{}, run('true')],
-  Hangs: [{}, run('true'), { calls: [chat.hungCall] }],
-  'Two in turn': [{}, { calls: [chat.shell('true', 10), chat.hungCall] }],
-  Prints: [{}, { calls: [['terminal', { command: 'while sleep 1; do date; done' }]] }],
   Asks: [{ confirmation_policy: { kind: 'AlwaysConfirm' } }, run('rm -r build')],
   Refused: [{}, run('true'), { status: 400, message: 'Your credit balance is too low' }],
   'Call as text': [{}, { text: '<tool_call>{"name": "terminal"}</tool_call>' }],
   Loops: [{}, { cycle: [run('true')] }],
+  // A call takes two of the server's threads, so a third would leave none on two cores.
+  Hangs: [{}, run('true'), { calls: [chat.shell('true', 10), chat.hungCall] }],
+  Prints: [{}, { calls: [['terminal', { command: 'while sleep 1; do date; done' }]] }],
 };
 
 export const readsOf = (id) => [

@@ -99,6 +99,7 @@ export function drive(server, model) {
   const status = async (id) => (await api(path(id))).execution_status;
   const messageOf = (text) => ({ role: 'user', content: [{ type: 'text', text }], run: true });
   const events = async (id) => (await api(`${path(id)}/events/search?limit=100`)).items;
+  const send = (id, text) => api(`${path(id)}/events`, messageOf(text));
   const interrupt = (id) => api(`${path(id)}/interrupt`, {});
 
   /** Starts a conversation whose model plays `turns`, and waits until it has reached the first. */
@@ -109,10 +110,11 @@ export function drive(server, model) {
       agent_settings: { llm, tools: [{ name: 'terminal' }], ...agent },
       workspace: { working_dir: project },
       autotitle: false,
-      initial_message: messageOf(prompt),
       ...settings,
     });
+    // First, since during a call it would wait for the conversation's lock.
     await api(path(id), { title: prompt }, 'PATCH');
+    await send(id, prompt);
     const wasAsked = () => model.prompts.slice(before).some((text) => text.includes(prompt));
     await until(`the model is asked "${prompt}"`, wasAsked, patient);
     return id;
@@ -131,7 +133,7 @@ export function drive(server, model) {
     isInCall: async (id) =>
       (await events(id)).findLast((it) => it.tool_call_id)?.kind === 'ActionEvent',
     run: (prompt, ...turns) => runWith({}, prompt, ...turns),
-    send: (id, text) => api(`${path(id)}/events`, messageOf(text)),
+    send,
     events,
     isRunning: async (id) => (await status(id)) === 'running',
     url: (id, at = origin) => `${at}${path(id)}`,

@@ -20,7 +20,7 @@ export async function replay(name, backend) {
       answer ?? Response.json(responses[path] ?? {}, { status: path in responses ? 200 : 404 })
     );
   }
-  const http = new HttpClient(origin, { direct, relay: direct });
+  const http = new HttpClient(origin, { direct });
   const host = {
     http,
     pollSoon() {},

@@ -16,6 +16,8 @@ import { isActive, Tracker } from './tracker';
 
 /** A poll that comes sooner than the regular one was asked for, so something has happened. */
 const earlyPollMs = 5 * second;
+/** A call takes two threads, so this many healthy ones can take them all. Then none is blamed. */
+const manyCalls = 3;
 
 // The page sends its prompts over its socket, where they can't be seen.
 const stopRequests: StopRequests = {
@@ -157,7 +159,8 @@ export class OpenHandsConnection implements Connection {
     const isSuspect = isShown && this.inCalls.length === 0 && (!tracker || isActive(tracker.info));
     const guess = isSuspect ? (tracker?.snapshot() ?? idleSession(id, pathOf(id))) : undefined;
     const session = this.inCalls.find((it) => it.id === id) ?? guess;
-    if (!session) return unreadableSession(id, pathOf(id), exhausted());
+    if (!session || this.inCalls.length >= manyCalls)
+      return unreadableSession(id, pathOf(id), exhausted());
     const [last] = session.actors;
     const actor: Actor = {
       ...last,

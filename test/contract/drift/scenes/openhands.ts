@@ -2,7 +2,7 @@ import { borrowApp } from '../../../rig/borrow.ts';
 import scenes from '../../../rig/openhands/scenes.ts';
 import { until } from '../../../rig/until.ts';
 
-const expected = { Answered: 'idle', Hangs: 'slow', Prints: 'working', Asks: 'needs-you' };
+const expected = { Answered: 'idle', Asks: 'needs-you', Hangs: 'slow', Prints: 'working' };
 
 export default async function arrange(own) {
   const app = own(await borrowApp('openhands'));
