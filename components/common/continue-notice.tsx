@@ -10,8 +10,14 @@ import { actorName, earlyEndText, joined } from './wording';
 /** By offer. An edit outlives a send that was refused, and a visit to another session. */
 const edits = signal<Record<string, string>>({});
 
+interface Props extends SessionProps {
+  about?: string;
+  /** False where the pill has one. */
+  hasDismiss?: boolean;
+}
+
 /** Why a run ended early, and the prompt that would get it going again. */
-export function ContinueNotice({ server, session, about }: SessionProps & { about?: string }) {
+export function ContinueNotice({ server, session, about, hasDismiss = true }: Props) {
   const { resumable, failedRun, journal, failure, hold, receipt } = session;
   const actor = findActor(session, (resumable ?? failedRun)?.actorId);
   const { earlyEnd } = actor?.diagnosis ?? {};
@@ -55,9 +61,11 @@ export function ContinueNotice({ server, session, about }: SessionProps & { abou
             {joined(t('action_continue'), name)}
           </Button>
         )}
-        <Button about={about} onPress={dismiss}>
-          {t('action_dismiss')}
-        </Button>
+        {hasDismiss && (
+          <Button about={about} onPress={dismiss}>
+            {t('action_dismiss')}
+          </Button>
+        )}
       </Buttons>
     </div>
   );

@@ -102,7 +102,7 @@ export const SessionNotes = ({ isOpen, isInPill, showsOffers, ...props }: Props)
     <LeftoversNotice {...props} />
     <RestartNotice {...props} />
     <RunEndNote {...props} />
-    <ContinueNotice {...props} />
+    <ContinueNotice {...props} hasDismiss={props.session.state !== 'interrupted'} />
     <AutoStopNotice {...props} />
     {showsOffers && !props.session.journal && <OfferWarnings {...props} />}
   </>

@@ -19,6 +19,11 @@ interface Props {
   host: HTMLElement;
 }
 
+function dismissInterruption({ server, session }: SessionProps) {
+  if (session.failedRun) void commandsFor(server, session).dismiss();
+  return dismiss(server, interruptionKey(session));
+}
+
 function Dock({
   state,
   host,
@@ -44,8 +49,8 @@ function Dock({
   const buttons = view
     ? [
         ...actorButtons({ ...view, page, offersSkip: !isOpen, onOpenCard: card.open }),
-        view.session.state === 'interrupted' && !wasDismissed && !session?.failedRun && (
-          <Button key="dismiss" onPress={() => dismiss(server, interruptionKey(view.session))}>
+        view.session.state === 'interrupted' && !wasDismissed && (
+          <Button key="dismiss" onPress={() => dismissInterruption(view)}>
             {t('action_dismiss')}
           </Button>
         ),

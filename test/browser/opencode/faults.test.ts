@@ -49,8 +49,10 @@ test('a directory that fails during a run is offline alone, and keeps its Force 
   const states = await good.recordStates();
   const id = await app.runIn(app.otherProject, 'Bad', { calls: [hungTool] });
   const bad = await open(id, 'working');
-  proxy.setFault(({ url }, response, forward) =>
-    url.endsWith(encodeURIComponent(app.otherProject)) ? response.writeHead(500).end() : forward(),
+  proxy.setFault(({ method, url }, response, forward) =>
+    method === 'GET' && url.endsWith(encodeURIComponent(app.otherProject))
+      ? response.writeHead(500).end()
+      : forward(),
   );
   await bad.reaches('offline');
   await bad.press('Force stop');

@@ -1,5 +1,7 @@
 import type { EarlyEnd } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
 import type { AssistantRow, FlowRecord, LocalTime } from './rows';
+import { reportWait } from './waits';
 
 // A run that dies leaves no error: it looks just like one that was stopped.
 
@@ -16,11 +18,16 @@ export function automationEnd(record: FlowRecord, local: LocalTime): EarlyEnd | 
 
 export function assistantEnd(
   { id, updatedAt }: AssistantRow,
-  { endLogs }: FlowRecord,
+  record: FlowRecord,
   local: LocalTime,
 ): EarlyEnd | undefined {
-  const log = endLogs?.find(({ assistant_id }) => assistant_id === id);
+  const log = record.endLogs?.find(({ assistant_id }) => assistant_id === id);
   // An input is logged a moment before its assistant runs.
   if (!log || lastWords.includes(log.type) || log.created_at > updatedAt) return undefined;
+  // Only a stop cancels a wait.
+  const wait = reportWait(record, local);
+  if (wait?.outcome === 'cancelled' && Math.abs(wait.endedAt - local(updatedAt)) < 2 * second) {
+    return undefined;
+  }
   return { kind: 'unknown', id: String(log.created_at), at: local(updatedAt) };
 }

@@ -179,7 +179,9 @@ export class PiWebConnection implements Connection {
   }
 
   /** A run's first snapshot dates its silence, so none is sent ahead of the first look. */
-  private lookedAt() {
+  private async lookedAt() {
+    const inCalls = this.runs.ids().filter((id) => this.runs.get(id)?.run.calls().length);
+    if (this.runs.feed.state) await this.index.lookUpNew(inCalls);
     const running = this.running().filter(({ id }) => this.runs.get(id)?.observedAt !== 0);
     const refused = [...this.idle.keys()].filter((id) => this.runs.feed.session(id)?.refusedAt);
     return [

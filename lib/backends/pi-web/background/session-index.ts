@@ -9,6 +9,7 @@ const costlyListGapMs = 15 * minute;
 const longList = 300;
 const lookupGapMs = 4 * second;
 const lookupsPerPoll = 10;
+const mostEarlyTries = 2;
 
 /** What the sidebar writes in a row's `title`. */
 const rowTitleOf = ({ id, name, firstMessage }: SessionInfo) =>
@@ -20,6 +21,7 @@ export class SessionIndex {
   private hasList = false;
   private version: unknown;
   private nextListAt = 0;
+  private earlyTries = new Map<string, number>();
   private readonly lookedUpAt = new Map<string, number>();
 
   constructor(private readonly client: Client) {}
@@ -37,6 +39,16 @@ export class SessionIndex {
       .filter((id) => !this.knownTitle(id) && Date.now() - triedAt(id) >= lookupGapMs)
       .sort((a, b) => triedAt(a) - triedAt(b));
     for (const id of untitled.slice(0, lookupsPerPoll)) if (!(await this.lookUp(id))) break;
+  }
+
+  /** A new session may ask or hang before the next poll, and its notification needs a title. */
+  async lookUpNew(ids: string[]) {
+    const tries = (id: string) => this.earlyTries.get(id) ?? 0;
+    this.earlyTries = new Map(ids.map((id) => [id, tries(id)]));
+    const id = ids.find((id) => !this.knownTitle(id) && tries(id) < mostEarlyTries);
+    if (id === undefined) return;
+    this.earlyTries.set(id, tries(id) + 1);
+    await this.lookUp(id);
   }
 
   title(id: string) {
