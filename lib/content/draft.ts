@@ -24,7 +24,9 @@ const normalize = (text: string) =>
 export const draftHas = (field: HTMLElement, text: string) =>
   normalize(textOf(field)).includes(normalize(text));
 
+/** Unless it is there, as when the app has restored a draft that got it just before a reload. */
 export function appendToDraft(field: HTMLElement, text: string) {
+  if (draftHas(field, text)) return;
   const isEmpty = textOf(field).trim() === '';
   const addition = isEmpty ? text : `\n\n${text}`;
   if (field instanceof HTMLTextAreaElement) {

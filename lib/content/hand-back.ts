@@ -35,8 +35,7 @@ export function handBack(state: PageState, lifetime: AbortSignal) {
     const field = state.page.sessionId() === sessionId && findDraftField(state.page);
     if (!field || refusing.has(field)) return false;
     const text = prompts.join('\n\n');
-    // The app may have restored a draft that got them just before a reload.
-    if (!draftHas(field, text)) appendToDraft(field, text);
+    appendToDraft(field, text);
     await delay(renderMs);
     const isPlaced = field.isConnected && draftHas(field, text);
     if (isPlaced) keepOverReload(sessionId, field);

@@ -1,5 +1,5 @@
 import { effect } from '@preact/signals';
-import { appendToDraft, draftHas, findDraftField, textOf } from './draft';
+import { appendToDraft, findDraftField, textOf } from './draft';
 import type { PageState } from './page-state';
 
 const keyOf = (sessionId: string) => `unstick draft ${sessionId}`;
@@ -43,7 +43,7 @@ export function keepDraft({ page, revision, sessionId }: PageState, signal: Abor
     const text = id !== undefined && sessionStorage.getItem(keyOf(id));
     const field = text && findDraftField(page);
     if (!field) return;
-    if (!draftHas(field, text)) appendToDraft(field, text);
+    appendToDraft(field, text);
     keepOverReload(id, field);
     sessionStorage.removeItem(keyOf(id));
   }

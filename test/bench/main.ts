@@ -5,12 +5,17 @@ import { footprint } from './footprint.ts';
 import { heap } from './heap.ts';
 import { loopCorpus } from './loop-corpus.ts';
 import { scale, streaming } from './main-thread.ts';
-import { forcedStop, ignoredStop } from './stops.ts';
+import { forcedStop, ignoredStop, openCodeStop } from './stops.ts';
 import { bytes, requests } from './traffic.ts';
 
+const inBothBrowsers = (partIn) => async (row) => {
+  for (const name of ['chromium', 'firefox']) await partIn(name)(row);
+};
+
 const parts = {
-  'forced-stop': forcedStop,
-  'ignored-stop': ignoredStop,
+  'forced-stop': inBothBrowsers(forcedStop),
+  'ignored-stop': inBothBrowsers(ignoredStop),
+  'opencode-stop': inBothBrowsers(openCodeStop),
   crowd,
   'companion-crowd': companionCrowd,
   streaming,
@@ -21,7 +26,7 @@ const parts = {
   footprint,
   loops: loopCorpus,
 };
-const groups = { stops: ['forced-stop', 'ignored-stop'] };
+const groups = { stops: ['forced-stop', 'ignored-stop', 'opencode-stop'] };
 
 const known = Object.keys({ ...groups, ...parts });
 const named = process.argv.slice(2).flatMap((name) => groups[name] ?? name);

@@ -6,8 +6,9 @@ export const trials = 20;
 export const part = (measure) => async (row) => {
   const started = [];
   const own = async (starting) => started[started.push(await starting) - 1];
+  const browser = ({ name = 'chromium', ...options } = {}) => own(startBrowser(name, options));
   try {
-    await measure({ row, own, browser: (options) => own(startBrowser('chromium', options)) });
+    await measure({ row, own, browser });
   } finally {
     for (const resource of started.reverse()) await resource.close();
   }
