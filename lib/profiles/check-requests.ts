@@ -1,6 +1,7 @@
 import parseQuery from 'jsonpath-rfc9535/parser';
 import { type Message, msg } from '@/lib/model/message';
 import { fillQuery, isOnePlaceholder, namesIn, stringsIn, withoutPlaceholders } from './fill';
+import { isPlainPath } from './headers';
 import { splitAtId } from './json-path';
 import type { Profile, Request, StatusRequest } from './schema';
 
@@ -72,7 +73,8 @@ function* checkHeaders({ headers = {} }: Profile) {
     if (!/^[\w-]+$/.test(name) || reservedHeader.test(name))
       yield msg('profile_advice_header', field);
     if (!/^[ -~]*$/.test(prefix)) yield msg('profile_advice_prefix', `${field}.prefix`);
-    if (pick) yield* checkQuery(`${field}.pick`, pick, new Set());
+    if (pick && !isPlainPath(pick))
+      yield msg('profile_advice_pick', `${field}.pick`, '$.keys[0].value');
   }
 }
 

@@ -1,5 +1,9 @@
-import { query } from 'jsonpath-rfc9535';
 import type { Header } from './schema';
+
+const step = /\.([\w$-]+)|\[(\d+)\]|\['([^']*)'\]/g;
+
+/** Only names and indexes: the whole of JSONPath would add 9 kB to the page's script. */
+export const isPlainPath = (path: string) => path.replace(step, '') === '$';
 
 /** Runs in the app's page, and may be sent there by itself, so it uses nothing from outside. */
 export function readItems(headers: Header[]) {
@@ -11,11 +15,13 @@ export function readItems(headers: Header[]) {
   });
 }
 
-function pickFrom(item: string, { pick }: Header) {
+function pickFrom(item: string, { pick }: Header): unknown {
+  if (!pick) return item;
+  const keys = [...pick.matchAll(step)].map(([, name, index, quoted]) => name ?? index ?? quoted);
   try {
-    return pick ? query(JSON.parse(item), pick).at(-1) : item;
+    return keys.reduce((value, key = '') => value[key], JSON.parse(item));
   } catch {
-    // Not JSON, as some apps leave it after a sign-out.
+    // Not JSON, or not of that shape, as some apps leave it after a sign-out.
     return undefined;
   }
 }

@@ -97,7 +97,7 @@ const appStop = object({
 const header = object({
   from: oneOf('localStorage', 'sessionStorage', 'cookie'),
   key: about(words, 'The name of the item or the cookie.'),
-  pick: optionalWords('Where the item is JSON, the JSONPath of the value.'),
+  pick: optionalWords('Where the item is JSON, the path of the value, by names and indexes only.'),
   prefix: optionalWords('Goes before the value, such as "Bearer ".'),
 });
 

@@ -16,6 +16,11 @@ async function importing(profile) {
   return options;
 }
 
+async function save(options) {
+  await options.press('Save profile');
+  await options.page.waitForSelector('[data-profile]');
+}
+
 test('the example signs in by a token, lists runs, sees a question, and comes first', async () => {
   const [hung, asking] = [
     await app.run('Sync', { calls: [chat.hungCall] }),
@@ -29,7 +34,7 @@ test('the example signs in by a token, lists runs, sees a question, and comes fi
   await options.fill('input[name=session]', hung);
   await options.press('Test');
   await expect.poll(() => options.text()).toMatch(/Working\s+sync_inventory/);
-  await options.press('Save profile');
+  await save(options);
 
   const popup = await browser.openPage('popup');
   await expect.poll(() => popup.text()).toContain(example.name);
@@ -67,7 +72,7 @@ test('headers come from a cookie and from JSON in sessionStorage', async () => {
   await options.fill('input[name=session]', 's');
   await options.press('Test');
   await expect.poll(() => options.text()).toContain('No open tab');
-  await options.press('Save profile');
+  await save(options);
 
   await (await browser.open(`${standIn.origin}/c/s`)).reaches('working');
   expect(seen.at(-1)).toEqual(['a+b=', 'k1']);

@@ -44,7 +44,7 @@ test.each([
   [{ version: 2, headers: { Cookie: { from: 'cookie', key: 'a' } } }, /^headers\.Cookie is not/],
   [{ version: 2, headers: { A: { from: 'disk', key: 'a' } } }, /^headers\.A\.from must be one/],
   [{ version: 2, headers: { A: 'Bearer secret' } }, /^headers\.A must be an object/],
-  [{ version: 2, headers: { A: { from: 'cookie', key: 'a', pick: 'x' } } }, /pick is not a JSONP/],
+  [{ version: 2, headers: { A: { from: 'cookie', key: 'a', pick: 'x' } } }, /pick must be a path/],
   [{ 'states.running': undefined }, /^states\.running is missing/],
   [{ name: undefined }, /^name is missing/],
   [{ name: ' ' }, /^name must be text/],
