@@ -66,7 +66,7 @@ test("Continue has the page's choices, even in a new worker; without them every 
   link.responses['/api/chat/completions'] = {};
   const send = async () => {
     await link.connection.prompt({ sessionId: link.ids.Empty, text: 'Go on' });
-    return link.sent.at(-1).json;
+    return link.sent.findLast(({ path }) => path.endsWith('completions')).json;
   };
   expect(await send()).toMatchObject({ model: 'scripted', params: { tool_approval_mode: 'ask' } });
 

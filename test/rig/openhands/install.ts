@@ -1,4 +1,4 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRoot, onPath } from '../../setup/programs.js';
 import { Missing, pythonApp, run } from '../python.ts';
@@ -35,5 +35,5 @@ export async function install() {
     await run('tar', ['-xzf', join(web, packed.trim()), '-C', web]);
     await rm(join(web, packed.trim()));
   });
-  return { bin: join(folder, 'bin'), canvas: join(folder, 'web/package') };
+  return { bin: join(folder, 'bin'), canvas: await realpath(join(folder, 'web/package')) };
 }

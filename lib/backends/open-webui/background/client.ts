@@ -95,10 +95,15 @@ export class Client {
     return this.post(`/api/tasks/chat/${encode(id)}/stop`, {}, signal);
   }
 
-  /** Tells the user's open pages that the reply's task was cancelled. */
-  async announceCancel(id: string, replyId: string, signal: AbortSignal) {
+  /** Sends an event to the user's open pages. */
+  announce(
+    id: string,
+    replyId: string,
+    type: 'chat:tasks:cancel' | 'chat:reload',
+    signal: AbortSignal,
+  ) {
     const path = `/api/v1/chats/${encode(id)}/messages/${encode(replyId)}/event`;
-    const json = { type: 'chat:tasks:cancel', data: {} };
+    const json = { type, data: {} };
     return this.http.request(path, v.literal(true), { json, signal });
   }
 

@@ -53,7 +53,8 @@ export const freePagePlan = ({ request, stepRecord }: PlanContext, client: Clien
       ...timing,
       id: 'free',
       label: msg('webui_step_free'),
-      run: (signal) => client.announceCancel(request.sessionId, request.runId ?? '', signal),
+      run: (signal) =>
+        client.announce(request.sessionId, request.runId ?? '', 'chat:tasks:cancel', signal),
     },
   ],
   reached: (session) => isDone(session) || stepRecord('free')?.result === true,

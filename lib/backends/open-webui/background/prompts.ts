@@ -4,6 +4,7 @@ import { detail } from '@/lib/background/http/response';
 import { ServerError } from '@/lib/model/failure';
 import type { Json } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
 import type { Client } from './client';
 
 const remembered = 30;
@@ -70,6 +71,10 @@ export class Prompts {
       { ...choices, ...ids, stream: true, model: last.model, files: chat?.files, user_message },
       signal,
     );
+    // A page that has run the last reply itself doesn't move on to this one unasked.
+    await this.client
+      .announce(sessionId, id, 'chat:reload', signal)
+      .catch((error) => logFailure('reload', error));
   }
 
   private remember(replyId: string, choices: object) {
