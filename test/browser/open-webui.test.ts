@@ -120,7 +120,7 @@ test('a reply that a crash left unfinished is repaired', async () => {
 
 test('Continue keeps the tools that the page had chosen', async () => {
   const { id, tab } = await begin({}, 'Work', run('true'), { text: '' });
-  app.model.script('Your last reply was empty', run('echo still here'));
+  app.model.script('Your last reply was empty', run('echo still here', { thinkMs: 2000 }));
   await tab.press('Continue');
   await answers(tab, 'Your last reply was empty');
   expect(JSON.stringify((await app.reply(id)).output)).toContain('"text":"still here"');
