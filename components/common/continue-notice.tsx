@@ -24,7 +24,7 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
   const offer = failure || hold || receipt?.consent ? undefined : resumable;
   if (journal || !(offer || earlyEnd)) return null;
 
-  const { startAction, dismiss } = commandsFor(server, session);
+  const { startAction, dismiss, cancelAutoStop } = commandsFor(server, session);
   const name = actorName(session, actor?.id);
   const key = `${server.key} ${session.id} ${offer?.id}`;
   const prompt = offer && (edits.value[key] ?? translate(promptAfter(offer.fault)));
@@ -44,6 +44,8 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
           <textarea
             rows={earlyEnd ? 2 : 3}
             value={prompt}
+            // Or the countdown would send the unedited prompt from under the user's hands.
+            onFocus={() => session.autoAction === 'continue' && cancelAutoStop()}
             onInput={({ currentTarget: { value } }) => {
               edits.value = { ...edits.value, [key]: value };
             }}
@@ -53,7 +55,7 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
       <Buttons>
         {offer && (
           <Button
-            look={earlyEnd ? 'primary' : undefined}
+            look={earlyEnd?.kind === 'refused' && !earlyEnd.mayPass ? undefined : 'primary'}
             about={about}
             disabled={!prompt?.trim()}
             onPress={() => startAction(continueRequest(session, offer, prompt ?? ''))}

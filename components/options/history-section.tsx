@@ -42,6 +42,7 @@ const CopyButton = ({ about, isCopied, onCopy }: CopyProps) => (
 function Entry({ entry, ...copy }: CopyProps & { entry: HistoryEntry }) {
   const { at, app, origin, title, call, receipt } = entry;
   const tone = receipt?.outcome === 'settled' ? 'finished' : entry.state;
+  const plainHeadline = entry.gaveUpOn ? t('away_gave_up') : stateName(entry.state);
   const when = new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });
   return (
     <li class="row" data-tone={tone}>
@@ -49,7 +50,7 @@ function Entry({ entry, ...copy }: CopyProps & { entry: HistoryEntry }) {
         <div class="row">
           <StateIcon state={tone} />
           <span class="state-name">
-            {receipt ? headlineOf(fromStoredReceipt(receipt)) : stateName(entry.state)}
+            {receipt ? headlineOf(fromStoredReceipt(receipt)) : plainHeadline}
           </span>
           <span class="one-line">{joined(call?.tool, title)}</span>
         </div>

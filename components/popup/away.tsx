@@ -14,6 +14,8 @@ const shownMs = 72 * hour;
 const history = storageSignal(storedHistory);
 const seenAt = storageSignal(awaySeenAt);
 
+const beganAt = ({ at, receipt }: HistoryEntry) => receipt?.startedAt ?? at;
+
 function Entry({ at, title, receipt, gaveUpOn }: HistoryEntry) {
   const fault = gaveUpOn ?? receipt?.fault;
   const isDone = receipt?.outcome === 'settled' && receipt.order.action === 'continue';
@@ -49,9 +51,11 @@ export function Away() {
         </Button>
       </div>
       <ol class="stack">
-        {entries.toReversed().map((entry) => (
-          <Entry key={entry.id} {...entry} />
-        ))}
+        {entries
+          .toSorted((a, b) => beganAt(a) - beganAt(b))
+          .map((entry) => (
+            <Entry key={entry.id} {...entry} />
+          ))}
       </ol>
     </section>
   );

@@ -37,20 +37,25 @@ function endsInCall(text: string) {
 const hasAnswered = ({ text, tools }: Reply) =>
   text.length >= 300 || (text.trim() !== '' && tools.every((tool) => /todo|tracker/i.test(tool)));
 
-const lasting = /quota|billing|credit|balance|api.?key|context.(length|window)|too long|filter/i;
+const lasting =
+  /quota|billing|credit|\bbalance\b|api.?key|context.(length|window)|too long|filter/i;
 const passing =
-  /^\W*(408|429|5\d\d)\b|overloaded|rate.?limit|timed? ?out|unavailable|connection|socket|network/i;
+  /^\W*(408|429|5\d\d)\b|overloaded|rate.?limit|timed? ?out|unavailable|connection|socket|network|fetch failed|terminated|server error/i;
 
 /** A refusal that isn't known to pass is taken to last. */
 export function mayPass({ message, status }: NonNullable<LastReply['error']>) {
-  const words = `${status ?? ''} ${message}`;
+  const words = `${status ?? ''} ${message}`.replace(/https?:\S+/g, '');
   return passing.test(words) && !lasting.test(words) && !/^\W*40[0-4]\b/.test(words);
 }
+
+/** Some apps pass on the provider's whole JSON response. */
+const wordsOf = (message: string) =>
+  /"message":\s*"((?:[^"\\]|\\.)+)"/.exec(message)?.[1]?.replaceAll('\\"', '"') ?? message;
 
 /** Undefined if the run ended as a healthy one does. `before` is the same run's reply before. */
 export function judgeLastReply(last: LastReply, before?: Reply): Verdict | undefined {
   const { error, text, tools } = last;
-  if (error) return { kind: 'refused', message: error.message, mayPass: mayPass(error) };
+  if (error) return { kind: 'refused', message: wordsOf(error.message), mayPass: mayPass(error) };
   if (last.wasCutOff) return { kind: 'cut-off' };
   if (tools.length > 0) return undefined;
   if (text.trim() === '') return before && hasAnswered(before) ? undefined : { kind: 'empty' };

@@ -97,6 +97,7 @@ test('a swallowed cancellation is still running, and the page can be freed', asy
   await says(tab, /page is free.*old task is still running/s);
   await chat.send(tab, 'Are you back?');
   await answers(tab, 'Are you back?');
+  await tab.reaches('idle');
   expect(await app.isRunning(id)).toBe(true);
 });
 

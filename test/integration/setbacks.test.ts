@@ -197,6 +197,27 @@ describe('carrying on', () => {
     expect(session.runs.length).toBe(1 + 3 * 3);
   });
 
+  test('stops a run that it has got going, even beyond the cap', async () => {
+    let count = 0;
+    const { setSite, watch, app } = useWorld();
+    await setSite({ stuckS: 30, autoStopS: 20, carryOn: true });
+    const { session } = await watch('Night', [hangs]);
+    app.scripts.get = () => [(run) => bash(`sleep ${++count}`)(run)];
+    await pass(30 * minute);
+    expect([session.runs.length, session.isRunning]).toEqual([1 + 3, false]);
+  });
+
+  test('is no end to one who asked to be told of that', async () => {
+    const { setSite, watch, app, browser } = useWorld();
+    await setSite({ autoStopS: 20, carryOn: true });
+    const { session, tab } = await watch('Followed', empty);
+    app.scripts.get = () => [say(minute)];
+    await tab.command('follow', { actorId: session.id });
+    tab.close();
+    await pass(5 * minute);
+    expect(titlesOf(browser).at(-1)).toBe(english('notify_ended_well'));
+  });
+
   test.each([
     ['a question', [ask('Deploy?')], undefined],
     ['a refusal that lasts', refusal('402 No credit left'), undefined],

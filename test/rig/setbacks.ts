@@ -54,12 +54,15 @@ const asked = (app, words) => app.model.prompts.filter((text) => text.includes(w
 
 export function testEarlyEnd({ app, chat, begin, run }) {
   test('an empty answer ends early, and Continue sends its edited prompt once', async () => {
-    const { tab } = await begin({}, 'List the files', run('ls'), { text: '' });
+    const { tab } = await begin({ autoStopS: 600, carryOn: true }, 'List the files', run('ls'), {
+      text: '',
+    });
     await shows(tab, 'failed', 'ended-early');
     await chat.type(tab, 'my draft');
     const field = await tab.find('.continue textarea');
     await field.evaluate((it) => it.select());
     await field.type('Please finish');
+    await expect.poll(() => tab.text()).not.toContain('Continues by itself');
     await (await tab.button('Continue')).click({ count: 2 });
     await until('the page shows the answer', () =>
       tab.page.evaluate(() => /Answered: .*Please finish/s.test(document.body.innerText)),

@@ -36,6 +36,9 @@ test.each([
   [401, 'Connection refused: bad token', false],
   [undefined, '400 The prompt is too long', false],
   [undefined, 'Something new', false],
+  [503, 'upstream load balancer unavailable', true],
+  [429, 'Rate limit reached. See https://example.com/account/billing', true],
+  [undefined, 'fetch failed', true],
 ])('a refusal with %s and "%s" may pass: %s', (status, message, expected) => {
   expect(mayPass({ status, message })).toBe(expected);
 });

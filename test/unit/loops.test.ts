@@ -39,6 +39,11 @@ describe('text', () => {
     ['a report', (n) => `Test ${n} passed. No errors were found.\n`],
     ['code', (n) => `  expect(total(${n})).toBe(${2 * n});\n  reset();\n`],
     ['fixtures', () => '  { "name": "test", "active": true },\n'],
+    [
+      'scenarios',
+      (n) =>
+        `Scenario: order ${n}\nGiven I am logged in as a customer\nWhen I pay\nThen the total is updated\nAnd the badge shows the count\n`,
+    ],
     ['a song', (n) => `${n} bottles of beer on the wall, ${n} bottles of beer.\n`],
   ])('%s is healthy', (_, row) => {
     expect(stream(times(300, row))).toBeUndefined();
@@ -113,8 +118,13 @@ describe('calls', () => {
     });
   });
 
-  test('one that sleeps is polling', () => {
-    expect(loopOf('sleep_5 ci sleep_5 ci sleep_5 ci').kind).toBe('polling');
+  test.each([
+    ['sleep_5', 'polling'],
+    ['gh_run_watch_12', 'polling'],
+    [`curl_${'x'.repeat(300)};_sleep_30`, 'polling'],
+    ['grep_-rn_wait_src', 'calls'],
+  ])('a pause makes it polling: case %#', (command, kind) => {
+    expect(loopOf(`${command} ci `.repeat(3).trim()).kind).toBe(kind);
   });
 
   test('another call, a long answer or another run ends it', () => {

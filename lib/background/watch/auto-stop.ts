@@ -66,13 +66,24 @@ function mayContinue({ resumable, hold }: SessionRecord, actors: ActorView[]) {
   return !isFinal && !question;
 }
 
+/** Whether a run that has ended is about to be continued, so that its end is no end. */
+export function willContinue(record: SessionRecord, actors: ActorView[], rules: AutoStopRules) {
+  const { resumable } = record;
+  if (!resumable || resumable.isDue) return Boolean(resumable);
+  const isOn = rules.afterS !== undefined && rules.carriesOn && !rules.isCapped;
+  return isOn && mayContinue(record, actors) && !keepsComingBack(record, resumable.fault);
+}
+
 /** Starts or ends a session's countdown, and says how it stands. */
 export function countDown(
   record: SessionRecord,
   actors: ActorView[],
-  { afterS, carriesOn, isCapped }: AutoStopRules,
+  rules: AutoStopRules,
   now: number,
 ): Countdown {
+  const { afterS } = rules;
+  const isLastStop = rules.isCapped && record.wasCarriedOn && record.incident !== undefined;
+  const [carriesOn, isCapped] = isLastStop ? [false, false] : [rules.carriesOn, rules.isCapped];
   const { incident, resumable, journal, blind, failure } = record;
   const isOn = afterS !== undefined && !journal;
   const wouldContinue = isOn && carriesOn && resumable && mayContinue(record, actors);

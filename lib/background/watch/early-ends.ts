@@ -17,6 +17,8 @@ export interface LastRun {
   wasStopped?: boolean;
   /** The server was out of reach, or unwatched, at the time. */
   wasUnseen?: boolean;
+  /** It ended while it waited to retry, which takes a stop, perhaps from another browser. */
+  wasWaiting?: boolean;
 }
 
 /** By `endKey`, when each early end was dismissed, or found to be the user's own stop. */
@@ -43,7 +45,11 @@ function noteEnd(record: SessionRecord, { id, phase }: Actor, wasBlind: boolean,
   const clock = record.clocks[id];
   const hasEnded = phase !== 'running' && Boolean(clock ?? record.restored?.[id]);
   const wasStopped = stopTargetId(record) === id || clock?.wasToldToStop;
-  const last = hasEnded ? { endedAt: now, wasStopped, wasUnseen: wasBlind || !clock } : before;
+  const { wait } = findActor({ actors: record.snapshot?.actors ?? [] }, id) ?? {};
+  const wasWaiting = (wait?.until ?? 0) > now;
+  const last = hasEnded
+    ? { endedAt: now, wasStopped, wasWaiting, wasUnseen: wasBlind || !clock }
+    : before;
   record.lastRuns = last && phase !== 'running' ? { ...others, [id]: last } : others;
   // Some apps record a run that the user stopped as failed.
   return hasEnded && phase === 'failed' && !wasStopped;
@@ -84,7 +90,8 @@ export function followEnds(
     const isNews = run !== undefined || now - endedAt < announcedMs;
     const fault = faultOf({ state: 'failed', earlyEnd: end });
     record.failedRun = { actorId, at: endedAt, endId: end.id };
-    record.resumable = fault && { id: end.id, actorId, fault, at: endedAt, isSpared: !isNews };
+    const isSpared = !isNews || run?.wasWaiting;
+    record.resumable = fault && { id: end.id, actorId, fault, at: endedAt, isSpared };
     if (isNews) events.push('failed');
   }
   return events;

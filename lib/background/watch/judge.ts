@@ -1,7 +1,7 @@
 import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
 import type { Session } from '@/lib/model/snapshot';
 import { type SessionView, worstActor } from '@/lib/model/views';
-import { type AutoStopRules, countDown } from './auto-stop';
+import { type AutoStopRules, countDown, willContinue } from './auto-stop';
 import { reviseResumable } from './resumable';
 import { recordTransitions, type SessionEventKind, type SessionRecord } from './session-record';
 
@@ -24,10 +24,11 @@ export function judge(record: SessionRecord, snapshot: Session, rules: Rules, no
     }),
   }));
   record.resumable = reviseResumable(record, actors, now);
-  const events: SessionEventKind[] = failure ? [] : recordTransitions(record, actors, now);
+  const carriesOn = rules.carriesOn && rules.canContinue;
+  const goesOn = willContinue(record, actors, { ...rules, carriesOn });
+  const events: SessionEventKind[] = failure ? [] : recordTransitions(record, actors, goesOn, now);
 
   const wasCounting = (record.incident ?? record.resumable)?.countedFrom !== undefined;
-  const carriesOn = rules.carriesOn && rules.canContinue;
   const countdown = countDown(record, actors, { ...rules, carriesOn }, now);
   if (wasCounting && countdown.isAutoStopCapped) events.push('auto-stop-capped');
 

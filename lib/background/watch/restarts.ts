@@ -33,7 +33,7 @@ export const awaitsRestart = ({ stop, hold, restart }: SessionRecord, now: numbe
 export function notePrompt(record: SessionRecord, at: number) {
   record.promptedAt = at;
   if (record.stop) record.stop.mayBePrompted = true;
-  record.hold = record.restart = record.faults = record.lastRuns = undefined;
+  record.hold = record.restart = record.faults = record.lastRuns = record.wasCarriedOn = undefined;
   if (record.resumable?.stop) record.resumable = undefined;
   else if (record.resumable) record.resumable.isSpared = true;
 }

@@ -32,13 +32,13 @@ export function noteStoppedFault(
   record: SessionRecord,
   actorId: string,
   fault: Fault,
-  { wasAutomatic = false, carriesOn = false },
+  { wasAutomatic = false, carriesOn = false, isCapped = false },
 ) {
   const { runId, wasToldToStop, stopIgnored } = record.clocks[actorId] ?? {};
   const at = Date.now();
   // What the user has tried to stop stays stopped.
   const isSpared = !(wasAutomatic && carriesOn) || wasToldToStop || stopIgnored;
-  const isDue = !isSpared && !keepsComingBack(record, fault);
+  const isDue = !isSpared && !isCapped && !keepsComingBack(record, fault);
   const stop = { runId, wasAutomatic };
   record.resumable = { id: String(at), actorId, fault, at, stop, isSpared, isDue };
 }

@@ -22,6 +22,8 @@ const timelineLength = 12;
 const blindSpansKept = 20;
 /** Longer than an ended worker stays away, so a longer gap between snapshots was sleep. */
 const sleepGapMs = 45 * second;
+/** A run that Continue has begun may take this long to be seen. */
+const startingMs = 5 * second;
 const receiptLifeMs = 10 * minute;
 /** Long enough to be found in the morning. */
 const longReceiptLifeMs = 12 * hour;
@@ -59,6 +61,8 @@ export interface SessionRecord {
   resumable?: ResumableRecord;
   /** The keys of the faults that auto-stop has acted on since the user's last prompt. */
   faults?: string[];
+  /** Auto-stop has got the present run going, and so may stop it even beyond its cap. */
+  wasCarriedOn?: boolean;
   stop?: Stop;
   /** When the app's page last sent it a prompt. */
   promptedAt?: number;
@@ -138,7 +142,12 @@ export function advanceClocks(
 }
 
 /** Writes a session's present state into its record, and returns what is new in it. */
-export function recordTransitions(record: SessionRecord, actors: ActorView[], now: number) {
+export function recordTransitions(
+  record: SessionRecord,
+  actors: ActorView[],
+  willContinue: boolean,
+  now: number,
+) {
   const events: SessionEventKind[] = [];
   const worst = worstActor({ actors });
   const { state, call } = worst.diagnosis;
@@ -148,7 +157,7 @@ export function recordTransitions(record: SessionRecord, actors: ActorView[], no
     record.timeline = [...record.timeline, entry].slice(-timelineLength);
   }
 
-  const { incident, following, journal, resumable } = record;
+  const { incident, following, journal, receipt } = record;
   const progressAt = record.clocks[worst.id]?.progressAt;
   const isSameSilence = incident?.state === 'stuck' && incident.progressAt === progressAt;
   const isLull = (state === 'working' || state === 'slow') && isSameSilence;
@@ -158,15 +167,19 @@ export function recordTransitions(record: SessionRecord, actors: ActorView[], no
     events.push('incident');
   }
 
-  const goesOn = journal?.automatic || resumable?.isDue;
+  const isStarting = receipt?.request.action === 'continue' && now - receipt.endedAt < startingMs;
+  const goesOn = journal?.automatic || willContinue || (isStarting && !record.failedRun);
   if (following && !goesOn && findActor({ actors }, following)?.phase !== 'running') {
     record.followedEnd = { actorId: following, at: now };
     record.following = undefined;
     events.push('followed-end');
   }
 
-  const { receipt } = record;
-  record.receipt = receipt && reviseReceipt(receipt, actors, now);
+  const isOutdated = receipt && (record.failedRun?.at ?? 0) > receipt.startedAt;
+  record.receipt =
+    receipt && !(isOutdated && receipt.request.action === 'continue')
+      ? reviseReceipt(receipt, actors, now)
+      : undefined;
   if (record.receipt && record.receipt !== receipt) events.push('receipt');
   return events;
 }

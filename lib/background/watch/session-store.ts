@@ -336,6 +336,7 @@ export class SessionStore {
       if (action !== 'stop' && action !== 'end' && record.stop) record.stop.mayBePrompted = true;
       if (action === 'continue' && !earlier)
         record.hold = record.restart = record.lastRuns = undefined;
+      record.wasCarriedOn = automatic && action !== 'stop';
       if (action === 'continue' && !automatic) record.faults = undefined;
       if (isNewAutoStop && fault) record.faults = [...(record.faults ?? []), fault.key].slice(-50);
       record.journal = journal;
@@ -383,8 +384,8 @@ export class SessionStore {
     { fault, automatic }: Pick<Journal, 'fault' | 'automatic'>,
     hasQueued = false,
   ) {
-    const { carriesOn } = this.deps.rules();
-    if (fault) noteStoppedFault(record, actorId, fault, { wasAutomatic: automatic, carriesOn });
+    const rules = { carriesOn: this.deps.rules().carriesOn, isCapped: this.isCapped };
+    if (fault) noteStoppedFault(record, actorId, fault, { wasAutomatic: automatic, ...rules });
     const { runId } = record.clocks[actorId] ?? {};
     const mayBePrompted = hasQueued || !this.deps.seesPrompts();
     record.stop = { actorId, runId, at: Date.now(), mayBePrompted };
@@ -399,8 +400,7 @@ export class SessionStore {
 
   private judge(id: string, record: SessionRecord, kinds: SessionEventKind[] = []) {
     if (!record.snapshot) return;
-    const isCapped = this.recentAutoStops().length >= autoStopsPerHour;
-    const rules = { ...this.deps.rules(), isCapped };
+    const rules = { ...this.deps.rules(), isCapped: this.isCapped };
     const { view, events } = judge(record, record.snapshot, rules, Date.now());
     this.views.set(id, view);
     for (const kind of [...kinds, ...events]) this.events.push({ kind, session: view });
@@ -420,6 +420,10 @@ export class SessionStore {
     if (receipt && !hasExpired(receipt, Date.now()) && !receipt.consent) {
       this.records.set(id, { ...emptyRecord(), receipt, resumable });
     } else this.records.delete(id);
+  }
+
+  private get isCapped() {
+    return this.recentAutoStops().length >= autoStopsPerHour;
   }
 
   private recentAutoStops() {

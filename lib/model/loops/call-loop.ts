@@ -27,8 +27,10 @@ interface Entry {
   usage?: Usage;
 }
 
-const sleeping = /\b(sleep|Start-Sleep|setTimeout)[ (]|\bwait\b|--watch\b/i;
-const waitingTool = /(^|_)(sleep|wait|await|poll)(_|$)/;
+/** A word that waits, where a command or a subcommand stands. */
+const sleeping =
+  /(^|[;&|(\n]|\b(do|then|time\.|gh \w+|kubectl|docker|podman))\s*(sleep|Start-Sleep|wait|watch)\b|setTimeout\(|--(watch|wait)\b/i;
+const waitingTool = /(^|_)(sleep|wait|await|poll)(_|$)|^(bash|task|shell)_?output$/i;
 
 const labelOf = ({ tool, args }: Pick<Call, 'tool' | 'args'>) =>
   line(`${tool}: ${commandOf({ args }) ?? args}`, 120).replace(/:$/, '');
@@ -43,7 +45,9 @@ function toEntry({ id, tool, input, result, usage }: FinishedCall): Entry {
   const args = describeArgs(input);
   const request = digest(JSON.stringify([tool, essenceOf(input)]));
   const fingerprint = request + digest(JSON.stringify(result) ?? '');
-  const sleeps = waitingTool.test(tool) || sleeping.test(commandOf({ args }) ?? '');
+  const sleeps =
+    waitingTool.test(tool) ||
+    Object.values(input ?? {}).some((value) => typeof value === 'string' && sleeping.test(value));
   return { id, label: labelOf({ tool, args }), request, fingerprint, sleeps, usage };
 }
 

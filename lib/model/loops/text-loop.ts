@@ -44,6 +44,7 @@ class Streak {
   units = 0;
   /** The units that were new only by a number. */
   counted = 0;
+  sentences = 0;
   trigrams = 0;
   readonly distinct = new Set<string>();
   readonly numbered = new RecentSet();
@@ -62,10 +63,11 @@ export class TextLoop {
   private streak = new Streak();
 
   get loop(): Loop | undefined {
-    const { credit, units, counted, trigrams, distinct, passage, id = '' } = this.streak;
+    const { credit, units, counted, sentences, trigrams, distinct, passage, id = '' } = this.streak;
     const rounds = Math.round(trigrams / distinct.size) + 1;
-    // Where half of it counts up, it is a list or a log.
-    if (credit < leastCredit || rounds < leastRounds || 2 * counted >= units) return undefined;
+    // A list or a log: half of it counts up, or each round does and it is not made of sentences.
+    const isList = 2 * counted >= units || (2 * counted >= rounds && 2 * sentences < units);
+    if (credit < leastCredit || rounds < leastRounds || isList) return undefined;
     return { kind: 'text', id, sample: passage.trim(), rounds, size: units };
   }
 
@@ -138,6 +140,7 @@ export class TextLoop {
     const gain = isCounted ? 0 : unit.length * (isProse ? 1 : structuredWeight);
     streak.credit = Math.min(mostCredit, streak.credit + gain);
     streak.units++;
+    streak.sentences += Number(mayVary);
     streak.counted += Number(isCounted);
     streak.id ??= digest(unit);
     const { size } = streak.distinct;

@@ -138,11 +138,13 @@ export function drive(server, model) {
     isRunning: async (id) => (await status(id)) === 'running',
     url: (id, at = origin) => `${at}${path(id)}`,
 
-    /** Leaves the server as it was launched, with no conversation. */
+    /** Leaves nothing running. One that is deleted straight after its stop would keep a thread. */
     async clear() {
       const { items } = await api('/conversations/search?limit=100');
-      for (const { id } of items) await interrupt(id);
-      for (const { id } of items) await api(path(id), undefined, 'DELETE');
+      const running = items.filter((it) => it.execution_status === 'running');
+      for (const { id } of running) await interrupt(id);
+      for (const { id } of items.filter((it) => !running.includes(it)))
+        await api(path(id), undefined, 'DELETE');
     },
   };
 }

@@ -13,33 +13,44 @@ const Row = v.object({ id: v.string(), updated_at: Seconds, active: v.boolean() 
 export type Row = v.InferOutput<typeof Row>;
 
 /** Loose, since any change in one is progress. */
-const Item = v.looseObject({
-  type: v.string(),
-  status: detail(v.string()),
-  call_id: detail(v.string()),
-  name: detail(v.string()),
-  arguments: detail(v.string()),
-  content: detail(v.array(v.looseObject({ text: detail(v.string()) }))),
-  output: v.optional(v.unknown()),
-});
+const Item = v.pipe(
+  v.looseObject({
+    type: v.string(),
+    status: detail(v.string()),
+    call_id: detail(v.string()),
+    name: detail(v.string()),
+    arguments: detail(v.string()),
+    content: detail(v.array(v.looseObject({ text: detail(v.string()) }))),
+    output: v.optional(v.unknown()),
+  }),
+  v.check(({ type, status }) => type !== 'function_call' || !!status, 'a call has no status'),
+  v.check(
+    ({ type, content }) => type !== 'message' || !!content?.every(({ text }) => text !== undefined),
+    'a message has no text',
+  ),
+);
 export type Item = v.InferOutput<typeof Item>;
 
-const Message = v.object({
-  id: detail(v.string()),
-  role: v.string(),
-  done: detail(v.boolean()),
-  timestamp: detail(Seconds),
-  model: detail(v.string()),
-  content: detail(v.string()),
-  output: v.nullish(v.array(Item), []),
-  meta: detail(v.object({ task_id: v.string() })),
-  error: detail(v.object({ content: v.unknown() })),
-  usage: detail(v.object({})),
-  /** What a tool reports as it goes, and what it shows in place of text. */
-  statusHistory: detail(v.array(v.unknown())),
-  files: detail(v.array(v.unknown())),
-  embeds: detail(v.array(v.unknown())),
-});
+const Message = v.pipe(
+  v.object({
+    parentId: detail(v.string()),
+    role: v.string(),
+    done: detail(v.boolean()),
+    timestamp: detail(Seconds),
+    model: detail(v.string()),
+    content: detail(v.string()),
+    output: v.nullish(v.array(Item), []),
+    meta: detail(v.object({ task_id: v.string() })),
+    error: detail(v.object({ content: v.unknown() })),
+    usage: detail(v.object({})),
+    /** What a tool reports as it goes, and what it shows in place of text. */
+    statusHistory: detail(v.array(v.unknown())),
+    files: detail(v.array(v.unknown())),
+    embeds: detail(v.array(v.unknown())),
+  }),
+  // An imported reply has neither.
+  v.check(({ meta, done }) => !meta || done !== undefined, 'a reply has no done'),
+);
 export type Message = v.InferOutput<typeof Message> & { id: string };
 
 const Chat = v.object({

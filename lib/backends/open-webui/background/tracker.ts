@@ -59,11 +59,15 @@ export class Tracker {
     return this.last;
   }
 
-  /** Of several models' replies, or with an old task that won't end, the newest. */
+  /** Of the newest prompt's replies: an older task that won't end is no longer the chat's run. */
   private async findRunning({ messages, current }: Chat, isListedActive: boolean) {
-    const unfinished = messages
-      .filter(isUnfinished)
+    const [newest] = messages
+      .filter(({ role }) => role === 'assistant')
+      .reverse()
       .sort((a, b) => (b.timestamp ?? 0) - (a.timestamp ?? 0));
+    const unfinished = messages.filter(
+      (it) => isUnfinished(it) && it.parentId === newest?.parentId,
+    );
     if (unfinished.length <= Number(isListedActive)) return unfinished[0];
     if (current && isUnfinished(current)) {
       const ageMs = Date.now() - this.http.localTime(current.timestamp ?? 0);
@@ -93,6 +97,7 @@ export class Tracker {
     this.loops.addCalls(finishedCalls(reply));
     this.loops.addTextTail(turnId, text);
     const question = questionOf(reply);
+    const mayHideDialog = calls.length > 0 && !question && reply.id !== this.stoppedRunId;
     return {
       id: this.id,
       phase: 'running',
@@ -101,7 +106,7 @@ export class Tracker {
       question,
       progress: { mark: markOf(reply) },
       loop: this.loops.loop(turnId, calls),
-      notes: calls.length > 0 && !question ? [msg('webui_hidden_dialog')] : undefined,
+      notes: mayHideDialog ? [msg('webui_hidden_dialog')] : undefined,
     };
   }
 

@@ -17,13 +17,17 @@ export const createPage: CreatePage = () => ({
   draftField: () => document.querySelector('#chat-input'),
   keepsDraft: true,
   questionElement: () => document.querySelector(request),
+  hasCenterButton: () => document.querySelector('#chat-container .-top-12 button') !== null,
   isDark: () => document.documentElement.classList.contains('dark'),
   badges: ({ listed }) =>
-    listed.flatMap((session) => {
-      const links = `[data-sidebar-chat-id="${CSS.escape(session.id)}"] a`;
-      return [...document.querySelectorAll(links)].map(
-        (parent): BadgeSpot => ({ parent, session, compact: true }),
-      );
-    }),
+    // The app has a spinner of its own for a chat that works.
+    listed
+      .filter(({ state }) => state !== 'working')
+      .flatMap((session) => {
+        const links = `[data-sidebar-chat-id="${CSS.escape(session.id)}"] a`;
+        return [...document.querySelectorAll(links)].map(
+          (parent): BadgeSpot => ({ parent, session, compact: true }),
+        );
+      }),
   Notice: FreePage,
 });

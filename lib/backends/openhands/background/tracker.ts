@@ -85,7 +85,7 @@ export class Tracker {
     const mayFreeze = open.length > 0 && (agent?.tool_concurrency_limit ?? 1) > 1;
     return {
       id,
-      title: title || id,
+      title: title || `Conversation ${id.slice(0, 5)}`,
       path: pathOf(id),
       actors: [isActive(this.info) ? this.runningActor(open) : this.idleActor()],
       details: { mayFreeze, hasMcpCall: open.some(isMcp) },

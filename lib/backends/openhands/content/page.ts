@@ -26,7 +26,8 @@ export const createPage: CreatePage = () => ({
   sessionId: () => /\/conversations\/([\da-f-]{32,36})(\/|$)/.exec(location.pathname)?.[1],
   isBusy,
   credentials,
-  composer: () => document.querySelector(composer),
+  // An error's banner stands on top of the composer.
+  composer: () => document.querySelector(`${byTestId('error-message-banner')}, ${composer}`),
   draftField: () => document.querySelector(byTestId('chat-input')),
   keepsDraft: true,
   questionElement: () =>

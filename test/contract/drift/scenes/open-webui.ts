@@ -16,5 +16,7 @@ export default async function arrange(own) {
     await until(`${title} is ${state}`, isThere);
   }
   states[await app.run('Writes', { dripMs: 200 })] = 'working';
-  return { app, states, stuckMs: 6000, lengthMs: 14_000 };
+  // Without its output, a reply that asks is just like one that a crash left behind.
+  const except = [/\.messages\[\*\]\.output: needs-you shown as/];
+  return { app, states, except, stuckMs: 6000, lengthMs: 14_000 };
 }
