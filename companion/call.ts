@@ -13,7 +13,7 @@ export class Call {
   abort?: AbortController;
   /** Another call with the same code began at the same time, so their processes can't be told apart. */
   isAmbiguous = false;
-  hasReturned = false;
+  returnedAt?: number;
   endedBy?: 'stop' | 'skip';
   /** Its last update. */
   partial?: Result;
@@ -32,6 +32,10 @@ export class Call {
     this.args = args;
     this.startedAt = startedAt;
     this.sources = [...new Set(sourcesIn(args))];
+  }
+
+  get hasReturned() {
+    return this.returnedAt !== undefined;
   }
 
   get runsInContextMode() {

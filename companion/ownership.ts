@@ -16,6 +16,10 @@ const tagName = 'UNSTICK_TAG';
 /** A process that began later than this after a call did was hardly started for it. */
 const startWindowMs = 10_000;
 
+/** Whoever needs one first starts it, and it then works for others too. */
+const sharedServer =
+  /^(\S*\/)?(tmux|SCREEN|zellij|adb|sccache|watchman|gpg-agent|ssh-agent|emacs|bazel)\b|GradleDaemon|KotlinCompileDaemon|\[mux\]/;
+
 export const currentCall = new asyncHooks.AsyncLocalStorage<Call>();
 
 /** Tags whatever the server starts during a call. The tag survives `setsid` and a parent's death. */
@@ -53,6 +57,10 @@ const wasLetGo = (child: childProcess.ChildProcess) =>
 const isAlive = (child: childProcess.ChildProcess) =>
   child.exitCode === null && child.signalCode === null;
 
+/** Not inside a word: `ls` is not in `mkdir tools`. */
+const holds = (script: string, source: string) =>
+  ` ${script} `.replace(/\s+/g, ' ').includes(` ${source.replace(/\s+/g, ' ')} `);
+
 function scriptIn(folder: string) {
   const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
   const path = `${folder}/${names.find((name) => name.startsWith('script.'))}`;
@@ -67,8 +75,11 @@ export class Ownership {
   private readonly recent: { process: Process; context: string }[];
   private readonly doubtfulFolders = new Map<Call, string[]>();
   private readonly calls: Call[];
+  private readonly returned: Call[];
 
-  constructor(table: Process[], calls: Call[]) {
+  /** `returned` are context-mode's calls that have ended meanwhile, and may have left a daemon. */
+  constructor(table: Process[], calls: Call[], returned: Call[]) {
+    this.returned = returned;
     const since = Math.min(...calls.map(({ startedAt }) => startedAt));
     this.table = table;
     this.calls = calls;
@@ -89,8 +100,13 @@ export class Ownership {
     const inFolders = (folders: Iterable<string>) =>
       [...folders].flatMap((folder) => this.mentioning(`TMPDIR=${folder}`));
 
-    const certain = this.withOffspring([...spawned(false), ...inFolders(call.folders.values())]);
+    const own = this.withOffspring([...spawned(false), ...inFolders(call.folders.values())]);
+    const shared = this.withOffspring(
+      own.filter((one) => sharedServer.test(one.command()) && !this.isUnderServer(one)),
+    );
+    const certain = own.filter((one) => !shared.includes(one));
     const likely = this.withOffspring([
+      ...shared,
       ...spawned(true),
       ...inFolders(this.doubtfulFolders.get(call) ?? []),
       ...(certain.length > 0 || call.runsInContextMode ? [] : this.lookalikes(call)),
@@ -138,16 +154,23 @@ export class Ownership {
         .filter(couldHaveWritten)
         .flatMap((call) =>
           call.sources
-            .filter((source) => !call.folders.has(source) && text.includes(source))
+            .filter((source) => !call.folders.has(source) && holds(text, source))
             .map((source) => ({ call, source })),
         );
       // One call's code may be part of another's.
       const longest = Math.max(...matches.map(({ source }) => source.length));
       const best = matches.filter(({ source }) => source.length === longest);
+      const rivals = this.returned
+        .filter(
+          ({ startedAt, returnedAt = 0 }) => writtenAt > startedAt - 20 && writtenAt <= returnedAt,
+        )
+        .flatMap(({ sources }) => sources.filter((source) => holds(text, source)));
+      if (rivals.some(({ length }) => length > longest)) continue;
+      const isSure = best.length === 1 && !rivals.some(({ length }) => length === longest);
       // A pi in a terminal may be running the same code.
       const isOurs = this.mentioning(`TMPDIR=${folder}`).some((one) => this.isUnderServer(one));
       for (const { call, source } of best) {
-        if (isOurs && best.length === 1 && !call.isAmbiguous) call.folders.set(source, folder);
+        if (isOurs && isSure && !call.isAmbiguous) call.folders.set(source, folder);
         else this.doubtfulFolders.set(call, [...(this.doubtfulFolders.get(call) ?? []), folder]);
       }
     }

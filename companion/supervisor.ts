@@ -25,6 +25,7 @@ export class Supervisor {
   /** By session. */
   readonly endings = new Map<string, EndingReport & { pending: number; offered: Set<string> }>();
   private readonly calls = new Map<Call, Vitals>();
+  private returned: Call[] = [];
   private sampledAt = 0;
 
   add(call: Call) {
@@ -33,8 +34,12 @@ export class Supervisor {
 
   /** A call that is being ended stays until that is done. */
   remove(call: Call) {
-    call.hasReturned = true;
-    if (!call.endedBy) this.calls.delete(call);
+    call.returnedAt = Date.now();
+    if (call.endedBy) return;
+    this.calls.delete(call);
+    if (!call.runsInContextMode) return;
+    const since = Math.min(...[...this.calls.keys()].map(({ startedAt }) => startedAt));
+    this.returned = [...this.returned, call].filter(({ returnedAt = 0 }) => returnedAt >= since);
   }
 
   vitalsOf(call: Call) {
@@ -90,11 +95,19 @@ export class Supervisor {
 
     void this.record(sessionId, async () => {
       if (!list || !mayHaveAny) return { ended: 0, left: [], likely: [] };
+      // With no tag, only their parent ties them to the call, and pi is about to end that.
+      const earlier = call.isUntagged
+        ? this.look(list())
+            .of(call)
+            .likely.map(({ key }) => key)
+        : [];
       const { ended } = await endProcesses(list, choose, expectsMore);
       // The tool's own handler gets a moment too.
       if (!hasSignalled) await timers.setTimeout(100);
-      const { certain: left, likely } = this.look(list()).of(call);
-      return { ended, left, likely };
+      const table = list();
+      const { certain: left, likely } = this.look(table).of(call);
+      const isLikely = (one: Process) => likely.includes(one) || earlier.includes(one.key);
+      return { ended, left, likely: table.filter(isLikely) };
     }).finally(() => this.calls.delete(call));
     return hasSignalled;
   }
@@ -119,7 +132,7 @@ export class Supervisor {
   }
 
   private look(table: Process[]) {
-    return new Ownership(table, [...this.calls.keys()]);
+    return new Ownership(table, [...this.calls.keys()], this.returned);
   }
 
   private async record(

@@ -12,7 +12,7 @@ const edits = signal<Record<string, string>>({});
 
 interface Props extends SessionProps {
   about?: string;
-  /** False where the pill has one. */
+  /** False where the pill or another note has one. */
   hasDismiss?: boolean;
 }
 
@@ -42,7 +42,7 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
         <label class="prompt">
           <span class="faint">{t('note_continue_with')}</span>
           <textarea
-            rows={earlyEnd ? 2 : 3}
+            rows={earlyEnd ? 2 : 4}
             value={prompt}
             // Or the countdown would send the unedited prompt from under the user's hands.
             onFocus={() => session.autoAction === 'continue' && cancelAutoStop()}

@@ -44,6 +44,7 @@ export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
   if (loop) return t('loop_rounds', loop.rounds);
   if (reason === 'repeating') return t('work_same_line');
+  if (reason === 'computing' && call) return t('time_computing', duration(now() - call.startedAt));
   const quietMs = quietSince === undefined ? 0 : now() - quietSince;
   if (quietMs >= noticeableQuietMs) return t('time_quiet', duration(quietMs));
   return call && duration(now() - call.startedAt);

@@ -65,7 +65,7 @@ function CallRow({ call, ...props }: Props & { call: Call }) {
         </figure>
       )}
       {isBlocker && isTimed && call.vitals && (
-        <p class="faint vitals">{vitalsOf(actor.diagnosis, tickingNow())}</p>
+        <p class="vitals">{vitalsOf(actor.diagnosis, tickingNow())}</p>
       )}
       {call.child && call.child.calls.length > 0 && <Calls {...props} calls={call.child.calls} />}
     </div>

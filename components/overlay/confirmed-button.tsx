@@ -8,11 +8,13 @@ interface Props {
   about?: string;
   /** With none, it is a plain button. */
   confirm?: Message;
+  /** It can't be undone. */
+  isDestructive?: boolean;
   onConfirmed(): unknown;
 }
 
 /** Says what an action will run, spend or break, and waits for a second click. */
-export function ConfirmedButton({ label, about, confirm, onConfirmed }: Props) {
+export function ConfirmedButton({ label, about, confirm, isDestructive, onConfirmed }: Props) {
   const [isAsking, setAsking] = useState(false);
   const question = useRef<HTMLDivElement>(null);
   // The button that had the focus has gone. It goes to Cancel, so that a second Enter does no harm.
@@ -35,7 +37,7 @@ export function ConfirmedButton({ label, about, confirm, onConfirmed }: Props) {
     <div ref={question} class="confirmation stack">
       <p role="alert">{translate(confirm)}</p>
       <Buttons>
-        <Button look="primary" about={about} onPress={accept}>
+        <Button look={isDestructive ? 'danger' : 'primary'} about={about} onPress={accept}>
           {t('action_confirm', label)}
         </Button>
         <Button onPress={() => setAsking(false)}>{t('action_cancel')}</Button>

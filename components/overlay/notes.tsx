@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { reloadWithDraft } from '@/lib/content/keep-draft';
 import type { PageState } from '@/lib/content/page-state';
 import { findActor } from '@/lib/model/snapshot';
@@ -94,15 +95,21 @@ interface Props extends SessionProps {
   /** The pill has the receipt's headline. */
   isInPill: boolean;
   showsOffers: boolean;
+  /** The backend's own notice. */
+  children: ComponentChildren;
 }
 
-export const SessionNotes = ({ isOpen, isInPill, showsOffers, ...props }: Props) => (
+export const SessionNotes = ({ isOpen, isInPill, showsOffers, children, ...props }: Props) => (
   <>
     {!isOpen && <ReceiptNote {...props} isInPill={isInPill} />}
     <LeftoversNotice {...props} />
     <RestartNotice {...props} />
     <RunEndNote {...props} />
-    <ContinueNotice {...props} hasDismiss={props.session.state !== 'interrupted'} />
+    {children}
+    <ContinueNotice
+      {...props}
+      hasDismiss={props.session.state !== 'interrupted' && !props.session.restart}
+    />
     <AutoStopNotice {...props} />
     {showsOffers && !props.session.journal && <OfferWarnings {...props} />}
   </>

@@ -89,10 +89,11 @@ function Dock({
             isOpen={isOpen}
             isInPill={status?.isReceipt ?? false}
             showsOffers={!wasDismissed && !failure}
-          />
+          >
+            {!failure && page.Notice && <page.Notice server={server} session={view.session} />}
+          </SessionNotes>
         )}
         <VersionNotice server={server} session={session} />
-        {view && !failure && page.Notice && <page.Notice server={server} session={view.session} />}
         {view && <OtherActors {...view} page={page} onOpenCard={card.open} />}
       </div>
       {isOpen && <Card server={server} session={view.session} page={page} onClose={card.close} />}

@@ -69,6 +69,29 @@ describe('with the companion in place', () => {
     expect(receipt.leftovers).toBeUndefined();
   });
 
+  test("a batch is not taken for the owner of another session's daemon that has its words", async () => {
+    const [own, daemon] = [marked(pi), marked(pi)];
+    const commands = [own.command, 'ls'].map((command) => ({ label: 'step', command }));
+    const id = await start('Batch', own, {
+      calls: [['ctx_batch_execute', { commands, queries: ['x'] }]],
+    });
+    const code = `ls ; ${daemon.command}`;
+    const serves = ['ctx_execute', { language: 'shell', code, background: true, timeout: 300 }];
+    const other = await start('Serves', daemon, { calls: [serves] });
+    await until('its call has returned', async () => !(await pi.isRunning(other)));
+    await act(await connect(api, pi), 'stop', id);
+    expect([own.isAlive(), daemon.isAlive()]).toEqual([false, true]);
+  });
+
+  test('a server that others may share is named, and not ended', async () => {
+    const [server, own] = [marked(pi, 'exec bash -c "exec -a tmux sleep 3600"'), marked(pi)];
+    const id = await start('Shares', own, bash(`(setsid ${server.command} &); ${own.command}`));
+    await server.begins();
+    const { leftovers } = await act(await connect(api, pi), 'stop', id);
+    expect([own.isAlive(), server.isAlive()]).toEqual([false, true]);
+    expect(leftovers).toMatchObject([{ name: 'tmux 3600' }]);
+  });
+
   test("Skip call ends that call's process, and not its sibling's", async () => {
     const [skipped, sibling] = [marked(pi), marked(pi)];
     const id = await start('Two', sibling, { calls: [runsDeaf(skipped), runsDeaf(sibling)] });

@@ -191,19 +191,9 @@ describe('carrying on', () => {
     expect(titlesOf(browser).at(-1)).toBe(english('notify_gave_up'));
   });
 
-  test('is capped, though each fault is another', async () => {
+  test('is capped, though each fault is another, and leaves nothing running', async () => {
     let count = 0;
     const { session } = await overnight([hangs], [(run) => bash(`sleep ${++count}`)(run)]);
-    expect(session.runs.length).toBe(1 + 3 * 3);
-  });
-
-  test('stops a run that it has got going, even beyond the cap', async () => {
-    let count = 0;
-    const { setSite, watch, app } = useWorld();
-    await setSite({ stuckS: 30, autoStopS: 20, carryOn: true });
-    const { session } = await watch('Night', [hangs]);
-    app.scripts.get = () => [(run) => bash(`sleep ${++count}`)(run)];
-    await pass(30 * minute);
     expect([session.runs.length, session.isRunning]).toEqual([1 + 3, false]);
   });
 

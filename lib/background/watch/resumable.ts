@@ -32,13 +32,13 @@ export function noteStoppedFault(
   record: SessionRecord,
   actorId: string,
   fault: Fault,
-  { wasAutomatic = false, carriesOn = false, isCapped = false },
+  { wasAutomatic = false, carriesOn = false },
 ) {
   const { runId, wasToldToStop, stopIgnored } = record.clocks[actorId] ?? {};
   const at = Date.now();
   // What the user has tried to stop stays stopped.
   const isSpared = !(wasAutomatic && carriesOn) || wasToldToStop || stopIgnored;
-  const isDue = !isSpared && !isCapped && !keepsComingBack(record, fault);
+  const isDue = !isSpared && !keepsComingBack(record, fault);
   const stop = { runId, wasAutomatic };
   record.resumable = { id: String(at), actorId, fault, at, stop, isSpared, isDue };
 }
@@ -52,6 +52,7 @@ export function reviseResumable(record: SessionRecord, actors: ActorView[], now:
   const lifeMs = stop.wasAutomatic ? unattendedOfferLifeMs : offerLifeMs;
   if (!actor || now - resumable.at > lifeMs || !isSameRun(stop.runId, actor.runId))
     return undefined;
+  if (actor.phase === 'finished') return undefined;
   if (actor.phase === 'running') return stop.hasEnded ? undefined : resumable;
   stop.hasEnded = true;
   return resumable;

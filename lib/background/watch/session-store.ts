@@ -384,8 +384,8 @@ export class SessionStore {
     { fault, automatic }: Pick<Journal, 'fault' | 'automatic'>,
     hasQueued = false,
   ) {
-    const rules = { carriesOn: this.deps.rules().carriesOn, isCapped: this.isCapped };
-    if (fault) noteStoppedFault(record, actorId, fault, { wasAutomatic: automatic, ...rules });
+    const carriesOn = this.deps.rules().carriesOn && !this.isCapped;
+    if (fault) noteStoppedFault(record, actorId, fault, { wasAutomatic: automatic, carriesOn });
     const { runId } = record.clocks[actorId] ?? {};
     const mayBePrompted = hasQueued || !this.deps.seesPrompts();
     record.stop = { actorId, runId, at: Date.now(), mayBePrompted };

@@ -34,6 +34,7 @@ export function LeftCommand({ server, session }: SessionProps) {
       <Buttons>
         {runningActors(session).length === 0 && (
           <ConfirmedButton
+            isDestructive
             label={t('pentagi_action_finish')}
             confirm={msg('pentagi_confirm_finish', id)}
             onConfirmed={() =>
@@ -41,7 +42,7 @@ export function LeftCommand({ server, session }: SessionProps) {
             }
           />
         )}
-        <Button onPress={dismiss}>{t('action_dismiss')}</Button>
+        {!session.resumable && <Button onPress={dismiss}>{t('action_dismiss')}</Button>}
       </Buttons>
     </div>
   );
