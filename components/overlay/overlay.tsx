@@ -76,6 +76,7 @@ function Dock({
         />
       )}
       <div class="notes">
+        <VersionNotice server={server} session={session} />
         <FailureNotice
           server={server}
           failure={failure}
@@ -93,7 +94,6 @@ function Dock({
             {!failure && page.Notice && <page.Notice server={server} session={view.session} />}
           </SessionNotes>
         )}
-        <VersionNotice server={server} session={session} />
         {view && <OtherActors {...view} page={page} onOpenCard={card.open} />}
       </div>
       {isOpen && <Card server={server} session={view.session} page={page} onClose={card.close} />}

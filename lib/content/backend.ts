@@ -29,6 +29,8 @@ export interface BackendPage {
   composer(): Element | null;
   /** Where prompts are handed back to: a `textarea` or a `contenteditable`. */
   draftField?(): HTMLElement | null;
+  /** The composer is in a mode in which its text would be run, not sent. */
+  isDraftCommand?(): boolean;
   /** The app restores its draft after a reload, so Unstick need not. */
   keepsDraft?: boolean;
   /** The app's own prompt for a pending question. */

@@ -1,7 +1,7 @@
 import { computed, effect } from '@preact/signals';
 import { delay, second } from '@/lib/model/time';
 import { commandsFor } from '@/lib/platform/commands';
-import { appendToDraft, draftHas, findDraftField } from './draft';
+import { appendToDraft, draftHas, findDraftField, textOf } from './draft';
 import { keepOverReload } from './keep-draft';
 import type { PageState } from './page-state';
 
@@ -31,9 +31,13 @@ export function handBack(state: PageState, lifetime: AbortSignal) {
   const isTyping = () =>
     typedAt > Math.max(Date.now() - typingPauseMs, state.session.peek()?.receipt?.startedAt ?? 0);
 
+  /** Prompts that were added to a `!` command would be run by the shell. */
+  const isCommand = (field: HTMLElement) =>
+    state.page.isDraftCommand?.() || textOf(field).startsWith('!');
+
   async function place(sessionId: string, prompts: string[]) {
     const field = state.page.sessionId() === sessionId && findDraftField(state.page);
-    if (!field || refusing.has(field)) return false;
+    if (!field || refusing.has(field) || isCommand(field)) return false;
     const text = prompts.join('\n\n');
     appendToDraft(field, text);
     await delay(renderMs);

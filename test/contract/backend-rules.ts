@@ -68,7 +68,7 @@ export function testRules(backend) {
   });
 
   test('a stop ends its own run, and sends nothing destructive', async () => {
-    const neighbour = await app.hang('Neighbour');
+    const neighbour = await (app.neighbour ?? app.hang)('Neighbour');
     const { id, link, session } = await watchHung('Stopped');
     expect(await link.stop(stopRequest(session))).toMatchObject({ outcome: 'settled' });
     expect([await app.isRunning(id), await app.isRunning(neighbour)]).toEqual([false, true]);

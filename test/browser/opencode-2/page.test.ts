@@ -146,3 +146,21 @@ test('a run that a restart cut off is interrupted, until the next prompt', async
   await tab.reaches('idle');
   expect(await outcomes(app, id)).toEqual(['error']);
 });
+
+test("the pill keeps off a queued prompt's buttons, and hands none back into a command", async () => {
+  const tab = await open(await calling(app, 'Sync', hungTool), 'working');
+  await type(tab, 'Then the invoices');
+  await tab.page.keyboard.down('Control');
+  await tab.page.keyboard.press('Enter');
+  await tab.page.keyboard.up('Control');
+  const queue = '[data-component="session-queue-panel"]';
+  await appears(tab, queue);
+  await expect.poll(() => tab.roomAbove(queue)).toBeGreaterThanOrEqual(0);
+
+  await type(tab, '!ls');
+  await tab.press('Force stop');
+  await tab.find('.prompts');
+  expect(await draft(tab)).toBe('ls');
+  await tab.click('[data-action="composer-exit-shell"]');
+  await expect.poll(() => draft(tab)).toContain('Then the invoices');
+});

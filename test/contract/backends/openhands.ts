@@ -21,6 +21,7 @@ export default async function start() {
       await begins(title);
       return id;
     },
+    neighbour: (title) => app.run(title, { stall: true }),
     async hangAgain(id, prompt) {
       app.model.script(prompt, hang(prompt));
       await app.send(id, prompt);

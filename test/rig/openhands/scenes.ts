@@ -9,7 +9,7 @@ export default {
   Refused: [{}, run('true'), { status: 400, message: 'Your credit balance is too low' }],
   'Call as text': [{}, { text: '<tool_call>{"name": "terminal"}</tool_call>' }],
   Loops: [{}, { cycle: [run('true')] }],
-  // A call takes two of the server's threads, so a third would leave none on two cores.
+  // Last, since each takes some of the server's few threads.
   Hangs: [{}, run('true'), { calls: [chat.shell('true', 10), chat.hungCall] }],
   Prints: [{}, { calls: [['terminal', { command: 'while sleep 1; do date; done' }]] }],
 };

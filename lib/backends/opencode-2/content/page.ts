@@ -7,6 +7,7 @@ import { credentials } from './login';
 
 // All of these hooks are the same in every language.
 const dock = '[data-component="session-composer-dock"]';
+const queue = '[data-component="session-queue-panel"]';
 const requestDock = '[data-component="dock-prompt"]';
 const stopButton = '[data-action="composer-submit"] use[href="#opencode-v2-icon-stop"]';
 /** With a draft, the Stop button is Send, and only the session's tab shows that it runs. */
@@ -29,7 +30,9 @@ export const createPage: CreatePage = () => ({
   refresh,
   // A page with a working stream catches up by itself.
   refreshAfterMs: 1.5 * second,
-  composer: () => document.querySelector(`${dock} [data-slot="composer-morph"]`),
+  composer: () => document.querySelector(`${dock} :is(${queue}, [data-slot="composer-morph"])`),
+  draftField: () => document.querySelector(`${dock} [data-component="composer-editor"]`),
+  isDraftCommand: () => document.querySelector('[data-action="composer-exit-shell"]') !== null,
   keepsDraft: true,
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',

@@ -16,8 +16,6 @@ import { isActive, Tracker } from './tracker';
 
 /** A poll that comes sooner than the regular one was asked for, so something has happened. */
 const earlyPollMs = 5 * second;
-/** A call takes two threads, so this many healthy ones can take them all. Then none is blamed. */
-const manyCalls = 3;
 
 // The page sends its prompts over its socket, where they can't be seen.
 const stopRequests: StopRequests = {
@@ -159,7 +157,8 @@ export class OpenHandsConnection implements Connection {
     const isSuspect = isShown && this.inCalls.length === 0 && (!tracker || isActive(tracker.info));
     const guess = isSuspect ? (tracker?.snapshot() ?? idleSession(id, pathOf(id))) : undefined;
     const session = this.inCalls.find((it) => it.id === id) ?? guess;
-    if (!session || this.inCalls.length >= manyCalls)
+    // A call takes up to three threads, so several healthy ones can take them all.
+    if (!session || (this.inCalls.length > 1 && !isShown))
       return unreadableSession(id, pathOf(id), exhausted());
     const [last] = session.actors;
     const actor: Actor = {

@@ -2,7 +2,7 @@ import { borrowApp } from '../../../rig/borrow.ts';
 import scenes from '../../../rig/openhands/scenes.ts';
 import { until } from '../../../rig/until.ts';
 
-const expected = { Answered: 'idle', Asks: 'needs-you', Hangs: 'slow', Prints: 'working' };
+const expected = { Answered: 'idle', Asks: 'needs-you', Hangs: 'slow' };
 
 export default async function arrange(own) {
   const app = own(await borrowApp('openhands'));

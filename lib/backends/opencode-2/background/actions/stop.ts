@@ -39,7 +39,11 @@ export function stopPlan(context: PlanContext, client: Client, cache: Cache): Pl
     remarks(outcome, steps) {
       const prompts = inboxRemarks(steps);
       if (outcome === 'still-running' || outcome === 'unconfirmed') {
-        return [...prompts, msg('opencode_restart')];
+        const unchecked = steps.length > 0 && prompts.length === 0;
+        return [
+          ...(unchecked ? [msg('opencode2_prompts_maybe_left')] : prompts),
+          msg('opencode_restart'),
+        ];
       }
       if (outcome !== 'settled') return prompts;
       return [
