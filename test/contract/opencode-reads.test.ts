@@ -142,12 +142,12 @@ describe.each([
 
   test('never shows a model that writes or a command that prints as quiet, but a hung call', async () => {
     const printing = (command) => ({
-      calls: [['bash', { command: `${command}; while sleep 0.2; do echo ok; done` }]],
+      calls: [['bash', { command: `${command}; while sleep 0.2; do echo ok; echo on; done` }]],
     });
     const healthy = [
       await app.run('Write', { dripMs: 200 }),
       await app.run('Print', printing('true')),
-      await app.run('Print more than is kept', printing('yes ok | head -20000')),
+      await app.run('Print more than is kept', printing('yes "ok\non" | head -20000')),
     ];
     await Promise.all(
       healthy
