@@ -57,7 +57,8 @@ async function companionShare(pi, during) {
   const { ourMs, wallMs } = timeIn(
     profile,
     (url) => url.endsWith('/unstick.ts'),
-    (url) => !/^(node:|$)/.test(url),
+    // The server's own forks pass through the companion's wrapper, and cost the same without it.
+    (url) => !/^(node:|$)/.test(url) || url === 'node:internal/child_process',
   );
   return (100 * ourMs) / wallMs;
 }
