@@ -128,12 +128,13 @@ test('Continue keeps the tools that the page had chosen', async () => {
 });
 
 test('a chat that was deleted is no sign-out, and a lost cookie is', async () => {
+  const deleted = await app.run('Goes', hang);
   const { id, tab } = await begin({}, 'Sync', hang);
-  await tab.reaches('working');
-  const states = await tab.recordStates();
-  await app.api(`/v1/chats/${id}`, undefined, 'DELETE');
-  await tab.reaches('idle');
-  expect(await states()).not.toContain('offline');
+  const popup = await browser.openPage('popup');
+  await expect.poll(() => popup.rows()).toHaveLength(2);
+  await app.api(`/v1/chats/${deleted}`, undefined, 'DELETE');
+  await expect.poll(() => popup.rows()).toEqual([{ session: id, state: 'working' }]);
   await browser.driver.deleteCookie(...(await browser.driver.cookies()));
+  await tab.page.bringToFront();
   await says(tab, 'signed out');
 });
