@@ -89,8 +89,11 @@ export class Supervisor {
       hasSignalled ||= chosen.length > 0;
       return chosen;
     };
-    // A batch goes on to its next command when one is ended.
-    const expectsMore = () => hasSignalled && call.sources.length > 1 && !call.hasReturned;
+    // A batch goes on to its next command when one is ended, and a young call's may be yet to start.
+    const isStarting = () =>
+      call.runsInContextMode && call.folders.size === 0 && Date.now() - call.startedAt < twinWaitMs;
+    const expectsMore = () =>
+      hasSignalled ? call.sources.length > 1 && !call.hasReturned : isStarting();
     const mayHaveAny = call.spawns.length > 0 || call.sources.length > 0 || call.isUntagged;
 
     void this.record(sessionId, async () => {

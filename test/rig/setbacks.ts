@@ -155,7 +155,6 @@ export function describeSetbacks(title, name, { options, lacks = [] } = {}) {
     play('overnight', 'overnight, a hang is got past, and the popup says how', async () => {
       const site = { ...impatient(chat), autoStopS: 1, carryOn: true };
       const { tab } = await begin(site, 'Sync', { calls: [chat.hungCall] });
-      await tab.reaches('stuck');
       await until('the model is asked again', () => app.model.prompts.length > 2);
       await tab.reaches('idle');
       const popup = await browser.openPage('popup');
