@@ -138,13 +138,13 @@ export function drive(server, model) {
     isRunning: async (id) => (await status(id)) === 'running',
     url: (id, at = origin) => `${at}${path(id)}`,
 
-    /** Leaves nothing running. One that is deleted straight after its stop would keep a thread. */
+    /** Leaves nothing running. A stopped one stays, since deleting it may cost the server a thread for good. */
     async clear() {
       const { items } = await api('/conversations/search?limit=100');
-      const running = items.filter((it) => it.execution_status === 'running');
-      for (const { id } of running) await interrupt(id);
-      for (const { id } of items.filter((it) => !running.includes(it)))
-        await api(path(id), undefined, 'DELETE');
+      for (const { id, execution_status: status } of items) {
+        if (status === 'running') await interrupt(id);
+        else if (status !== 'paused') await api(path(id), undefined, 'DELETE');
+      }
     },
   };
 }
