@@ -36,8 +36,7 @@ export class Supervisor {
   remove(call: Call) {
     call.returnedAt = Date.now();
     if (call.endedBy) return;
-    this.calls.delete(call);
-    if (!call.runsInContextMode) return;
+    if (!this.calls.delete(call) || !call.runsInContextMode) return;
     const since = Math.min(...[...this.calls.keys()].map(({ startedAt }) => startedAt));
     this.returned = [...this.returned, call].filter(({ returnedAt = 0 }) => returnedAt >= since);
   }
@@ -62,6 +61,8 @@ export class Supervisor {
         await timers.setTimeout(50);
         this.look(listProcesses());
       }
+      // It will never run, so it casts no doubt on the others.
+      if (signal.aborted) return;
       for (const twin of twins()) twin.isAmbiguous = call.isAmbiguous = true;
     }
     call.startedAt = Date.now();

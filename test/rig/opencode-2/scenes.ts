@@ -4,7 +4,7 @@ export { hungQuery, hungTool, question, quotaError } from '../opencode/scenes.ts
 
 export const shell = (command, more) => ['shell', { command, timeout: 3_600_000, ...more }];
 export const silentShell = shell('sleep 3000');
-export const printingShell = shell('while sleep 0.2; do echo checked; done');
+export const printingShell = shell('while sleep 0.2; do echo checked $((n += 1)); done');
 export const needsPermission = ['shell', { command: 'echo deploy to production' }];
 export const hungScript = ['execute', { code: 'return await tools.stock.query({})' }];
 

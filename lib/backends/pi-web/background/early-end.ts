@@ -1,6 +1,9 @@
+import * as v from 'valibot';
 import { judgeLastReply } from '@/lib/model/early-end';
 import type { EarlyEnd } from '@/lib/model/snapshot';
 import { type Client, type Message, textOf } from './client';
+
+const unreadText = v.object({ type: v.literal('text'), text: v.optional(v.undefined()) });
 
 const replyOf = (message: Message) => ({
   text: textOf(message),
@@ -24,6 +27,8 @@ export function earlyEndOf(turns: Message[], { http }: Client): EarlyEnd | undef
   const { stopReason, errorMessage: message = '', content } = last;
   if (stopReason === 'aborted' || /\babort/i.test(message) || content === undefined)
     return undefined;
+  // Text that can't be read is not known to be empty.
+  if ([content].flat().some((block) => v.is(unreadText, block))) return undefined;
   const before = turns.slice(0, -1).findLast(({ role }) => role !== 'toolResult');
   const error = stopReason === 'error' ? { message } : undefined;
   const verdict = judgeLastReply(
