@@ -1,5 +1,6 @@
 // Makes every tool end when it is told to.
 
+import timers from 'node:timers/promises';
 import type { Call } from './call.ts';
 import { currentCall } from './ownership.ts';
 import { type Result, textOf } from './pi-web.ts';
@@ -7,6 +8,11 @@ import { type Result, textOf } from './pi-web.ts';
 /** How long a tool gets to end by itself; and to hand over its output once its process is told to. */
 const graceMs = 25;
 export const outputGraceMs = 150;
+/**
+ * context-mode's helper writes its statistics just after it answers. If its result hook meets that
+ * lock, it blocks the whole server for 100 ms.
+ */
+const statisticsMs = 15;
 
 export const words = {
   stop: 'Stopped by the user. The call was ended before it had finished.',
@@ -45,6 +51,7 @@ export async function runGuarded(
     // A tool whose process was ended may well report success.
     if (!hadProcesses) return result;
     output = textOf((result as Result | undefined)?.content);
+    if (call.runsInContextMode) await timers.setTimeout(statisticsMs);
   } catch (error) {
     if (!call.endedBy) throw error;
     if (error instanceof Error) output = error.message;
