@@ -9,6 +9,7 @@ import {
 } from '../../rig/pi-web/page.ts';
 import { startPiWeb } from '../../rig/pi-web/server.ts';
 import { until } from '../../rig/until.ts';
+import { record } from '../film.ts';
 
 const hang = { text: 'I will run the migration now.', calls: [hungScript] };
 
@@ -19,6 +20,18 @@ export default async function piWebScene() {
   });
   const id = await pi.run('Migrate the orders table', hang);
   pi.model.script('hang again', hang);
+
+  async function shootPopup(browser, shoot) {
+    await pi.run('Release 2.4 to production', { calls: [['asks_first', {}]] });
+    const popup = await browser.openPage('popup');
+    await until('it lists the question', async () => (await popup.text()).includes('Needs you'));
+    const height = await popup.page.$eval('body', (body) => body.offsetHeight);
+    // Firefox lets no driver resize an extension's page.
+    if (browser.name === 'chromium')
+      await popup.page.setViewport({ width: 400, height, deviceScaleFactor: 2 });
+    await shoot(popup, 'popup');
+    await popup.close();
+  }
 
   async function play(browser, { time, shoot }) {
     const tab = await browser.open(pi.url(id));
@@ -41,6 +54,8 @@ export default async function piWebScene() {
       await tab.reaches('stuck');
     });
     await shootBothThemes('stuck');
+    await shootPopup(browser, shoot);
+    await tab.page.bringToFront();
     await tab.press('Force stop');
     await until('consent is asked', () => tab.button('Install and stop'));
     await shootBothThemes('consent');
@@ -65,20 +80,20 @@ export default async function piWebScene() {
     const tab = await browser.open(pi.url(id), { before });
     await tab.reaches('working');
     await pageShows(tab, hang.text);
-    const recording = await tab.page.screencast({ path, format: 'gif', fps: 6, colors: 96 });
-    await delay(2000);
-    await pressNativeStop(tab);
-    await tab.reaches('stuck');
-    for (const name of ['Force stop', 'Install and stop']) {
+    await record(tab, path, async () => {
+      await delay(2000);
+      await pressNativeStop(tab);
+      await tab.reaches('stuck');
+      for (const name of ['Force stop', 'Install and stop']) {
+        await delay(2500);
+        await tab.press(name);
+      }
+      await composerIsFree(tab);
       await delay(2500);
-      await tab.press(name);
-    }
-    await composerIsFree(tab);
-    await delay(2500);
-    await send(tab, 'Are you back?');
-    await pageShows(tab, 'Answered: Are you back?');
-    await delay(2000);
-    await recording.stop();
+      await send(tab, 'Are you back?');
+      await pageShows(tab, 'Answered: Are you back?');
+      await delay(2000);
+    });
   }
 
   return {
