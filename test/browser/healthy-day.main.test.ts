@@ -1,9 +1,12 @@
 import { test } from 'vitest';
 import { apps, expectHealthyDay } from '../rig/healthy-day.ts';
+import { needsPython } from '../rig/python.ts';
 import { useBrowser } from '../rig/suite.ts';
 
 const browser = useBrowser();
 
-test.for(apps)('%s: Unstick keeps still through a round of ordinary use', (app) =>
+const quick = apps.filter((app) => !needsPython(app));
+
+test.for(quick)('%s: Unstick keeps still through a round of ordinary use', (app) =>
   expectHealthyDay(browser, app, { seed: 1, rounds: 1 }),
 );

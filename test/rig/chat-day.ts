@@ -1,3 +1,4 @@
+import { borrowApp } from './borrow.ts';
 import { until } from './until.ts';
 
 // What the healthy days of the chat apps have in common.
@@ -46,5 +47,37 @@ export function composerMoves({ type, send, draft }, menuRows) {
     'pick from the @ menu': (tab) =>
       withMenu(tab, '@', () => tab.click(menuRows['@'], { atEnd: true })),
     'steer with Enter': (tab) => send(tab, 'Work on the tests too'),
+  };
+}
+
+/** For an app whose page needs a WebSocket, which the proxy doesn't carry. */
+export async function unproxiedDay(name, chat, rowOf) {
+  const app = await borrowApp(name);
+  const work = healthyWork(10, chat.shell('')[0]);
+  const ids = [await app.run('Orders'), await app.run('Invoices', ...work)];
+  app.model.script('Work on', ...work);
+  let shown = 0;
+
+  return {
+    origin: app.origin,
+    open: (browser) => chat.open(browser, app, ids[0]),
+
+    async keepBusy(tab) {
+      if (await app.isRunning(ids[shown])) return;
+      await tab.reaches('idle');
+      await chat.send(tab, 'Work on it');
+      await until('the run begins', () => app.isRunning(ids[shown]));
+    },
+
+    moves: {
+      'steer with Enter': (tab) => chat.send(tab, 'Work on the tests too'),
+      async 'switch session'(tab) {
+        shown = 1 - shown;
+        await tab.click(rowOf(ids[shown]));
+        await tab.page.waitForFunction((id) => location.pathname.includes(id), {}, ids[shown]);
+      },
+    },
+
+    close: app.close,
   };
 }

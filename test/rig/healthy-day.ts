@@ -9,7 +9,7 @@ import { recordNotifications } from './worker.ts';
  * - `origin`, and `open(browser)` for a tab on the first session;
  * - `keepBusy(tab)`, which sends a prompt with Enter if that tab's session is idle;
  * - `moves`, what a user does in the app's own page, each as `(tab) => …`;
- * - `commands()`, whatever was sent that the user did not ask for; and `close()`.
+ * - behind a proxy, `commands()`, whatever was sent that the user did not ask for; and `close()`.
  */
 const days = Object.fromEntries(
   Object.entries(import.meta.glob('./*/day.ts', { import: 'default' })).map(([path, load]) => [
@@ -101,7 +101,7 @@ export async function expectHealthyDay(browser, app, { seed, rounds }) {
     wasShownStuck: states.includes('stuck'),
     incidents: history.filter(({ state }) => state === 'stuck').map(({ why }) => why),
     notifications: (await notifications()).filter(({ title }) => /stuck/i.test(title)),
-    commands: day.commands(),
+    commands: day.commands?.() ?? [],
   };
   expect(found, `Seed ${seed}: ${made.join(', ')}`).toEqual({
     failure: undefined,
