@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import { metas, switchOf } from '@/lib/backends/meta';
+import profileMeta from '@/lib/backends/profile/meta';
 import { isLoopback, typedOrigin } from '@/lib/model/origins';
 import { t, translate } from '@/lib/platform/i18n';
 import { autoStopsPerHour, type Settings, type Site } from '@/lib/storage/settings';
@@ -25,7 +26,29 @@ async function addSite(entry: string) {
   return (await enableSite(origin)) ? undefined : t('options_not_granted');
 }
 
-function AutoStop({ origin, site }: { origin: string; site: Site }) {
+interface SiteProps {
+  origin: string;
+  site: Site;
+}
+
+const CarryOn = ({ origin, site }: SiteProps) => (
+  <>
+    {[undefined, true].map((carryOn) => (
+      <label key={carryOn} class="row">
+        <input
+          type="radio"
+          name={`carryOn ${origin}`}
+          checked={Boolean(site.carryOn) === Boolean(carryOn)}
+          onChange={() => changeSite(origin, { carryOn })}
+        />
+        {t(carryOn ? 'options_then_carry_on' : 'options_then_stop')}
+      </label>
+    ))}
+    {site.carryOn && <p class="faint indented">{t('options_carry_on_limits')}</p>}
+  </>
+);
+
+function AutoStop({ origin, site, canCarryOn }: SiteProps & { canCarryOn: boolean }) {
   const { autoStopS } = site;
   return (
     <div class="stack">
@@ -37,22 +60,9 @@ function AutoStop({ origin, site }: { origin: string; site: Site }) {
       </Check>
       {autoStopS !== undefined && (
         <div class="stack indented">
+          <p class="faint">{t('options_auto_stop_limits', autoStopsPerHour)}</p>
           <TimeFields names={['autoStopS']} owner={{ site: origin }} saved={site} />
-          {[undefined, true].map((carryOn) => (
-            <label key={carryOn} class="row">
-              <input
-                type="radio"
-                name={`carryOn ${origin}`}
-                checked={Boolean(site.carryOn) === Boolean(carryOn)}
-                onChange={() => changeSite(origin, { carryOn })}
-              />
-              {t(carryOn ? 'options_then_carry_on' : 'options_then_stop')}
-            </label>
-          ))}
-          <p class="faint">
-            {t('options_auto_stop_limits', autoStopsPerHour)}{' '}
-            {site.carryOn && t('options_carry_on_limits')}
-          </p>
+          {canCarryOn && <CarryOn origin={origin} site={site} />}
         </div>
       )}
     </div>
@@ -90,7 +100,7 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
             )}
           </div>
           <TimeFields owner={{ site: origin }} saved={site} inherited={settings.thresholds} />
-          <AutoStop origin={origin} site={site} />
+          <AutoStop origin={origin} site={site} canCarryOn={backend !== profileMeta.id} />
           {[...new Set([...(backend ? [switchOf(backend)] : []), ...without])].sort().map((id) => (
             <Check
               key={id}

@@ -68,11 +68,15 @@ const reservedHeader =
   /^(cookie|host|origin|referer|date|connection|content-.*|accept-(charset|encoding)|sec-.*|proxy-.*)$/i;
 
 function* checkHeaders({ headers = {} }: Profile) {
+  const seen = new Set<string>();
   for (const [name, { pick, prefix = '' }] of Object.entries(headers)) {
     const field = `headers.${name}`;
     if (!/^[\w-]+$/.test(name) || reservedHeader.test(name))
       yield msg('profile_advice_header', field);
-    if (!/^[ -~]*$/.test(prefix)) yield msg('profile_advice_prefix', `${field}.prefix`);
+    if (seen.has(name.toLowerCase())) yield msg('profile_advice_taken', field);
+    seen.add(name.toLowerCase());
+    if (!/^[ -~]*$/.test(prefix) || /^(bearer|basic|token)$/i.test(prefix))
+      yield msg('profile_advice_prefix', `${field}.prefix`);
     if (pick && !isPlainPath(pick))
       yield msg('profile_advice_pick', `${field}.pick`, '$.keys[0].value');
   }

@@ -69,6 +69,13 @@ function checkProfile(value: unknown): Checked {
   if ('version' in value && typeof value.version === 'number' && value.version > formatVersion) {
     return { mistakes: [msg('profile_advice_newer', 'version', value.version)] };
   }
+  // The schema takes a list for an object with the keys 0, 1 and so on.
+  const inBrackets = Object.entries(value).flatMap(([field, it]) =>
+    ['headers', 'list', 'appStop'].includes(field) && Array.isArray(it)
+      ? msg('advice_object', field)
+      : [],
+  );
+  if (inBrackets.length > 0) return { mistakes: inBrackets };
   const {
     success,
     output: profile,

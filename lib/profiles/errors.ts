@@ -9,7 +9,9 @@ export const profileError = (advice: Message) =>
 export function explain(error: unknown, field: string): Failure {
   const failure = failureOf(error);
   if (failure.text || failure.cause !== 'not-understood') return failure;
-  if (hasStatus(error, 404)) return { ...failure, text: msg('profile_trouble_not_found') };
+  if (hasStatus(error, 404) && field.startsWith('status')) {
+    return { ...failure, text: msg('profile_trouble_not_found') };
+  }
   const { status } = failure;
   const key = status ? 'profile_trouble_rejected' : 'profile_trouble_not_json';
   return { ...failure, text: msg(key, field, status ?? '') };

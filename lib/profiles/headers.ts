@@ -11,7 +11,12 @@ export function readItems(headers: Header[]) {
   return headers.map(({ from, key }) => {
     if (from !== 'cookie') return window[from].getItem(key);
     const value = cookies.find(([name]) => name === key)?.[1];
-    return value ? decodeURIComponent(value) : null;
+    try {
+      return value ? decodeURIComponent(value) : null;
+    } catch {
+      // It has a bare %, so it was never encoded.
+      return value ?? null;
+    }
   });
 }
 
@@ -29,9 +34,9 @@ function pickFrom(item: string, { pick }: Header): unknown {
 /** From what `readItems` found. A header that has no value is left out. */
 export function fillHeaders(headers: Record<string, Header>, items: (string | null)[]) {
   const filled = Object.entries(headers).flatMap(([name, header], at) => {
-    const value = pickFrom(items[at] ?? '', header);
-    const isUsable = typeof value === 'string' && /^[ -~]+$/.test(value);
-    return isUsable ? [[name, (header.prefix ?? '') + value] as const] : [];
+    const found = pickFrom(items[at] ?? '', header);
+    const value = typeof found === 'string' || typeof found === 'number' ? `${found}`.trim() : '';
+    return /^[ -~]+$/.test(value) ? [[name, (header.prefix ?? '') + value] as const] : [];
   });
   return Object.fromEntries(filled);
 }

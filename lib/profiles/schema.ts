@@ -13,10 +13,10 @@ const about = <Schema extends v.GenericSchema>(schema: Schema, description: stri
 const words = v.pipe(v.string('profile_advice_text'), v.regex(/\S/, 'profile_advice_text'));
 const optionalWords = (description: string) => v.optional(about(words, description));
 
-const object = <Entries extends v.ObjectEntries>(entries: Entries) =>
+const object = <Entries extends v.ObjectEntries>(entries: Entries, notObject = 'advice_object') =>
   v.strictObject(entries, ({ expected, received }) => {
     if (expected === 'never') return `profile_advice_unknown ${Object.keys(entries).join(', ')}`;
-    return received === 'undefined' ? 'profile_advice_missing' : 'advice_object';
+    return received === 'undefined' ? 'profile_advice_missing' : notObject;
   });
 
 const requests = <Item extends v.GenericSchema>(item: Item) =>
@@ -94,12 +94,17 @@ const appStop = object({
   body: v.optional(about(v.unknown(), 'If absent, any body will do.')),
 });
 
-const header = object({
-  from: oneOf('localStorage', 'sessionStorage', 'cookie'),
-  key: about(words, 'The name of the item or the cookie.'),
-  pick: optionalWords('Where the item is JSON, the path of the value, by names and indexes only.'),
-  prefix: optionalWords('Goes before the value, such as "Bearer ".'),
-});
+const header = object(
+  {
+    from: oneOf('localStorage', 'sessionStorage', 'cookie'),
+    key: about(words, 'The name of the item or the cookie.'),
+    pick: optionalWords(
+      'Where the item is JSON, the path of the value, by names and indexes only.',
+    ),
+    prefix: optionalWords('Goes before the value, such as "Bearer ".'),
+  },
+  'profile_advice_source',
+);
 
 const value = v.union([v.string(), v.number(), v.boolean(), v.null()], 'profile_advice_value');
 const values = v.message(v.pipe(v.array(value), v.minLength(1)), 'profile_advice_values');

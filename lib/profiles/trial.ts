@@ -20,6 +20,8 @@ export interface Exchange {
 export interface Trial {
   sessionId?: string;
   exchanges: Exchange[];
+  /** Those for which no open tab had a value. */
+  missingHeaders?: string[];
   actor?: ActorView;
   failure?: Failure;
 }

@@ -104,6 +104,32 @@ test('a second tab with no token does not sign the first one out', async () => {
   expect(tab.states).toEqual(['working']);
 });
 
+test('a second tab that has only some of the headers takes none away', async () => {
+  const { signIn, open, session, server } = useTokenWorld();
+  server.fault = ({ headers }, reply) => !headers['x-space'] && !respond(reply, 400, {});
+  const tab = await signIn({ credentials: { ...bearer('secret-1'), 'x-space': 'north' } });
+  open(session, { credentials: bearer('secret-1') });
+  await pass(minute);
+  expect(tab.states).toEqual(['working']);
+
+  const { fault } = server;
+  server.fault = (_, reply) => !respond(reply, 403, {});
+  await until(() => tab.server.failure);
+  server.fault = fault;
+  await until(() => !tab.server.failure);
+  expect(tab.state).toBe('working');
+});
+
+test('a token that is outdated with a 403 is asked for again', async () => {
+  const { signIn, server } = useTokenWorld();
+  const tab = await signIn();
+  server.fault = (it, reply) => tokenOf(it) !== server.token && !respond(reply, 403, {});
+  server.token = 'secret-2';
+  tab.presence.credentials = bearer('secret-2');
+  await pass(minute);
+  expect(tab.states).toEqual(['working']);
+});
+
 test.for(['first', 'last'])('a tab with an old token, opened %s, spoils nothing', async (order) => {
   const { signIn, open, session, network } = useTokenWorld();
   const openStale = () => open(session, { credentials: bearer('secret-0') });

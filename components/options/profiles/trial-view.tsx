@@ -36,11 +36,11 @@ const ExchangeView = ({ request, response, found }: Exchange) => (
         {found.map(({ field, value, count }) => (
           <div key={field}>
             <dt>
-              <code>{field.replace(/^.*?\./, '')}</code>
+              <code>{field.replace(/^status.*?\./, '')}</code>
             </dt>
             <dd>
               {value === undefined ? t('profiles_test_nothing') : <code>{value}</code>}
-              {count > 1 && <span class="faint"> {t('profiles_test_matches', count)}</span>}
+              {count > 1 && <small class="faint"> {t('profiles_test_matches', count)}</small>}
             </dd>
           </div>
         ))}
@@ -52,6 +52,11 @@ const ExchangeView = ({ request, response, found }: Exchange) => (
 export const TrialView = ({ trial, isOld }: { trial: Trial; isOld: boolean }) => (
   <div class="stack trial">
     {isOld && <p class="notice">{t('profiles_test_old')}</p>}
+    {trial.missingHeaders?.map((name) => (
+      <p key={name} class="notice">
+        {t('profiles_test_missing_header', name)}
+      </p>
+    ))}
     {trial.actor && <Verdict actor={trial.actor} />}
     <Mistake>{trial.failure && failureText(trial.failure)}</Mistake>
     {trial.sessionId && <p class="faint">{t('profiles_test_id', trial.sessionId)}</p>}

@@ -6,13 +6,14 @@ import { timeout, unlessAborted } from '@/lib/model/time';
 import { keyOf } from '@/lib/model/views';
 import { logFailure } from '@/lib/platform/log';
 import { type Commands, type CompanionResponse, onMessage } from '@/lib/platform/messages';
+import type { LentHeaders } from '@/lib/platform/ports';
 import { checkSource } from '@/lib/profiles/check';
 import { fillHeaders, readItems } from '@/lib/profiles/headers';
 import type { Profile } from '@/lib/profiles/schema';
 import { allows, isWatched } from '@/lib/storage/settings';
 import { isGranted } from '@/lib/storage/sites';
 import { thresholdsOn } from '@/lib/storage/thresholds';
-import { Credentials } from '../http/credentials';
+import { Credentials, fuller } from '../http/credentials';
 import { direct } from '../http/direct';
 import { HttpClient } from '../http/http-client';
 import { relay } from '../http/relay';
@@ -40,7 +41,8 @@ async function manageCompanion(
 
 /** From an open tab of the app, since a profile that isn't saved has no overlay to lend them. */
 async function borrowHeaders({ origin, headers }: Profile) {
-  if (!headers) return {};
+  let found: LentHeaders = {};
+  if (!headers) return found;
   for (const { id: tabId, url, incognito } of await browser.tabs.query({
     url: patternOf(origin),
   })) {
@@ -52,9 +54,9 @@ async function borrowHeaders({ origin, headers }: Profile) {
       timeout(2000),
     ).catch(() => []);
     const filled = fillHeaders(headers, (results[0]?.result ?? []) as (string | null)[]);
-    if (Object.keys(filled).length > 0) return filled;
+    found = fuller(found, filled);
   }
-  return undefined;
+  return found;
 }
 
 /** Tries a profile, saved or not, by the routes that its watcher would take. */
@@ -70,13 +72,17 @@ async function testProfile(
   }
   const watcher = watchers.get(keyOf({ origin }));
   const headers = await borrowHeaders(profile);
-  if (!headers) return refusedTrial(msg('profile_test_no_headers', origin));
+  const missingHeaders = Object.keys(profile.headers ?? {}).filter((name) => !(name in headers));
+  if (missingHeaders.length > 0 && Object.keys(headers).length === 0) {
+    return refusedTrial(msg('profile_test_no_headers', origin));
+  }
   const routes = { direct, relay: relay(() => watcher?.tabs.ids() ?? []) };
-  return tryProfile(profile, session, {
+  const trial = await tryProfile(profile, session, {
     http: new HttpClient(origin, routes, undefined, new Credentials(headers)),
     thresholdsFor: thresholdsOn(settings, origin),
     watched: (id) => watcher?.store.view(id),
   });
+  return { ...trial, missingHeaders };
 }
 
 /** What only the popup and the options may ask. */

@@ -9,12 +9,15 @@ export type Lender = () => void;
 
 const isEmpty = (headers: LentHeaders) => Object.keys(headers).length === 0;
 
+export const fuller = (a: LentHeaders, b: LentHeaders) =>
+  Object.keys(b).length > Object.keys(a).length ? b : a;
+
 /** The headers with which an app's page signs its requests, borrowed for one origin and login. */
 export class Credentials {
   private use = new AbortController();
   /** What each had to lend when it last spoke. */
   private readonly lenders = new Map<Lender, LentHeaders>();
-  /** The last that got a 401, as JSON. */
+  /** The last that the server refused, as JSON. */
   private refused?: string;
   private asking?: { awaited: Set<Lender>; done: AbortController; promise: Promise<void> };
 
@@ -39,7 +42,7 @@ export class Credentials {
     const isStale = JSON.stringify(headers) === this.refused;
     const isNews = JSON.stringify(headers) !== JSON.stringify(before);
     if (hasAny ? isEmpty(this.headers) || (!isStale && (isNews || this.asking)) : hadAny) {
-      this.hold(headers);
+      this.hold(hasAny ? this.completed(headers) : headers);
     }
     this.asking?.awaited.delete(lender);
     if ((hasAny && !isStale) || this.asking?.awaited.size === 0) this.asking?.done.abort();
@@ -55,11 +58,18 @@ export class Credentials {
     if (this.lenders.size === 0) this.hold({});
   }
 
-  /** After a 401 to `refused`: asks the tabs, and says whether there is something else to try. */
+  /** After the server has `refused` these: asks the tabs, and says whether there is something else to try. */
   async renew(refused: LentHeaders) {
     if (!isEmpty(refused)) this.refused = JSON.stringify(refused);
     if (this.headers === refused && this.lenders.size > 0) await this.ask();
     return this.headers !== refused && !isEmpty(this.headers);
+  }
+
+  /** A new tab lacks what another keeps in its `sessionStorage`, and must not take that away. */
+  private completed(headers: LentHeaders) {
+    const includesThem = (other: LentHeaders) =>
+      Object.entries(headers).every(([name, value]) => other[name] === value);
+    return [...this.lenders.values()].filter(includesThem).reduce(fuller, headers);
   }
 
   private ask() {

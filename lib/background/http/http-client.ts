@@ -185,9 +185,10 @@ export class HttpClient {
     };
     try {
       const { headers } = this.credentials;
-      // Even a command may go again: one that got a 401 was not carried out.
+      // Even a command may go again: one that was refused was not carried out.
       const response = await send(headers).catch(async (error) => {
-        if (!hasStatus(error, 401) || !(await this.credentials.renew(headers))) throw error;
+        // An outdated CSRF token gets a 403.
+        if (!hasStatus(error, 401, 403) || !(await this.credentials.renew(headers))) throw error;
         return send(this.credentials.headers);
       });
       return await read(response);

@@ -67,13 +67,19 @@ test('headers come from a cookie and from JSON in sessionStorage', async () => {
   const headers = {
     'X-CSRF': { from: 'cookie', key: 'csrf' },
     'X-Key': { from: 'sessionStorage', key: 'auth', pick: '$.keys[0].value' },
+    'X-Team': { from: 'localStorage', key: 'team' },
   };
   const options = await importing({ ...example, origin: standIn.origin, headers });
   await options.fill('input[name=session]', 's');
   await options.press('Test');
   await expect.poll(() => options.text()).toContain('No open tab');
+  const tab = await browser.open(`${standIn.origin}/c/s`);
+  await options.page.bringToFront();
+  await options.press('Test');
+  await expect.poll(() => options.text()).toMatch(/X-Team was not sent.*Working/s);
   await save(options);
 
-  await (await browser.open(`${standIn.origin}/c/s`)).reaches('working');
+  await tab.page.bringToFront();
+  await tab.reaches('working');
   expect(seen.at(-1)).toEqual(['a+b=', 'k1']);
 });

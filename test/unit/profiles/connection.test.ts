@@ -374,6 +374,21 @@ describe('version 2', () => {
     await expect(failing().poll([])).rejects.toMatchObject({ failure: { status: 500 } });
   });
 
+  test('a list or a stop that is not found is named, and the session is not blamed', async () => {
+    const app = connect(
+      { version: 2, list: { path: '/all', ids: '$' }, stop: [{ path: '/halt', waitS: 1 }] },
+      (path) => (path.endsWith('/s') ? { status: 'busy' } : new Response('', { status: 404 })),
+    );
+    const named = (field) => ({ key: 'profile_trouble_rejected', args: [field, '404'] });
+    expect((await app.test('s')).failure.text).toEqual(named('list'));
+    expect((await app.stop('s')).steps[0].failure.text).toEqual(named('stop[0]'));
+  });
+
+  test('a state that should be a list, and is not, says so', async () => {
+    const reading = actorFor({ status: 1 }, { version: 2, states: { notEmpty: 'running' } });
+    await expect(reading).rejects.toMatchObject(failureWith('profile_trouble_not_list'));
+  });
+
   test("the app's own stop is seen by its request, whatever the body", async () => {
     const changes = { version: 2, appStop: { path: '/ui/{{id}}/halt' } };
     const { connection } = connect(changes, () => ({ status: 'busy' }));

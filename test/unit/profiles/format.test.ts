@@ -8,6 +8,7 @@ import { edited, released } from '../support/profiles.ts';
 
 const english = gatherMessages('.', 'en');
 const inEnglish = ({ key, args }) => english.get(key).replace(/\$(\d)/g, (_, at) => args[at - 1]);
+const cookie = { from: 'cookie', key: 'a' };
 const adviceOn = (source) => checkSource(source).mistakes?.map(inEnglish);
 
 test('the published schema is that of the validator (`vitest -u` rewrites it)', async () => {
@@ -43,7 +44,11 @@ test.each([
   [{ version: 2, appStop: { path: 'stop' } }, /^appStop\.path must be a path/],
   [{ version: 2, headers: { Cookie: { from: 'cookie', key: 'a' } } }, /^headers\.Cookie is not/],
   [{ version: 2, headers: { A: { from: 'disk', key: 'a' } } }, /^headers\.A\.from must be one/],
-  [{ version: 2, headers: { A: 'Bearer secret' } }, /^headers\.A must be an object/],
+  [{ version: 2, headers: { A: 'Bearer secret' } }, /^headers\.A must say where/],
+  [{ version: 2, headers: [cookie] }, /^headers must be an object/],
+  [{ version: 2, list: [{ path: '/all', ids: '$' }] }, /^list must be an object/],
+  [{ version: 2, headers: { A: cookie, a: cookie } }, /^headers\.a .*already in use/],
+  [{ version: 2, headers: { A: { ...cookie, prefix: 'Bearer' } } }, /prefix .*the space/],
   [{ version: 2, headers: { A: { from: 'cookie', key: 'a', pick: 'x' } } }, /pick must be a path/],
   [{ 'states.running': undefined }, /^states\.running is missing/],
   [{ name: undefined }, /^name is missing/],

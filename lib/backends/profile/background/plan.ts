@@ -1,9 +1,10 @@
 import * as v from 'valibot';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import type { HttpClient } from '@/lib/background/http/http-client';
-import { failureOf, hasCause } from '@/lib/model/failure';
+import { failureOf, hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
+import { explain } from '@/lib/profiles/errors';
 import type { Values } from '@/lib/profiles/fill';
 import type { Profile } from '@/lib/profiles/schema';
 import { fillRequest } from './status';
@@ -11,8 +12,9 @@ import { fillRequest } from './status';
 const deadlineMs = 5 * second;
 
 /** Many servers respond to a command with plain text, and only the status says whether it worked. */
-function ignorePlainText(error: unknown) {
-  if (!hasCause(error, 'not-understood') || failureOf(error).status !== undefined) throw error;
+function ignorePlainText(error: unknown, field: string) {
+  if (!hasCause(error, 'not-understood')) throw error;
+  if (failureOf(error).status !== undefined) throw new ServerError(explain(error, field));
 }
 
 export function stopPlan(
@@ -32,7 +34,7 @@ export function stopPlan(
         // Even a GET acts here, so it must never be tried on both routes.
         await http
           .request(path, v.unknown(), { ...options, isSafe: false, signal })
-          .catch(ignorePlainText);
+          .catch((error) => ignorePlainText(error, `stop[${index}]`));
       },
     })),
     reached: hasStopped(request),

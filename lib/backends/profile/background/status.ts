@@ -50,7 +50,8 @@ function meaningOf({ states }: Profile, field: string, state: unknown, id: strin
     states[name]?.some((value) => (value === '{{id}}' ? `${state}` === id : value === state)),
   );
   if (meaning) return meaning;
-  throw profileError(msg('profile_trouble_state', field, JSON.stringify(state)));
+  const key = states.running ? 'profile_trouble_state' : 'profile_trouble_not_list';
+  throw profileError(msg(key, field, JSON.stringify(state)));
 }
 
 const readsOnlyTitle = ({ read = {}, keep }: StatusRequest) =>
