@@ -113,7 +113,12 @@ test('Clear history clears the log too, and Undo keeps what came since', async (
   await options.press('Clear history');
   await expect.poll(() => storedIn(options)).toMatchObject({ history: [], log: [] });
   await options.press('Clear history');
-  await store(options, { history: [entry('new')] });
+  // Under the lock, as the worker writes: the second Clear may still be at work.
+  await options.page.evaluate(
+    (history) =>
+      navigator.locks.request('local:history', () => chrome.storage.local.set({ history })),
+    [entry('new')],
+  );
   await options.press('Undo');
   await expect
     .poll(() => storedIn(options))

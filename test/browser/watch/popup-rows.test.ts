@@ -115,6 +115,9 @@ test("it says when auto-stop's hourly limit has been reached", async () => {
   await setSite({ stuckS: 1, autoStopS: 1 });
   for (const title of ['One', 'Two', 'Three'])
     await (await watch(title, sleeps)).tab.reaches('idle');
-  const { popup } = await popupWith('Four');
+  await watch('Four', sleeps);
+  const popup = await browser.openPage('popup');
   await expect.poll(() => popup.text()).toContain('No auto-stop for now');
+  const states = async () => (await popup.rows()).map(({ state }) => state);
+  await expect.poll(states).toEqual(['stuck', 'idle', 'idle', 'idle']);
 });
