@@ -13,7 +13,7 @@ jobs:
     container:
       image: node:24-bookworm
       options: --init --shm-size=2g
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - name: The tag is the version

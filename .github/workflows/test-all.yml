@@ -15,7 +15,7 @@ jobs:
     container:
       image: node:24-bookworm
       options: --init --shm-size=2g
-    timeout-minutes: 180
+    timeout-minutes: 360
     steps:
       - uses: actions/checkout@v4
       - uses: astral-sh/setup-uv@v6
