@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { borrowApp } from '../../rig/borrow.ts';
 import chat from '../../rig/openhands/chat.ts';
 import { until } from '../../rig/until.ts';
@@ -18,6 +19,8 @@ export default async function start() {
     accepted: { success: true },
     async hang(title) {
       const id = await app.run(title, hang(title));
+      // Calls that earlier tests left hanging would use up a small machine's threads.
+      onTestFinished(() => app.interrupt(id));
       await begins(title);
       return id;
     },
