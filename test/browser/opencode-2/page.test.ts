@@ -133,7 +133,7 @@ test('a page that lost its stream and still spins is refreshed, with no command'
 test('a run that a restart cut off is interrupted, until the next prompt', async () => {
   const id = await calling(app, 'Restart', hungTool);
   const tab = await open(id, 'working');
-  // A page that loses its server while it loads never gets a composer.
+  // The overlay can be up before the app's page has finished loading.
   await appears(tab, stopButton);
   await app.kill();
   await tab.reaches('offline');

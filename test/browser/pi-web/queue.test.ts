@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bash, draft, pressNativeStop, send } from '../../rig/pi-web/page.ts';
+import { bash, draft, pageShows, pressNativeStop, send } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
 const { pi, proxy, browser, watch } = usePiWeb({ companion: true });
@@ -67,9 +67,10 @@ test('a prompt that the browser held until after the stop is named, and can be s
 
   await tab.press('Force stop');
   await expect.poll(() => tab.text()).toContain('which the browser held');
-  // Not by the page, which may miss this run's start while it is out of connections.
   await expect.poll(() => pi.model.prompts.join()).toContain('the held one');
   await tab.press('Stop it too');
   await tab.reaches('idle');
   expect(await pi.isRunning(id)).toBe(false);
+  // The settle closed the page's stream for a second, so it may have missed this run's start.
+  await pageShows(tab, 'the held one');
 });

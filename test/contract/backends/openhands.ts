@@ -20,7 +20,7 @@ export default async function start() {
     async hang(title) {
       const id = await app.run(title, hang(title));
       // Calls that earlier tests left hanging would use up a small machine's threads.
-      onTestFinished(() => app.interrupt(id));
+      onTestFinished(app.reset);
       await begins(title);
       return id;
     },
