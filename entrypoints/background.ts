@@ -9,7 +9,7 @@ import { handleShortcut } from '@/lib/background/handlers/shortcut';
 import { followSites } from '@/lib/background/handlers/sites';
 import { showOnToolbar } from '@/lib/background/handlers/toolbar';
 import { welcomeOnInstall } from '@/lib/background/handlers/welcome';
-import { WatcherRegistry } from '@/lib/background/watch/registry';
+import { WatcherRegistry } from '@/lib/background/registry';
 import { logFailure, onLog } from '@/lib/platform/log';
 import { addToLog } from '@/lib/storage/log';
 

@@ -1,10 +1,10 @@
 import { onTestFinished } from 'vitest';
-import { runPlan } from '@/lib/background/actions/plan-runner';
-import { HttpClient } from '@/lib/background/http/http-client';
-import { throttleUpdates } from '@/lib/background/watch/throttle-updates';
 import { findActor } from '@/lib/model/snapshot';
 import { requestFor } from '@/lib/model/views';
 import { fetchOptions } from '@/lib/platform/relay';
+import { runPlan } from '@/lib/watch/actions/plan-runner';
+import { HttpClient } from '@/lib/watch/http/http-client';
+import { throttleUpdates } from '@/lib/watch/throttle-updates';
 
 const plainFetch = (request, signal) => fetch(request.url, fetchOptions(request, signal));
 

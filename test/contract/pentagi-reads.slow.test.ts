@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import * as api from '@/lib/backends/pentagi/background';
-import { HttpClient } from '@/lib/background/http/http-client';
+import { HttpClient } from '@/lib/watch/http/http-client';
 import { NO_SUCH_FLOW, TARGETS } from './pentagi-target.ts';
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;

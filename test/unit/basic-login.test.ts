@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { expect, test, vi } from 'vitest';
 import { metas } from '@/lib/backends/meta';
-import { HttpClient } from '@/lib/background/http/http-client';
 import { failureOf, ServerError } from '@/lib/model/failure';
+import { HttpClient } from '@/lib/watch/http/http-client';
 
 vi.stubEnv('FIREFOX', true);
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { EventStream } from '@/lib/background/http/event-stream';
-import { HttpClient } from '@/lib/background/http/http-client';
-import { throttleUpdates } from '@/lib/background/watch/throttle-updates';
+import { EventStream } from '@/lib/watch/http/event-stream';
+import { HttpClient } from '@/lib/watch/http/http-client';
+import { throttleUpdates } from '@/lib/watch/throttle-updates';
 
 beforeEach(() => vi.useFakeTimers({ now: 100_000 }));
 afterEach(() => vi.useRealTimers());

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { HttpClient } from '@/lib/background/http/http-client';
 import { failureOf, ServerError } from '@/lib/model/failure';
 import { delay, unlessAborted } from '@/lib/model/time';
+import { HttpClient } from '@/lib/watch/http/http-client';
 
 const origin = 'http://localhost:1';
 const unreachable = () => vi.fn(() => Promise.reject(new ServerError({ cause: 'unreachable' })));

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { hasStopped } from '@/lib/background/actions/plan';
-import { runPlan } from '@/lib/background/actions/plan-runner';
 import { ServerError } from '@/lib/model/failure';
 import { delay } from '@/lib/model/time';
+import { hasStopped } from '@/lib/watch/actions/plan';
+import { runPlan } from '@/lib/watch/actions/plan-runner';
 import { session } from './support/snapshots.ts';
 
 const request = { action: 'stop', sessionId: 's', actorId: 's', runId: 'run 1' };

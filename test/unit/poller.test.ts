@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Poller } from '@/lib/background/watch/poller';
+import { Poller } from '@/lib/watch/poller';
 
 beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { autoRequest } from '@/lib/background/watch/auto-stop';
-import { SessionStore } from '@/lib/background/watch/session-store';
 import { ServerError } from '@/lib/model/failure';
 import { unreadableSession } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
+import { autoRequest } from '@/lib/watch/auto-stop';
+import { SessionStore } from '@/lib/watch/session-store';
 import { call, session, thresholdsFor } from './support/snapshots.ts';
 
 beforeEach(() => vi.useFakeTimers({ now: 0 }));

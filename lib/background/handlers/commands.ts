@@ -5,8 +5,8 @@ import { keyOf } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
 import { type Commands, onMessage } from '@/lib/platform/messages';
 import { allows } from '@/lib/storage/settings';
-import type { WatcherRegistry } from '../watch/registry';
-import type { Watcher } from '../watch/watcher';
+import type { Watcher } from '@/lib/watch/watcher';
+import type { WatcherRegistry } from '../registry';
 import { isOwnPage, placeOf } from './senders';
 
 type Sender = Runtime.MessageSender;

@@ -1,6 +1,6 @@
 import browser, { type Tabs } from 'webextension-polyfill';
 import type { Destination } from '@/lib/platform/messages';
-import type { WatcherRegistry } from '../watch/registry';
+import type { WatcherRegistry } from '../registry';
 
 /** A copy of a tab keeps its container or private window, and leaves its draft alone. */
 async function openTab(url: string, siblingId: number | undefined): Promise<Tabs.Tab> {

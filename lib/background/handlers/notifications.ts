@@ -6,9 +6,9 @@ import { failureText, snake, stateName, t } from '@/lib/platform/i18n';
 import { withLock } from '@/lib/platform/lock';
 import type { Destination } from '@/lib/platform/messages';
 import { autoStopsPerHour, type Settings } from '@/lib/storage/settings';
-import type { WatcherRegistry } from '../watch/registry';
-import type { SessionEvent } from '../watch/session-store';
-import type { Watcher } from '../watch/watcher';
+import type { SessionEvent } from '@/lib/watch/session-store';
+import type { Watcher } from '@/lib/watch/watcher';
+import type { WatcherRegistry } from '../registry';
 import { goTo } from './go-to';
 
 /** Firefox may show none of several notifications that are made at once. */

@@ -13,11 +13,11 @@ import type { Profile } from '@/lib/profiles/schema';
 import { allows, isWatched } from '@/lib/storage/settings';
 import { isGranted } from '@/lib/storage/sites';
 import { thresholdsOn } from '@/lib/storage/thresholds';
-import { Credentials, fuller } from '../http/credentials';
-import { direct } from '../http/direct';
-import { HttpClient } from '../http/http-client';
-import { relay } from '../http/relay';
-import type { WatcherRegistry } from '../watch/registry';
+import { Credentials, fuller } from '@/lib/watch/http/credentials';
+import { HttpClient } from '@/lib/watch/http/http-client';
+import type { WatcherRegistry } from '../registry';
+import { direct } from '../routes/direct';
+import { relay } from '../routes/relay';
 import { goTo } from './go-to';
 import { isOwnPage } from './senders';
 

@@ -2,8 +2,8 @@ import browser, { type Runtime } from 'webextension-polyfill';
 import type { Presence } from '@/lib/platform/ports';
 import { overviewPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
 import { allows } from '@/lib/storage/settings';
-import type { Observer, WatcherRegistry } from '../watch/registry';
-import type { Watcher } from '../watch/watcher';
+import type { Watcher } from '@/lib/watch/watcher';
+import type { Observer, WatcherRegistry } from '../registry';
 import { isOwnPage, placeOf } from './senders';
 
 function post(port: Runtime.Port, message: unknown) {

@@ -1,8 +1,8 @@
 import { privateStore, worstActor } from '@/lib/model/views';
 import { addToHistory, noteAppVersion, toStoredReceipt } from '@/lib/storage/history';
 import { noteSite } from '@/lib/storage/sites';
-import type { Observer } from '../watch/registry';
-import type { Watcher } from '../watch/watcher';
+import type { Watcher } from '@/lib/watch/watcher';
+import type { Observer } from '../registry';
 
 const noted = new WeakSet<Watcher>();
 

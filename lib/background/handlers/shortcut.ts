@@ -1,7 +1,7 @@
 import browser from 'webextension-polyfill';
 import { findActor } from '@/lib/model/snapshot';
 import { requestFor, stopTargetOf } from '@/lib/model/views';
-import type { WatcherRegistry } from '../watch/registry';
+import type { WatcherRegistry } from '../registry';
 
 /** Force-stops what the current tab shows, unless the user would have to choose an actor. */
 export function handleShortcut(ready: Promise<WatcherRegistry>) {

@@ -6,7 +6,7 @@ import { withLock } from '@/lib/platform/lock';
 import { storedProfiles } from '@/lib/storage/profiles';
 import { allows, isWatched, type Settings, storedSettings } from '@/lib/storage/settings';
 import { enableRequestedSite, isGranted } from '@/lib/storage/sites';
-import type { WatcherRegistry } from '../watch/registry';
+import type { WatcherRegistry } from '../registry';
 
 const detector = '/detect.js';
 const registration = 'remote-sites';

@@ -2,7 +2,7 @@ import browser from 'webextension-polyfill';
 import { isAlarm, isAtRest } from '@/lib/model/states';
 import { type ServerView, worstActor } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
-import type { WatcherRegistry } from '../watch/registry';
+import type { WatcherRegistry } from '../registry';
 
 /** A server or a session that was busy can't be read. */
 const isUnwatched = ({ failure, wasBusy, sessions }: ServerView) =>

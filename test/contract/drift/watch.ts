@@ -1,11 +1,11 @@
-import { HttpClient } from '@/lib/background/http/http-client';
-import { Inspector } from '@/lib/background/watch/inspector';
-import { Poller } from '@/lib/background/watch/poller';
-import { SessionStore } from '@/lib/background/watch/session-store';
-import { throttleUpdates } from '@/lib/background/watch/throttle-updates';
 import { failureOf } from '@/lib/model/failure';
 import { storedSettings } from '@/lib/storage/settings';
 import { thresholdsOn } from '@/lib/storage/thresholds';
+import { HttpClient } from '@/lib/watch/http/http-client';
+import { Inspector } from '@/lib/watch/inspector';
+import { Poller } from '@/lib/watch/poller';
+import { SessionStore } from '@/lib/watch/session-store';
+import { throttleUpdates } from '@/lib/watch/throttle-updates';
 
 /** Polls come faster than in use, so that a recording takes only seconds. */
 export const pollMs = 2000;

@@ -1,5 +1,5 @@
 import * as backend from '@/lib/backends/pentagi/background';
-import { HttpClient } from '@/lib/background/http/http-client';
+import { HttpClient } from '@/lib/watch/http/http-client';
 import { createApi } from './api.ts';
 import { NEWEST, VERSIONS } from './versions.ts';
 import { createWorld } from './world.ts';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { listProcesses } from '@/lib/backends/pentagi/details';
-import { runPlan } from '@/lib/background/actions/plan-runner';
+import { runPlan } from '@/lib/watch/actions/plan-runner';
 import { connectInProcess } from '../../rig/pentagi/in-process.ts';
 import { hung, neverStarted, waitOn } from '../../rig/pentagi/scenes.ts';
 import { VERSIONS } from '../../rig/pentagi/versions.ts';

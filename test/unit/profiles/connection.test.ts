@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { ProfileConnection } from '@/lib/backends/profile/background/connection';
 import { tryProfile } from '@/lib/backends/profile/background/trial';
-import { runPlan } from '@/lib/background/actions/plan-runner';
-import { HttpClient } from '@/lib/background/http/http-client';
 import { ServerError } from '@/lib/model/failure';
 import { checkSource } from '@/lib/profiles/check';
+import { runPlan } from '@/lib/watch/actions/plan-runner';
+import { HttpClient } from '@/lib/watch/http/http-client';
 import { edited } from '../support/profiles.ts';
 import { runnerDeps } from '../support/runner.ts';
 

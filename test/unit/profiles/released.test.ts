@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ProfileConnection } from '@/lib/backends/profile/background/connection';
-import { runPlan } from '@/lib/background/actions/plan-runner';
-import { HttpClient } from '@/lib/background/http/http-client';
 import { checkSource } from '@/lib/profiles/check';
+import { runPlan } from '@/lib/watch/actions/plan-runner';
+import { HttpClient } from '@/lib/watch/http/http-client';
 import { runnerDeps } from '../support/runner.ts';
 
 // Profiles that users of the first release have, each on responses in its app's shape.

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { onTestFinished, vi } from 'vitest';
-import { HttpClient } from '@/lib/background/http/http-client';
+import { HttpClient } from '@/lib/watch/http/http-client';
 
 /**
  * A backend on what its app was recorded to answer, on a fake clock that starts when that was.

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import type { HttpClient } from '@/lib/background/http/http-client';
-import { detail } from '@/lib/background/http/response';
 import { hasStatus } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
+import type { HttpClient } from '@/lib/watch/http/http-client';
+import { detail } from '@/lib/watch/http/response';
 
 const Seconds = v.pipe(
   v.number(),

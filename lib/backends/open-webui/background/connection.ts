@@ -1,8 +1,8 @@
-import type { Connection, Host, Prompt, StopRequests } from '@/lib/background/backend';
 import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { hasCause } from '@/lib/model/failure';
 import { type Session, unreadableSession } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
 import { Client, pathOf, type Row } from './client';
 import { freePagePlan, repairPlan, stopPlan } from './plans';
 import { Prompts } from './prompts';

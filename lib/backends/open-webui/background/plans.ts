@@ -1,7 +1,7 @@
-import type { Plan, PlanContext } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import type { Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { Plan, PlanContext } from '@/lib/watch/actions/plan';
 import type { Client } from './client';
 import type { Tracker } from './tracker';
 

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
-import type { Host, PageRequest, Prompt } from '@/lib/background/backend';
-import { detail } from '@/lib/background/http/response';
 import { ServerError } from '@/lib/model/failure';
 import type { Json } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
+import type { Host, PageRequest, Prompt } from '@/lib/watch/backend';
+import { detail } from '@/lib/watch/http/response';
 import type { Client } from './client';
 
 const remembered = 30;

@@ -1,9 +1,9 @@
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { LoopDetector } from '@/lib/model/loops/detector';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
 import { type Actor, type Call, idleActor, idleSession, type Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import { type Chat, type Client, type Message, pathOf, type Row } from './client';
 import {
   earlyEndOf,

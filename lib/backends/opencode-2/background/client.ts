@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import type { HttpClient } from '@/lib/background/http/http-client';
-import { detail } from '@/lib/background/http/response';
 import { hasCause } from '@/lib/model/failure';
+import type { HttpClient } from '@/lib/watch/http/http-client';
+import { detail } from '@/lib/watch/http/response';
 import {
   Active,
   Form,

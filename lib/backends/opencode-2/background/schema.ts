@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { TextEnd, Tokens } from '@/lib/backends/opencode/background/schema';
-import { detail } from '@/lib/background/http/response';
+import { detail } from '@/lib/watch/http/response';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
 

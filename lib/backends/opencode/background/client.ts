@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { hasCause, ignoreNotFound } from '@/lib/model/failure';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import {
   type McpTools,
   Message,

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { detail } from '@/lib/background/http/response';
+import { detail } from '@/lib/watch/http/response';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
 

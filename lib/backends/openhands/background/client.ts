@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import type { HttpClient, RequestOptions } from '@/lib/background/http/http-client';
-import { detail } from '@/lib/background/http/response';
 import { second } from '@/lib/model/time';
+import type { HttpClient, RequestOptions } from '@/lib/watch/http/http-client';
+import { detail } from '@/lib/watch/http/response';
 
 /** Short, since a read that hangs holds up the stop that would free it. */
 const deadlineMs = 5 * second;

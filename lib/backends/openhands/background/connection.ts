@@ -1,4 +1,3 @@
-import type { Connection, Host, Prompt, StopRequests } from '@/lib/background/backend';
 import { hasCause, ignoreNotFound, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import {
@@ -9,6 +8,7 @@ import {
   unreadableSession,
 } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
+import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
 import { Client, type Conversation, pathOf } from './client';
 import { Exhaustion } from './exhaustion';
 import { stopPlan } from './stop';

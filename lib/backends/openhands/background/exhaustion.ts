@@ -1,6 +1,6 @@
-import type { Host } from '@/lib/background/backend';
 import { hasCause } from '@/lib/model/failure';
 import { delay, minute, second } from '@/lib/model/time';
+import type { Host } from '@/lib/watch/backend';
 import type { Client } from './client';
 
 /** After a read has timed out, the cheapest one is given this long to show that it was just slow. */

@@ -1,4 +1,4 @@
-import type { Connect } from '@/lib/background/backend';
+import type { Connect } from '@/lib/watch/backend';
 import { OpenHandsConnection } from './connection';
 
 export const connect: Connect = (host) => new OpenHandsConnection(host);

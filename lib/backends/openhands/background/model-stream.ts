@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import type { HttpClient } from '@/lib/background/http/http-client';
-import { detail } from '@/lib/background/http/response';
 import { delay, second } from '@/lib/model/time';
+import type { HttpClient } from '@/lib/watch/http/http-client';
+import { detail } from '@/lib/watch/http/response';
 
 /** How long a new socket is listened to before its silence is believed. */
 const listenMs = 1.5 * second;

@@ -1,7 +1,7 @@
-import { hasStopped, type Plan, type PlanContext, type Step } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import type { Call } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import { hasStopped, type Plan, type PlanContext, type Step } from '@/lib/watch/actions/plan';
 import type { Client } from './client';
 import type { Details } from './tracker';
 

@@ -1,9 +1,9 @@
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { LoopDetector } from '@/lib/model/loops/detector';
 import { msg } from '@/lib/model/message';
 import { commandOf } from '@/lib/model/sanitize';
 import { type Actor, idleActor, type Session } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import { type Conversation, type Event, pathOf } from './client';
 import { ModelStream } from './model-stream';
 import {

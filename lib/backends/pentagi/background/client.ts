@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { HttpClient, RequestOptions } from '@/lib/background/http/http-client';
-import { detail, parseResponse } from '@/lib/background/http/response';
+import type { HttpClient, RequestOptions } from '@/lib/watch/http/http-client';
+import { detail, parseResponse } from '@/lib/watch/http/response';
 import { explainRefusal, graphqlError } from './errors';
 import { type Field, graphqlResponse, Queries } from './graphql';
 import { assistantLogRow, callRow, messageRow } from './rows';

@@ -1,5 +1,5 @@
-import type { Connection, Host, Prompt } from '@/lib/background/backend';
 import type { Session } from '@/lib/model/snapshot';
+import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { Client } from './client';
 import { FlowLister, type Listing } from './flow-lister';
 import { sendPrompt } from './prompt';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { parseResponse } from '@/lib/background/http/response';
+import { parseResponse } from '@/lib/watch/http/response';
 import type { Client } from './client';
 import type { Field } from './graphql';
 import { assistantRow, type FlowRecord, flowRow, listOf } from './rows';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { detail } from '@/lib/background/http/response';
 import { hasStatus, ServerError } from '@/lib/model/failure';
 import { minute } from '@/lib/model/time';
+import { detail } from '@/lib/watch/http/response';
 import { graphqlError } from './errors';
 import { words } from './rows';
 

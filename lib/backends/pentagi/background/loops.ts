@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import { parseResponse } from '@/lib/background/http/response';
 import { CallLoop } from '@/lib/model/loops/call-loop';
 import { describeArgs } from '@/lib/model/sanitize';
 import type { Usage } from '@/lib/model/snapshot';
+import { parseResponse } from '@/lib/watch/http/response';
 import { assistantActorId, automationId } from '../details';
 import type { Client } from './client';
 import { isDelegation } from './limits';

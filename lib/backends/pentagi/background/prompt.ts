@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import type { Prompt } from '@/lib/background/backend';
-import { parseResponse } from '@/lib/background/http/response';
 import { msg } from '@/lib/model/message';
+import type { Prompt } from '@/lib/watch/backend';
+import { parseResponse } from '@/lib/watch/http/response';
 import { assistantIdOf } from '../details';
 import type { Client } from './client';
 import { explainUnloaded } from './errors';

@@ -1,6 +1,6 @@
-import { parseResponse } from '@/lib/background/http/response';
 import { hasCause } from '@/lib/model/failure';
 import { minute } from '@/lib/model/time';
+import { parseResponse } from '@/lib/watch/http/response';
 import { readActivity } from './activity';
 import { type BatchRead, readInBatch, readOptional } from './batch';
 import type { Client } from './client';

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import type { Plan, PlanContext } from '@/lib/background/actions/plan';
-import { parseResponse } from '@/lib/background/http/response';
 import { msg } from '@/lib/model/message';
 import type { Json } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { Plan, PlanContext } from '@/lib/watch/actions/plan';
+import { parseResponse } from '@/lib/watch/http/response';
 import { detailsOf, type FlowDetails, type Remedy } from '../details';
 import type { Client } from './client';
 import { explainUnloaded } from './errors';

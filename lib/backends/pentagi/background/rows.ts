@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { detail } from '@/lib/background/http/response';
 import type { Loop } from '@/lib/model/snapshot';
+import { detail } from '@/lib/watch/http/response';
 import type { Status } from '../details';
 
 // What the server sends, in GraphQL's camelCase or REST's snake_case. Times become ms, still by

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { Host } from '@/lib/background/backend';
+import type { Host } from '@/lib/watch/backend';
 
 const mostKept = 50;
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { StopRequests } from '@/lib/background/backend';
 import { second } from '@/lib/model/time';
+import type { StopRequests } from '@/lib/watch/backend';
 import { assistantActorId, automationId } from '../details';
 
 const id = v.pipe(v.union([v.string(), v.number()]), v.transform(Number), v.integer());

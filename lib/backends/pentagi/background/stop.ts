@@ -1,8 +1,8 @@
-import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import type { Outcome } from '@/lib/model/action';
 import { hasStatus, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { delay, second } from '@/lib/model/time';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import { assistantIdOf, automationId, detailsOf } from '../details';
 import type { Client } from './client';
 import { explainUnloaded } from './errors';

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
-import type { HttpClient } from '@/lib/background/http/http-client';
-import { detail, parseResponse } from '@/lib/background/http/response';
 import { ignoreNotFound } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
+import type { HttpClient } from '@/lib/watch/http/http-client';
+import { detail, parseResponse } from '@/lib/watch/http/response';
 
 /** What a server has shown that it does. */
 export interface Features {

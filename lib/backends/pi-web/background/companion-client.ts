@@ -1,10 +1,10 @@
 import source from 'virtual:companion';
 import * as v from 'valibot';
-import type { Companion, Host } from '@/lib/background/backend';
-import { detail } from '@/lib/background/http/response';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { minute, second, timeout } from '@/lib/model/time';
+import type { Companion, Host } from '@/lib/watch/backend';
+import { detail } from '@/lib/watch/http/response';
 import {
   allowedScratchFolder,
   type Channel,

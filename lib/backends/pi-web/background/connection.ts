@@ -1,7 +1,7 @@
-import type { PlanContext } from '@/lib/background/actions/plan';
-import type { Connection, Host, Prompt } from '@/lib/background/backend';
 import { unreadableSession } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { PlanContext } from '@/lib/watch/actions/plan';
+import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { Client, optional } from './client';
 import { CompanionClient } from './companion-client';
 import { endPlan } from './leftovers';

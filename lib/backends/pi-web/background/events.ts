@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { detail, parseResponse } from '@/lib/background/http/response';
 import { minute } from '@/lib/model/time';
+import { detail, parseResponse } from '@/lib/watch/http/response';
 import { queueEntries, usageSchema } from './client';
 
 const event = <const Type extends string, Entries extends v.ObjectEntries>(

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import { carrierId, type StateReport } from '@/companion/protocol';
-import type { Host } from '@/lib/background/backend';
-import { EventStream } from '@/lib/background/http/event-stream';
-import { parseResponse } from '@/lib/background/http/response';
 import { hasCause, hasStatus } from '@/lib/model/failure';
 import { minute, second } from '@/lib/model/time';
+import type { Host } from '@/lib/watch/backend';
+import { EventStream } from '@/lib/watch/http/event-stream';
+import { parseResponse } from '@/lib/watch/http/response';
 import { optional } from './client';
 import { stateSchema } from './reports';
 

@@ -1,9 +1,9 @@
 import type { EndingReport } from '@/companion/protocol';
-import { endBackgroundPlan } from '@/lib/background/actions/end-background';
-import type { Plan } from '@/lib/background/actions/plan';
 import type { Leftover } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { delay, second } from '@/lib/model/time';
+import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
+import type { Plan } from '@/lib/watch/actions/plan';
 import type { PiPlanContext } from './steps';
 
 const lookGapMs = 100;

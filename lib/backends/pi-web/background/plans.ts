@@ -1,7 +1,7 @@
-import { hasSkipped, type Plan, type Step } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { delay, second } from '@/lib/model/time';
+import { hasSkipped, type Plan, type Step } from '@/lib/watch/actions/plan';
 import { type Channel, send } from './channel';
 import { Processes } from './leftovers';
 import { companionStep, installStep, type PiPlanContext } from './steps';

@@ -1,8 +1,8 @@
 import type { CallReport, RunReport } from '@/companion/protocol';
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { LoopDetector } from '@/lib/model/loops/detector';
 import { msg } from '@/lib/model/message';
 import type { Actor } from '@/lib/model/snapshot';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import { type PiCall, readUpdate, toCall } from './calls';
 import type { Feed } from './feed';
 import { modelThresholds } from './run';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { StateReport } from '@/companion/protocol';
-import { detail } from '@/lib/background/http/response';
+import { detail } from '@/lib/watch/http/response';
 
 // What the companion tells, from version 2 on. companion/protocol.ts explains the fields.
 

@@ -1,6 +1,6 @@
-import type { Host } from '@/lib/background/backend';
-import { EventStream } from '@/lib/background/http/event-stream';
 import { delay, second } from '@/lib/model/time';
+import type { Host } from '@/lib/watch/backend';
+import { EventStream } from '@/lib/watch/http/event-stream';
 import { type Client, optional } from './client';
 import { type PiEvent, parseEvent } from './events';
 import { Run } from './run';

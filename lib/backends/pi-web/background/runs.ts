@@ -1,5 +1,5 @@
-import type { Host } from '@/lib/background/backend';
 import { delay, minute, second } from '@/lib/model/time';
+import type { Host } from '@/lib/watch/backend';
 import { type Client, optional } from './client';
 import { Feed } from './feed';
 import { ReportedRun } from './reported-run';

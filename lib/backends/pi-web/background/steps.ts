@@ -1,7 +1,7 @@
-import type { PlanContext, Step } from '@/lib/background/actions/plan';
 import { hasStatus } from '@/lib/model/failure';
 import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
+import type { PlanContext, Step } from '@/lib/watch/actions/plan';
 import { type Channel, send } from './channel';
 import { type Client, optional } from './client';
 import { type CompanionClient, companionOffer, installRoundTrips } from './companion-client';

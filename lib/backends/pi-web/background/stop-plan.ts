@@ -1,8 +1,8 @@
-import { hasStopped, type Plan, type Step } from '@/lib/background/actions/plan';
 import type { Leftover, Outcome, StepRecord } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
+import { hasStopped, type Plan, type Step } from '@/lib/watch/actions/plan';
 import type { PiWebDetails } from '../details';
 import { Processes } from './leftovers';
 import { Queue, queueRemarks, talliesIn } from './queue';

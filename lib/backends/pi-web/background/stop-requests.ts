@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { PageRequest, StopRequests } from '@/lib/background/backend';
+import type { PageRequest, StopRequests } from '@/lib/watch/backend';
 import type { RunKind } from '../details';
 import type { Runs } from './runs';
 import type { SentPrompts } from './sent-prompts';

@@ -1,4 +1,3 @@
-import type { Connection, Host, StopRequests } from '@/lib/background/backend';
 import { type Failure, hasCause, ServerError } from '@/lib/model/failure';
 import { type Call, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { logFailure } from '@/lib/platform/log';
@@ -7,6 +6,7 @@ import type { Values } from '@/lib/profiles/fill';
 import type { Profile } from '@/lib/profiles/schema';
 import { pathOfSession } from '@/lib/profiles/session-url';
 import type { FilledRequest } from '@/lib/profiles/trial';
+import type { Connection, Host, StopRequests } from '@/lib/watch/backend';
 import { stopPlan } from './plan';
 import { snapshotOf } from './snapshot';
 import { isRunning, readList, readStatus, type Source, sendStatus } from './status';

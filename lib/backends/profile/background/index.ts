@@ -1,8 +1,8 @@
-import type { Connect } from '@/lib/background/backend';
 import { msg } from '@/lib/model/message';
 import { checkSource } from '@/lib/profiles/check';
 import { profileError } from '@/lib/profiles/errors';
 import { storedProfiles } from '@/lib/storage/profiles';
+import type { Connect } from '@/lib/watch/backend';
 import { ProfileConnection } from './connection';
 
 export const connect: Connect = async (host) => {

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
-import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { failureOf, hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import { explain } from '@/lib/profiles/errors';
 import type { Values } from '@/lib/profiles/fill';
 import type { Profile } from '@/lib/profiles/schema';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import { fillRequest } from './status';
 
 const deadlineMs = 5 * second;

@@ -1,5 +1,4 @@
 import * as v from 'valibot';
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { msg } from '@/lib/model/message';
 import { profileError } from '@/lib/profiles/errors';
 import { fillBody, fillPath, type Values } from '@/lib/profiles/fill';
@@ -14,6 +13,7 @@ import {
   type StatusRequest,
 } from '@/lib/profiles/schema';
 import type { FilledRequest } from '@/lib/profiles/trial';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 
 export const fillRequest = ({ method, path, body }: Request, values: Values): FilledRequest => ({
   method,

@@ -1,7 +1,7 @@
-import type { PageRequest } from '@/lib/background/backend';
 import { second } from '@/lib/model/time';
 import { type Values, withWildcards } from '@/lib/profiles/fill';
 import type { Profile, Request } from '@/lib/profiles/schema';
+import type { PageRequest } from '@/lib/watch/backend';
 import { fillRequest } from './status';
 
 // Tells when the app's own page sends one of the profile's stop requests.

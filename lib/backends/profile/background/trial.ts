@@ -1,4 +1,3 @@
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { advance, type Clock } from '@/lib/model/clock';
 import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
 import { type Cause, ServerError } from '@/lib/model/failure';
@@ -10,6 +9,7 @@ import { explain } from '@/lib/profiles/errors';
 import type { Profile } from '@/lib/profiles/schema';
 import { addressIn, sessionIdIn } from '@/lib/profiles/session-url';
 import type { Exchange, FilledRequest, Trial } from '@/lib/profiles/trial';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import { snapshotOf } from './snapshot';
 import { readList, readStatus, sendStatus } from './status';
 

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
-import type { PlanContext, Step } from '@/lib/background/actions/plan';
 import type { StepRecord } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { logFailure } from '@/lib/platform/log';
+import type { PlanContext, Step } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
 import { deadlineMs } from './steps';
 

@@ -1,8 +1,8 @@
 import { reconnectPlan } from '@/lib/backends/opencode/background/actions/reconnect';
-import { hasSkipped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import type { ActionRequest } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { type Actor, withSubagents } from '@/lib/model/snapshot';
+import { hasSkipped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
 import { mcpServerOf, shellIds } from '../snapshot/links';
 import { type Cache, directoryOf } from '../watch/cache';

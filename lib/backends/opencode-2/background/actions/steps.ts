@@ -1,7 +1,7 @@
-import type { Step } from '@/lib/background/actions/plan';
 import { type Message, msg } from '@/lib/model/message';
 import { type Actor, withSubagents } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { Step } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
 import type { Cache } from '../watch/cache';
 

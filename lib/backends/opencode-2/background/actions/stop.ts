@@ -1,8 +1,8 @@
-import { endBackgroundPlan } from '@/lib/background/actions/end-background';
-import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import type { Leftover } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
+import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
 import { type Cache, directoryOf } from '../watch/cache';
 import { inboxRemarks, inboxStep } from './inbox';

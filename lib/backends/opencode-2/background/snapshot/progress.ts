@@ -1,8 +1,8 @@
 import { pick } from '@/lib/backends/opencode/background/snapshot/running-actor';
 import type { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { type Message, msg } from '@/lib/model/message';
 import type { Progress } from '@/lib/model/snapshot';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import type { Cache, Entry } from '../watch/cache';
 import type { ToolCall } from '../watch/transcript';
 import { childIds } from './links';

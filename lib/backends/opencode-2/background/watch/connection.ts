@@ -1,8 +1,8 @@
 import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
-import type { Connection, Host, Prompt, StopRequests } from '@/lib/background/backend';
-import { EventStream } from '@/lib/background/http/event-stream';
 import { second } from '@/lib/model/time';
+import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
+import { EventStream } from '@/lib/watch/http/event-stream';
 import { skipPlan } from '../actions/skip';
 import { endPlan, stopPlan } from '../actions/stop';
 import { Client } from '../client';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { detail, parseResponse } from '@/lib/background/http/response';
+import { detail, parseResponse } from '@/lib/watch/http/response';
 import { Fields, Retry, resultFields, usageFields } from '../schema';
 
 const ofSession = { sessionID: v.string() };

@@ -1,7 +1,7 @@
-import { hasSkipped, type Plan } from '@/lib/background/actions/plan';
 import type { ActionRequest } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
+import { hasSkipped, type Plan } from '@/lib/watch/actions/plan';
 
 /** OpenCode gives an MCP server 30 s to start. */
 const connectDeadlineMs = 35 * second;

@@ -1,6 +1,6 @@
-import type { Plan, PlanContext, Step } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
+import type { Plan, PlanContext, Step } from '@/lib/watch/actions/plan';
 import { clearStep, deadlineMs, type PlanDeps } from './steps';
 
 declare module '@/lib/model/action' {

@@ -1,6 +1,6 @@
-import { hasSkipped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import { type Actor, withSubagents } from '@/lib/model/snapshot';
+import { hasSkipped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import { mcpServerOf } from '../snapshot/mcp';
 import { reconnectPlan } from './reconnect';
 import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';

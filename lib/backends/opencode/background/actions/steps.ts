@@ -1,6 +1,6 @@
-import type { PlanContext, Step } from '@/lib/background/actions/plan';
 import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
+import type { PlanContext, Step } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
 import { type Runs, windDownMs } from '../snapshot/runs';
 

@@ -1,7 +1,7 @@
-import { endBackgroundPlan } from '@/lib/background/actions/end-background';
-import { hasStopped, type Plan, type PlanContext } from '@/lib/background/actions/plan';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
+import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import { unansweredPrompts } from '../snapshot/transcript';
 import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';
 

@@ -1,9 +1,9 @@
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
 import type { Actor, Call, Progress, Question } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 import { pathOf } from '../../paths';
 import type { SessionInfo, Status, ToolPart } from '../schema';
 import type { StreamCoverage } from '../watch/stream-coverage';

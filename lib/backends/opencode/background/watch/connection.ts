@@ -1,9 +1,9 @@
-import type { Connection, Host, Prompt, StopRequests } from '@/lib/background/backend';
-import { EventStream } from '@/lib/background/http/event-stream';
 import { ServerError } from '@/lib/model/failure';
 import type { Session } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
+import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
+import { EventStream } from '@/lib/watch/http/event-stream';
 import { clearPlan, repairPlan } from '../actions/repair';
 import { skipPlan } from '../actions/skip';
 import type { PlanDeps } from '../actions/steps';

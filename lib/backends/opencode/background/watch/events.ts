@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { detail, parseResponse } from '@/lib/background/http/response';
+import { detail, parseResponse } from '@/lib/watch/http/response';
 import { MessageInfo, Part, Permission, Question, SessionInfo, Status } from '../schema';
 
 const event = <const Type extends string, Properties extends v.GenericSchema>(

@@ -1,6 +1,6 @@
-import type { EventStream } from '@/lib/background/http/event-stream';
-import type { HttpClient } from '@/lib/background/http/http-client';
 import { second } from '@/lib/model/time';
+import type { EventStream } from '@/lib/watch/http/event-stream';
+import type { HttpClient } from '@/lib/watch/http/http-client';
 
 /** How late a heartbeat may be. */
 const slackMs = 2 * second;

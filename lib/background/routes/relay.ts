@@ -3,7 +3,7 @@ import { hasCause, ServerError } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
 import type { WireRequest } from '@/lib/platform/relay';
 import { type RelayMessage, relayPort } from '@/lib/platform/relay';
-import type { Route } from './router';
+import type { Route } from '@/lib/watch/http/router';
 
 /** A frozen tab keeps its ports open but runs nothing. */
 const wakeMs = 2 * second;

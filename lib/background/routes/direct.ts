@@ -2,7 +2,7 @@ import browser from 'webextension-polyfill';
 import { ServerError } from '@/lib/model/failure';
 import { withLock } from '@/lib/platform/lock';
 import { fetchOptions } from '@/lib/platform/relay';
-import type { Route } from './router';
+import type { Route } from '@/lib/watch/http/router';
 
 const claims = new Map<string, Promise<void>>();
 

@@ -1,6 +1,6 @@
 import browser, { type WebRequest } from 'webextension-polyfill';
 import { patternOf } from '@/lib/model/origins';
-import type { PageRequest } from '../backend';
+import type { PageRequest } from '@/lib/watch/backend';
 
 function jsonOf({ requestBody }: WebRequest.OnBeforeRequestDetailsType): unknown {
   try {

@@ -2,7 +2,7 @@ import type { ActionRequest, Journal } from '@/lib/model/action';
 import { isSameRun } from '@/lib/model/clock';
 import { faultOf } from '@/lib/model/fault';
 import { findActor, findCall, type Session } from '@/lib/model/snapshot';
-import type { Watcher } from '../watch/watcher';
+import type { Watcher } from '../watcher';
 import { continuePlan } from './continue';
 import type { PlanContext } from './plan';
 import { runPlan } from './plan-runner';

@@ -5,15 +5,15 @@ import { second } from '@/lib/model/time';
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
 import { type BusyServers, busyServers, setBusyServer } from '@/lib/storage/busy-servers';
 import { type Settings, storedSettings } from '@/lib/storage/settings';
-import type { Connect } from '../backend';
-import { type SessionEvent, SessionStore } from './session-store';
-import { type SavedWatcher, Watcher } from './watcher';
+import type { Connect } from '@/lib/watch/backend';
+import { type SessionEvent, SessionStore } from '@/lib/watch/session-store';
+import { type SavedWatcher, Watcher } from '@/lib/watch/watcher';
 
 /** Time enough for tabs to find a restarted worker, or to reload. */
 const lingerMs = 2 * second;
 const reviveAlarm = 'revive';
 
-const connectors = import.meta.glob<Connect>('../../backends/*/background/index.ts', {
+const connectors = import.meta.glob<Connect>('../backends/*/background/index.ts', {
   eager: true,
   import: 'connect',
 });
@@ -101,7 +101,7 @@ export class WatcherRegistry {
 
   private create(saved: SavedWatcher) {
     const meta = metas.get(saved.id.backend);
-    const connect = connectors[`../../backends/${meta?.folder}/background/index.ts`];
+    const connect = connectors[`../backends/${meta?.folder}/background/index.ts`];
     if (!meta || !connect) throw new Error(`No backend is called ${saved.id.backend}`);
     const watcher = new Watcher(
       { meta, connect, settings: () => this.settings, publish: (it) => this.publish(it) },

@@ -1,6 +1,6 @@
 import type { Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
-import type { Host } from '../backend';
+import type { Host } from './backend';
 
 /** A stream's events come in bursts, and tokens and output many times a second. */
 const delaysMs = { change: 100, output: 2 * second };
