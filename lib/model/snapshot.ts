@@ -35,6 +35,15 @@ export interface Actor {
   restartRefusedAt?: number;
   /** It keeps the server from being read, so the rest is as last known. That makes it stuck. */
   isBlocking?: boolean;
+  /**
+   * Says what else its silence may be, where the app gives no way to tell that from a hang. Nothing
+   * is then done unasked.
+   */
+  doubt?: Message;
+  /** What a stop would set off or lose. Auto-stop leaves a run alone if something would be lost. */
+  stopWarning?: { text: Message; isLoss?: boolean };
+  /** Why Continue is not offered, where it could not go out with the run's own tools and request. */
+  cannotContinue?: Message;
   /** What runs when no call does. The default is the model. */
   work?: Message;
   /** The calls without a result, oldest first. */

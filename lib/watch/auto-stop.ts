@@ -46,6 +46,7 @@ function dueWhileStuck(record: SessionRecord, actors: ActorView[], carriesOn: bo
   if (!incident || incident.wasActedOn || target?.diagnosis.state !== 'stuck') return undefined;
   // One that blocks its server can't be looked at once more.
   if (clocks[target.id]?.isSpared || target.isBlocking) return undefined;
+  if (target.doubt || target.stopWarning?.isLoss) return undefined;
   const { call, reason } = target.diagnosis;
   const fault = faultOf(target.diagnosis);
   // A skip that needs a confirmation would hit other calls too.
@@ -59,6 +60,7 @@ function dueWhileStuck(record: SessionRecord, actors: ActorView[], carriesOn: bo
 function mayContinue({ resumable, hold }: SessionRecord, actors: ActorView[]) {
   const actor = findActor({ actors }, resumable?.actorId);
   if (!resumable || resumable.isSpared || hold || !actor || actor.phase === 'running') return false;
+  if (actor.cannotContinue) return false;
   const { earlyEnd, question } = actor.diagnosis;
   // An unknown end may be somebody's stop.
   const isFinal =

@@ -1,5 +1,5 @@
 import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
-import type { Session } from '@/lib/model/snapshot';
+import { findActor, type Session } from '@/lib/model/snapshot';
 import { type SessionView, worstActor } from '@/lib/model/views';
 import { type AutoStopRules, countDown, willContinue } from './auto-stop';
 import { reviseResumable } from './resumable';
@@ -37,7 +37,11 @@ export function judge(record: SessionRecord, snapshot: Session, rules: Rules, no
     resumable.wasGivenUp = true;
     events.push('gave-up');
   }
-  const isOffered = rules.canContinue && resumable && !(resumable.actorId in clocks);
+  const isOffered =
+    rules.canContinue &&
+    resumable &&
+    !(resumable.actorId in clocks) &&
+    !findActor(snapshot, resumable.actorId)?.cannotContinue;
   const worst = worstActor({ actors }).diagnosis.state;
   const view: SessionView = {
     ...snapshot,
