@@ -16,13 +16,16 @@ interface Props extends SessionProps {
   hasDismiss?: boolean;
 }
 
-/** Why a run ended early, and the prompt that would get it going again. */
+/** Why a run ended early, and the prompt that would get it going again, or why there is none. */
 export function ContinueNotice({ server, session, about, hasDismiss = true }: Props) {
   const { resumable, failedRun, journal, failure, hold, receipt } = session;
-  const actor = findActor(session, (resumable ?? failedRun)?.actorId);
+  const stoppedFault =
+    receipt?.fault && receipt.outcome === 'settled' ? receipt.request : undefined;
+  const actor = findActor(session, (resumable ?? failedRun ?? stoppedFault)?.actorId);
   const { earlyEnd } = actor?.diagnosis ?? {};
   const offer = failure || hold || receipt?.consent ? undefined : resumable;
-  if (journal || !(offer || earlyEnd)) return null;
+  const whyNot = failure || hold || actor?.phase === 'running' ? undefined : actor?.cannotContinue;
+  if (journal || !(offer || earlyEnd || whyNot)) return null;
 
   const { startAction, dismiss, cancelAutoStop } = commandsFor(server, session);
   const name = actorName(session, actor?.id);
@@ -38,6 +41,7 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
       )}
       {earlyEnd?.message && <code class="faint said">{earlyEnd.message}</code>}
       {session.hasGivenUp && <p>{t('note_gave_up')}</p>}
+      {whyNot && <p>{translate(whyNot)}</p>}
       {offer && (
         <label class="prompt">
           <span class="faint">{t('note_continue_with')}</span>
