@@ -10,6 +10,7 @@ import { Button, Buttons } from '../common/button';
 import { ContinueNotice } from '../common/continue-notice';
 import { AutoStopNotice } from '../common/notices';
 import { remarksOf, Scrollable } from '../common/receipt';
+import { StopWarnings } from '../common/stop-warnings';
 import { actorName, receiptTitle } from '../common/wording';
 import { OfferButton } from './actor-section';
 import { isNews } from './status';
@@ -111,6 +112,7 @@ export const SessionNotes = ({ isOpen, isInPill, showsOffers, children, ...props
       hasDismiss={props.session.state !== 'interrupted' && !props.session.restart}
     />
     <AutoStopNotice {...props} />
+    <StopWarnings {...props} />
     {showsOffers && !props.session.journal && <OfferWarnings {...props} />}
   </>
 );

@@ -22,6 +22,7 @@ import { AutoStopNotice } from '../common/notices';
 import { tickingNow } from '../common/now';
 import { ConsentRequest, remarksOf } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
+import { StopWarnings } from '../common/stop-warnings';
 import { VersionNotice } from '../common/version-notice';
 import {
   actorName,
@@ -124,6 +125,7 @@ function Notices(props: SessionProps) {
   return (
     <>
       <AutoStopNotice {...props} />
+      <StopWarnings {...props} />
       {failure && !server.failure && <p>{failureText(failure)}</p>}
       {receipt && (remarks || !isAtRest(state)) && (
         <p role="status">

@@ -354,7 +354,7 @@ export class SessionStore {
       if (!clock || request.action === 'end' || !isSameRun(clock.runId, request.runId)) return;
       if (outcome === 'cancelled' && (automatic || request.action === 'stop'))
         clock.isSpared = true;
-      if (request.action !== 'stop') return;
+      if (request.action !== 'stop' || receipt.steps.length === 0) return;
       if (outcome === 'still-running' || outcome === 'needs-consent') clock.stopIgnored = true;
     });
     this.update(request.sessionId, (record) => {

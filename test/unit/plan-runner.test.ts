@@ -250,3 +250,20 @@ test('any plan ends, tells the truth, and sends only what it may', async () => {
     'unconfirmed',
   ]);
 });
+
+describe('a stop with a warning', () => {
+  const text = { key: 'warning' };
+  const stop = (stopWarning, journal?) =>
+    play([{}], { journal, read: async () => session({ stopWarning }) });
+
+  test('sends nothing until a loss is agreed to', async () => {
+    const { outcome, consent, sent } = await stop({ text, isLoss: true });
+    expect([outcome, consent.explanation, sent]).toEqual(['needs-consent', [text], []]);
+    const agreed = await stop({ text, isLoss: true }, { consentedSteps: [consent.stepId] });
+    expect(agreed.sent).toEqual(['send 0']);
+  });
+
+  test('goes out at once if nothing would be lost', async () => {
+    expect((await stop({ text })).sent).toEqual(['send 0']);
+  });
+});

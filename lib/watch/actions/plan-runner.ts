@@ -26,6 +26,8 @@ const freshMs = 100;
 const leastPauseMs = 100;
 /** For a plan's `finish`, which the receipt waits for. */
 const finishMs = 4 * second;
+/** Stands for a step's id in the consent to what a stop would lose. */
+const lossId = 'loss';
 
 export interface RunnerDeps {
   /** A fresh reading of the request's session. It must end in bounded time. */
@@ -80,6 +82,8 @@ class PlanRunner {
 
   private async runSteps(): Promise<Verdict> {
     const session = await this.readOrFallBack();
+    const consent = this.consentToLoss(session);
+    if (consent) return { outcome: 'needs-consent', consent };
     this.plan = await this.deps.plan(session, (id) => this.recordOf(id));
     let verdict = this.judge(session);
     for (const step of this.plan.steps) {
@@ -89,6 +93,15 @@ class PlanRunner {
     if (verdict) return verdict;
     if (this.readFailure) return { outcome: 'unconfirmed', failure: this.readFailure };
     return { outcome: 'still-running' };
+  }
+
+  /** Asked here, so that a stop loses nothing unannounced, whichever button or policy sent it. */
+  private consentToLoss(session: Session): Receipt['consent'] {
+    const { request, consentedSteps, steps } = this.journal;
+    if (request.action !== 'stop' || steps.length > 0 || consentedSteps?.includes(lossId)) return;
+    const { phase, runId, stopWarning } = findActor(session, request.actorId) ?? {};
+    if (!stopWarning?.isLoss || phase !== 'running' || !isSameRun(request.runId, runId)) return;
+    return { stepId: lossId, explanation: [stopWarning.text], accept: msg('action_stop_anyway') };
   }
 
   /** Takes a step toward the goal, if it is still called for. */
