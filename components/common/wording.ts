@@ -1,15 +1,20 @@
 import type { Receipt } from '@/lib/model/action';
 import { type Diagnosis, isComputing } from '@/lib/model/diagnose';
 import { type EarlyEnd, findActor, type Loop } from '@/lib/model/snapshot';
-import { duration, second } from '@/lib/model/time';
+import { duration, minute, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
 import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 
 /** A shorter pause is just a run's ordinary rhythm. */
 const noticeableQuietMs = 10 * second;
 
+export const diagnosisName = ({ state, doubt }: Diagnosis) =>
+  doubt ? translate(doubt.title) : stateName(state);
+
 /** A session's state by name. Every running action is `stopping`, but only a stop is called so. */
-export function statusName({ state, journal }: SessionView) {
+export function statusName(session: SessionView) {
+  const { state, journal } = session;
+  if (state === 'slow') return diagnosisName(worstActor(session).diagnosis);
   const action = journal?.request.action ?? 'stop';
   if (action === 'stop') return stateName(state);
   return t(action === 'skip' || action === 'repair' ? `doing_${action}` : 'doing_other');
@@ -37,6 +42,11 @@ export function subjectOf({ diagnosis, phase, work }: ActorView) {
   return work ? translate(work) : t('work_model');
 }
 
+const roughly = (ms: number) =>
+  ms < minute
+    ? t('time_seconds', Math.max(0, Math.floor(ms / second)))
+    : t('time_minutes', Math.floor(ms / minute));
+
 /** The one time that says most: how long it has been quiet, has run, or has left to wait. */
 export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   const { state, reason, quietSince, until, call, loop } = diagnosis;
@@ -45,6 +55,7 @@ export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   if (loop) return t('loop_rounds', loop.rounds);
   if (reason === 'repeating') return t('work_same_line');
   if (reason === 'computing' && call) return t('time_computing', duration(now() - call.startedAt));
+  if (call?.isOutputUnseen) return t('time_running', roughly(now() - call.startedAt));
   const quietMs = quietSince === undefined ? 0 : now() - quietSince;
   if (quietMs >= noticeableQuietMs) return t('time_quiet', duration(quietMs));
   return call && duration(now() - call.startedAt);
@@ -84,9 +95,11 @@ export const summaryOf = (actor: ActorView, now: () => number) =>
 
 /** What is happening, then what to do. */
 export function explanationOf({ diagnosis }: ActorView) {
-  const { state, reason, wait, question, call, loop } = diagnosis;
+  const { state, reason, wait, question, call, loop, doubt } = diagnosis;
   if (question) return translate(question.text);
-  if (reason === 'quiet') return t(state === 'stuck' ? 'why_quiet_stuck' : 'why_quiet_slow');
+  if (doubt) return translate(doubt.text);
+  if (reason === 'quiet' || reason === 'unseen')
+    return t(`why_${reason}_${state === 'stuck' ? state : 'slow'}`);
   if (reason === 'repeating') return t(loop ? `why_loop_${loop.kind}` : 'why_same_line');
   if (reason && reason !== 'ended-early') return t(`why_${snake(reason)}`);
   if (wait) return translate(wait.reason);

@@ -9,6 +9,7 @@ import { stateName, translate } from '@/lib/platform/i18n';
 import { tickingNow } from '../common/now';
 import {
   actorName,
+  diagnosisName,
   headlineOf,
   joined,
   limitOf,
@@ -57,7 +58,8 @@ export function actorStatus(session: SessionView, actor: ActorView): Status {
   // Where there is no room for both, the limit is left to the card.
   const limit = !(command && (isHealthy || name)) && limitOf(actor, tickingNow);
   return {
-    ...plainStatus(state),
+    tone: state,
+    title: diagnosisName(actor.diagnosis),
     summary: joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit),
     command: call && isHealthy && !isLongCall(call) ? undefined : command,
     mayWrap: name !== undefined && !isHealthy,

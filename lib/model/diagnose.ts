@@ -3,6 +3,7 @@ import { diagnoseLoop } from './loops/diagnose-loop';
 import {
   type Actor,
   type Call,
+  type Doubt,
   type EarlyEnd,
   type Loop,
   type Question,
@@ -29,10 +30,13 @@ export interface Diagnosis {
     | 'blocking'
     | 'overdue'
     | 'quiet'
+    | 'unseen'
     | 'computing'
     | 'repeating'
     | 'ended-early'
     | 'snoozed';
+  /** Why a run that looks hung is not called stuck. */
+  doubt?: Doubt;
   /** The call that holds the run up. */
   call?: Omit<Call, 'child'>;
   /** The last progress, moved on by the time that nobody watched. */
@@ -107,8 +111,10 @@ function diagnoseLeaf(
   const limits = options.thresholdsFor(call?.tool, call ? call.thresholds : owner.thresholds);
   const quietAt = (time: number) => watchedBetween(clock.progressAt, time, blind);
 
+  const silence = call?.isOutputUnseen ? 'unseen' : 'quiet';
+
   // Each rule says how far from `stuck` the run was at a given time.
-  const rules: { reason: 'overdue' | 'quiet'; leftMs(time: number): number }[] = [];
+  const rules: { reason: Diagnosis['reason']; leftMs(time: number): number }[] = [];
   let until: number | undefined;
   if (call?.timeoutMs !== undefined) {
     const { timeoutMs, graceMs = defaultGraceMs } = call;
@@ -120,8 +126,9 @@ function diagnoseLeaf(
       leftMs: (time) => graceMs - Math.min(overdueAt(time), quietAt(time)),
     });
   }
-  if (until === undefined || limits.isPerTool) {
-    rules.push({ reason: 'quiet', leftMs: (time) => limits.stuckMs - quietAt(time) });
+  const isSilenceEvidence = !call?.isOutputUnseen || call.thresholds?.stuckMs !== undefined;
+  if (limits.isPerTool || (until === undefined && isSilenceEvidence)) {
+    rules.push({ reason: silence, leftMs: (time) => limits.stuckMs - quietAt(time) });
   }
 
   const reprieveMs = (time: number) => {
@@ -140,9 +147,9 @@ function diagnoseLeaf(
   const broken = rules.find(({ leftMs }) => leftMs(provenAt) <= 0);
   if (broken && leftAt(provenAt) <= 0) return { ...common, state: 'stuck', reason: broken.reason };
 
-  const stuckAt = now + leftAt(now);
+  const stuckAt = rules.length > 0 ? now + leftAt(now) : undefined;
   if (quietMs >= limits.slowMs) {
-    const reason = call && isComputing(call, observedAt) ? 'computing' : 'quiet';
+    const reason = call && isComputing(call, observedAt) ? 'computing' : silence;
     return { ...common, state: 'slow', reason, stuckAt };
   }
   const { callId, since = now } = clock.sameLine ?? {};
@@ -154,6 +161,14 @@ function diagnoseLeaf(
     return { ...common, state: 'slow', reason: 'repeating', stuckAt };
   }
   return { ...common, state: 'working', stuckAt };
+}
+
+const isWorrying = ({ state }: Diagnosis) => state === 'slow' || state === 'stuck';
+
+/** A loop is seen for what it is, so only silence can be in doubt. */
+function withDoubt(diagnosis: Diagnosis, { doubt }: Actor): Diagnosis {
+  if (!doubt || !isWorrying(diagnosis) || diagnosis.reason === 'repeating') return diagnosis;
+  return { ...diagnosis, state: 'slow', doubt, stuckAt: undefined };
 }
 
 /** Says what an actor is waiting for, and whether that is a reason to worry. */
@@ -170,23 +185,23 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
 
   const { now, clock = { progressAt: now } } = options;
   const quietestFirst = leavesOf(actor).sort((a, b) => lastActivityAt(a) - lastActivityAt(b));
+  const blocking = actor.isBlocking ? ({ state: 'stuck', reason: 'blocking' } as const) : {};
   const leaves = [
     ...quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options)),
     ...[diagnoseLoop(actor, clock, options)].filter((looping) => looping !== undefined),
-  ];
-  const diagnosis: Diagnosis = {
-    ...worstOf(leaves),
-    ...(actor.isBlocking && { state: 'stuck', reason: 'blocking' }),
-  };
+  ].map((leaf) => withDoubt({ ...leaf, ...blocking }, actor));
+  const diagnosis = worstOf(leaves);
   // A run that has not been observed yet may be a newer one than the Stop was for.
   const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;
-  if (clock.stopIgnored && !isUnknown)
-    return { ...diagnosis, state: 'stuck', reason: 'stop-ignored', stuckAt: undefined };
+  if (clock.stopIgnored && !isUnknown) {
+    const { doubt: _doubt, stuckAt: _stuckAt, ...facts } = diagnosis;
+    return { ...facts, state: 'stuck', reason: 'stop-ignored' };
+  }
 
   const { snoozedUntil = 0 } = clock;
   const times = diagnosis.state === 'stuck' ? [] : leaves.flatMap(({ stuckAt }) => stuckAt ?? []);
   const stuckAt = times.length > 0 ? Math.max(snoozedUntil, Math.min(...times)) : undefined;
-  if (diagnosis.state !== 'slow' && diagnosis.state !== 'stuck') return { ...diagnosis, stuckAt };
+  if (!isWorrying(diagnosis)) return { ...diagnosis, stuckAt };
   // After a snooze, `stuck` needs an inspection that began once it had ended.
   const isSnoozed = snoozedUntil > (diagnosis.state === 'stuck' ? options.inspectedAt : now);
   if (!isSnoozed) return { ...diagnosis, stuckAt };
@@ -194,6 +209,7 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
     ...diagnosis,
     state: 'waiting',
     reason: 'snoozed',
+    doubt: undefined,
     until: snoozedUntil,
     stuckAt: stuckAt ?? snoozedUntil,
   };

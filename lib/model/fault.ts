@@ -14,7 +14,8 @@ export interface Fault {
 }
 
 /** Undefined for a run that gives no reason to worry. */
-export function faultOf({ state, reason, loop, call, earlyEnd }: Diagnosis): Fault | undefined {
+export function faultOf(diagnosis: Diagnosis): Fault | undefined {
+  const { state, reason, loop, call, earlyEnd, doubt } = diagnosis;
   if (earlyEnd) return { kind: earlyEnd.kind, key: earlyEnd.kind };
   if (!reason || reason === 'computing' || (state !== 'slow' && state !== 'stuck'))
     return undefined;
@@ -23,7 +24,8 @@ export function faultOf({ state, reason, loop, call, earlyEnd }: Diagnosis): Fau
     const subject = line(loop.sample.replaceAll('\n', '; '), 200);
     return { kind: 'call-loop', key: loop.id, subject };
   }
-  if (!call) return { kind: 'stall', key: 'stall' };
+  // The model must not be told to get round a call that may have been waiting for consent.
+  if (!call || doubt) return { kind: 'stall', key: 'stall' };
   const command = commandOf(call);
   const subject = line(command ? `${call.tool}: ${command}` : call.tool, 200);
   return { kind: 'hang', key: digest(subject), subject };

@@ -33,13 +33,10 @@ export interface Actor {
   wasPrompted?: boolean;
   /** When the server last kept something from starting it again after a stop. */
   restartRefusedAt?: number;
-  /** It keeps the server from being read, so the rest is as last known. That makes it stuck. */
+  /** It keeps the server from being read, so the rest is as last known. */
   isBlocking?: boolean;
-  /**
-   * Says what else its silence may be, where the app gives no way to tell that from a hang. Nothing
-   * is then done unasked.
-   */
-  doubt?: Message;
+  /** It is then at most slow, unless it ignores a stop, and nothing is done unasked. */
+  doubt?: Doubt;
   /** What a stop would set off or lose. Auto-stop leaves a run alone if something would be lost. */
   stopWarning?: { text: Message; isLoss?: boolean };
   /** Why Continue is not offered, where it could not go out with the run's own tools and request. */
@@ -62,6 +59,14 @@ export interface Actor {
   notes?: Message[];
 }
 
+/** What else a long wait may be, where the app gives no way to tell that from a hang. */
+export interface Doubt {
+  /** Three or four words, shown in place of "Slow" or "Stuck". */
+  title: Message;
+  /** Why it can't be told, and how the user can find out. */
+  text: Message;
+}
+
 export interface Call {
   id: string;
   tool: string;
@@ -76,6 +81,11 @@ export interface Call {
   /** How long a healthy stop may take during this call, where that is longer than the app's usual. */
   stopGraceMs?: number;
   thresholds?: ThresholdOverrides;
+  /**
+   * The app shows neither its output nor its subagent's work, so its silence proves nothing. It is
+   * stuck only past `timeoutMs`, its own `thresholds.stuckMs`, or the user's threshold for its tool.
+   */
+  isOutputUnseen?: boolean;
   /** The end of what it has printed. */
   output?: string;
   vitals?: Vitals;

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { advance } from '@/lib/model/clock';
 import { diagnose } from '@/lib/model/diagnose';
+import { faultOf } from '@/lib/model/fault';
 import { withSubagents } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import { thresholdsOn } from '@/lib/storage/thresholds';
@@ -65,6 +66,63 @@ test.each([
   ['a call left open', 60 * minute, actor({ phase: 'interrupted' }), {}, 'interrupted'],
 ])('%s', (_, now, subject, clock, state) => {
   expect(at(now, subject, clock).state).toBe(state);
+});
+
+describe("a call whose output can't be seen", () => {
+  const unseen = (more) => actor({ calls: [call({ isOutputUnseen: true, ...more })] });
+
+  test.each([
+    ['young', 119 * second, {}, 'working', undefined],
+    ['old', 2 * minute, {}, 'slow', 'unseen'],
+    ['a day old', 24 * 60 * minute, {}, 'slow', 'unseen'],
+    ['inside its timeout', 9 * minute, { timeoutMs: 10 * minute }, 'slow', 'unseen'],
+    ['past its timeout', 11 * minute, { timeoutMs: 10 * minute }, 'stuck', 'overdue'],
+    [
+      "past the app's limit",
+      7 * minute,
+      { thresholds: { stuckMs: 7 * minute } },
+      'stuck',
+      'unseen',
+    ],
+  ])('%s', (_, now, more, state, reason) => {
+    const diagnosis = at(now, unseen(more));
+    expect([diagnosis.state, diagnosis.reason]).toEqual([state, reason]);
+  });
+
+  test('with no limit, no inspection is ever due', () => {
+    expect(at(3 * minute, unseen()).stuckAt).toBeUndefined();
+  });
+
+  test.each([
+    ['its tool', { tools: { bash: { stuckS: 10 } } }, 'stuck'],
+    ['the site', { sites: { 'http://a': { stuckS: 10 } } }, 'slow'],
+  ])("past the user's threshold for %s", (_, chosen, state) => {
+    const now = 6 * minute;
+    const diagnosis = diagnose(unseen(), {
+      ...{ now, seenAt: now, inspectedAt: now, blind: [], clock: { progressAt: 0 } },
+      thresholdsFor: thresholdsOn({ ...settings, ...chosen }, 'http://a'),
+    });
+    expect(diagnosis.state).toBe(state);
+  });
+});
+
+describe('a run that is in doubt', () => {
+  const doubt = { title: 'Hung, or asking you', text: 'Reload to find out.' };
+
+  test.each([
+    ['young', minute, {}, {}, 'working', undefined],
+    ['silent', 60 * minute, {}, {}, 'slow', doubt],
+    ['keeping its server from answering', second, { isBlocking: true }, {}, 'slow', doubt],
+    ['after Keep waiting', 6 * minute, {}, { snoozedUntil: 7 * minute }, 'waiting', undefined],
+    ['ignoring a Stop', 6 * minute, {}, { stopIgnored: true }, 'stuck', undefined],
+  ])('%s', (_, now, more, clock, state, shown) => {
+    const diagnosis = at(now, actor({ doubt, ...more }), clock);
+    expect([diagnosis.state, diagnosis.doubt]).toEqual([state, shown]);
+  });
+
+  test("Continue doesn't tell the model to get round the call", () => {
+    expect(faultOf(at(6 * minute, actor({ doubt }))).kind).toBe('stall');
+  });
 });
 
 test('time asleep is not quiet time, and does not run out a limit', () => {
