@@ -49,16 +49,16 @@ const roughly = (ms: number) =>
 
 /** The one time that says most: how long it has been quiet, has run, or has left to wait. */
 export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
-  const { state, reason, quietSince, until, call, loop } = diagnosis;
+  const { state, reason, quietSince, until, call, loop, isUnseen } = diagnosis;
   if (phase !== 'running' || state === 'needs-you') return undefined;
   if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
   if (loop) return t('loop_rounds', loop.rounds);
   if (reason === 'repeating') return t('work_same_line');
   if (reason === 'computing' && call) return t('time_computing', duration(now() - call.startedAt));
-  if (call?.isOutputUnseen) return t('time_running', roughly(now() - call.startedAt));
+  if (isUnseen && call) return t('time_running', roughly(now() - call.startedAt));
   const quietMs = quietSince === undefined ? 0 : now() - quietSince;
-  if (quietMs >= noticeableQuietMs) return t('time_quiet', duration(quietMs));
-  return call && duration(now() - call.startedAt);
+  if (quietMs < noticeableQuietMs) return call && duration(now() - call.startedAt);
+  return isUnseen ? t('time_running', roughly(quietMs)) : t('time_quiet', duration(quietMs));
 }
 
 export function limitOf({ diagnosis: { state, until } }: ActorView, now: () => number) {
@@ -95,11 +95,11 @@ export const summaryOf = (actor: ActorView, now: () => number) =>
 
 /** What is happening, then what to do. */
 export function explanationOf({ diagnosis }: ActorView) {
-  const { state, reason, wait, question, call, loop, doubt } = diagnosis;
+  const { state, reason, wait, question, call, loop, doubt, isUnseen } = diagnosis;
   if (question) return translate(question.text);
   if (doubt) return translate(doubt.text);
-  if (reason === 'quiet' || reason === 'unseen')
-    return t(`why_${reason}_${state === 'stuck' ? state : 'slow'}`);
+  if (reason === 'quiet')
+    return t(`why_${isUnseen ? 'unseen' : 'quiet'}_${state === 'stuck' ? state : 'slow'}`);
   if (reason === 'repeating') return t(loop ? `why_loop_${loop.kind}` : 'why_same_line');
   if (reason && reason !== 'ended-early') return t(`why_${snake(reason)}`);
   if (wait) return translate(wait.reason);

@@ -30,7 +30,6 @@ export interface Diagnosis {
     | 'blocking'
     | 'overdue'
     | 'quiet'
-    | 'unseen'
     | 'computing'
     | 'repeating'
     | 'ended-early'
@@ -41,6 +40,8 @@ export interface Diagnosis {
   call?: Omit<Call, 'child'>;
   /** The last progress, moved on by the time that nobody watched. */
   quietSince?: number;
+  /** Its output can't be seen, so it is not known to be quiet, whatever `reason` says. */
+  isUnseen?: boolean;
   /** When the call's limit, the wait or the snooze runs out. */
   until?: number;
   /** When it becomes stuck if nothing moves, and so must be inspected. */
@@ -108,13 +109,12 @@ function diagnoseLeaf(
   if (owner.wait && owner.wait.until > now) {
     return { state: 'waiting', call: blocker, wait: owner.wait, until: owner.wait.until };
   }
-  const limits = options.thresholdsFor(call?.tool, call ? call.thresholds : owner.thresholds);
+  const { thresholds, isOutputUnseen: isUnseen } = call ?? owner;
+  const limits = options.thresholdsFor(call?.tool, thresholds);
   const quietAt = (time: number) => watchedBetween(clock.progressAt, time, blind);
 
-  const silence = call?.isOutputUnseen ? 'unseen' : 'quiet';
-
   // Each rule says how far from `stuck` the run was at a given time.
-  const rules: { reason: Diagnosis['reason']; leftMs(time: number): number }[] = [];
+  const rules: { reason: 'overdue' | 'quiet'; leftMs(time: number): number }[] = [];
   let until: number | undefined;
   if (call?.timeoutMs !== undefined) {
     const { timeoutMs, graceMs = defaultGraceMs } = call;
@@ -126,9 +126,9 @@ function diagnoseLeaf(
       leftMs: (time) => graceMs - Math.min(overdueAt(time), quietAt(time)),
     });
   }
-  const isSilenceEvidence = !call?.isOutputUnseen || call.thresholds?.stuckMs !== undefined;
+  const isSilenceEvidence = !isUnseen || thresholds?.stuckMs !== undefined;
   if (limits.isPerTool || (until === undefined && isSilenceEvidence)) {
-    rules.push({ reason: silence, leftMs: (time) => limits.stuckMs - quietAt(time) });
+    rules.push({ reason: 'quiet', leftMs: (time) => limits.stuckMs - quietAt(time) });
   }
 
   const reprieveMs = (time: number) => {
@@ -142,14 +142,14 @@ function diagnoseLeaf(
 
   const observedAt = Math.min(options.seenAt, owner.progress.observedAt ?? now);
   const quietMs = quietAt(observedAt);
-  const common = { call: blocker, quietSince: options.seenAt - quietMs, until };
+  const common = { call: blocker, quietSince: options.seenAt - quietMs, until, isUnseen };
   const provenAt = Math.min(observedAt, options.inspectedAt);
   const broken = rules.find(({ leftMs }) => leftMs(provenAt) <= 0);
   if (broken && leftAt(provenAt) <= 0) return { ...common, state: 'stuck', reason: broken.reason };
 
   const stuckAt = rules.length > 0 ? now + leftAt(now) : undefined;
   if (quietMs >= limits.slowMs) {
-    const reason = call && isComputing(call, observedAt) ? 'computing' : silence;
+    const reason = call && isComputing(call, observedAt) ? 'computing' : 'quiet';
     return { ...common, state: 'slow', reason, stuckAt };
   }
   const { callId, since = now } = clock.sameLine ?? {};

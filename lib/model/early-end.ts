@@ -42,10 +42,15 @@ const lasting =
 const passing =
   /^\W*(408|429|5\d\d)\b|overloaded|rate.?limit|timed? ?out|unavailable|connection|socket|network|fetch failed|terminated|server error/i;
 
+const withoutLinks = (text: string) => text.replace(/https?:\S+/g, '');
+
+/** Whether a refusal's words say that a retry would meet it again. */
+export const isLasting = (message: string) => lasting.test(withoutLinks(message));
+
 /** A refusal that isn't known to pass is taken to last. */
 export function mayPass({ message, status }: NonNullable<LastReply['error']>) {
-  const words = `${status ?? ''} ${message}`.replace(/https?:\S+/g, '');
-  return passing.test(words) && !lasting.test(words) && !/^\W*40[0-4]\b/.test(words);
+  const words = withoutLinks(`${status ?? ''} ${message}`);
+  return passing.test(words) && !isLasting(words) && !/^\W*40[0-4]\b/.test(words);
 }
 
 /** Some apps pass on the provider's whole JSON response. */

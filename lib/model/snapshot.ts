@@ -54,6 +54,8 @@ export interface Actor {
   earlyEnd?: EarlyEnd;
   /** The backend's longer normal waits, for when no call runs. */
   thresholds?: ThresholdOverrides;
+  /** As for a call, for when none runs: the model's text can't be followed. */
+  isOutputUnseen?: boolean;
   /** What the user can do besides a stop: a repair, a remedy. */
   offers?: Offer[];
   notes?: Message[];

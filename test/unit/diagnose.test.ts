@@ -73,20 +73,19 @@ describe("a call whose output can't be seen", () => {
 
   test.each([
     ['young', 119 * second, {}, 'working', undefined],
-    ['old', 2 * minute, {}, 'slow', 'unseen'],
-    ['a day old', 24 * 60 * minute, {}, 'slow', 'unseen'],
-    ['inside its timeout', 9 * minute, { timeoutMs: 10 * minute }, 'slow', 'unseen'],
+    ['old', 2 * minute, {}, 'slow', 'quiet'],
+    ['a day old', 24 * 60 * minute, {}, 'slow', 'quiet'],
+    ['inside its timeout', 9 * minute, { timeoutMs: 10 * minute }, 'slow', 'quiet'],
     ['past its timeout', 11 * minute, { timeoutMs: 10 * minute }, 'stuck', 'overdue'],
-    [
-      "past the app's limit",
-      7 * minute,
-      { thresholds: { stuckMs: 7 * minute } },
-      'stuck',
-      'unseen',
-    ],
+    ["past the app's limit", 7 * minute, { thresholds: { stuckMs: 7 * minute } }, 'stuck', 'quiet'],
   ])('%s', (_, now, more, state, reason) => {
     const diagnosis = at(now, unseen(more));
     expect([diagnosis.state, diagnosis.reason]).toEqual([state, reason]);
+  });
+
+  test("a model that can't be followed is slow, and no more", () => {
+    const model = actor({ calls: [], isOutputUnseen: true });
+    expect(at(60 * minute, model)).toMatchObject({ state: 'slow', isUnseen: true });
   });
 
   test('with no limit, no inspection is ever due', () => {

@@ -16,10 +16,11 @@ test.each([
 test.each([
   [45_000, 'running for 45 s'],
   [12.5 * 60_000, 'running for 12 min'],
-])("a call whose output can't be seen is never quiet", (now, words) => {
-  const call = { startedAt: 0, isOutputUnseen: true };
-  const diagnosis = { state: 'slow', reason: 'unseen', quietSince: 0, call };
-  expect(timeOf({ phase: 'running', diagnosis }, () => now)).toBe(words);
+])("a call or a model whose output can't be seen is never quiet", (now, words) => {
+  for (const call of [{ startedAt: 0 }, undefined]) {
+    const diagnosis = { state: 'slow', reason: 'quiet', quietSince: 0, isUnseen: true, call };
+    expect(timeOf({ phase: 'running', diagnosis }, () => now)).toBe(words);
+  }
 });
 
 test("a doubt is told in the backend's words", () => {
