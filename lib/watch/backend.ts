@@ -43,8 +43,13 @@ export interface Connection {
   inspect?(id: string): Promise<Session>;
   plans: { stop: Planner } & { [Name in ActionName]?: Planner };
   stopRequests: StopRequests;
-  /** Sends a prompt to an actor at rest, with its own model and agent. Continue needs it. */
-  prompt?(prompt: Prompt, signal: AbortSignal): Promise<void>;
+  /**
+   * Sends a prompt to an actor at rest, with its own model and agent. Continue needs it. It gives
+   * `duplicate` if the app shows that a prompt with this key was sent already.
+   */
+  prompt?(prompt: Prompt, signal: AbortSignal): Promise<'duplicate' | undefined> | Promise<void>;
+  /** Prompts with the same key make one prompt and one run, also when two browsers send them. */
+  sendsOnce?: true;
   /** The app's version, for a report. It is asked for after a failure, so it should need little. */
   version?(): Promise<string | undefined>;
   /** Where the server itself can keep a session from being started by anything but its user. */
@@ -56,6 +61,8 @@ export interface Prompt {
   sessionId: string;
   actorId: string;
   text: string;
+  /** The same in every browser for the same ended run. */
+  key: string;
 }
 
 /** How to tell that the app's own page has asked for a stop, or sent a prompt. */

@@ -71,5 +71,5 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
     pollSoon() {},
     async saveState() {},
   });
-  return link;
+  return Object.assign(link, { connection });
 }

@@ -12,8 +12,8 @@ export function continuePlan(
   connection: Connection,
   isOffered: boolean,
 ): Plan {
-  const { sessionId, actorId, input: text = '' } = request;
-  const wasAccepted = () => stepRecord(id)?.result === 'accepted';
+  const { sessionId, actorId, input: text = '', offerId: key = '' } = request;
+  const wasBegunEarlier = stepRecord(id) !== undefined;
   return {
     steps: [
       {
@@ -24,17 +24,22 @@ export function continuePlan(
         roundTrips: 4,
         verifyMs: 3 * second,
         applies: () => isOffered,
-        async run(signal) {
-          await connection.prompt?.({ sessionId, actorId, text }, signal);
-          return 'accepted';
-        },
+        run: async (signal) =>
+          (await connection.prompt?.({ sessionId, actorId, text, key }, signal)) ?? 'accepted',
       },
     ],
     spansRuns: true,
-    reached: (session) =>
-      wasAccepted() ||
-      (stepRecord(id) !== undefined && findActor(session, actorId)?.phase === 'running'),
-    done: msg('outcome_continued'),
+    reached(session) {
+      const step = stepRecord(id);
+      if (!step || step.result) return step !== undefined;
+      // Until the app answers, the run may be another browser's. An ended worker's answer is lost.
+      const awaitsAnswer = connection.sendsOnce && !wasBegunEarlier && !step.failure;
+      return !awaitsAnswer && findActor(session, actorId)?.phase === 'running';
+    },
+    get done() {
+      const isDuplicate = stepRecord(id)?.result === 'duplicate';
+      return msg(isDuplicate ? 'outcome_continued_already' : 'outcome_continued');
+    },
     remarks(outcome, [step]) {
       if (outcome !== 'still-running') return [];
       if (!step) return [msg('remark_moved_on')];

@@ -16,6 +16,8 @@ const mcpServer = {
   command: [appsNode(), '--experimental-strip-types', beside('../opencode/mcp-server.ts')],
 };
 
+const limit = { context: 200_000, output: 4096 };
+
 const configFor = (model) => ({
   update: 'disable',
   share: 'disabled',
@@ -35,7 +37,7 @@ const configFor = (model) => ({
     test: {
       package: 'aisdk:@ai-sdk/openai-compatible',
       settings: { baseURL: model.baseUrl, apiKey: 'none' },
-      models: { scripted: { limit: { context: 200_000, output: 4096 } } },
+      models: { scripted: { limit }, other: { limit, variants: [{ id: 'deep' }] } },
     },
   },
 });

@@ -18,6 +18,8 @@ const switchedOff = [
   'PROJECT_CONFIG',
 ];
 
+const scripted = { tool_call: true, limit: { context: 200_000, output: 4096 } };
+
 const configFor = (model, isOlder) => ({
   autoupdate: false,
   share: 'disabled',
@@ -45,7 +47,7 @@ const configFor = (model, isOlder) => ({
     test: {
       npm: '@ai-sdk/openai-compatible',
       options: { baseURL: model.baseUrl, apiKey: 'none' },
-      models: { scripted: { tool_call: true, limit: { context: 200_000, output: 4096 } } },
+      models: { scripted, other: { ...scripted, variants: { deep: { reasoningEffort: 'high' } } } },
     },
   },
 });

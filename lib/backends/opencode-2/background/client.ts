@@ -11,6 +11,7 @@ import {
   Permission,
   SessionInfo,
   Shell,
+  TakenPrompt,
   type UserRequest,
 } from './schema';
 
@@ -84,12 +85,15 @@ export class Client {
     return this.command('POST', `${sessionPath(id)}/interrupt`, signal);
   }
 
-  /** A session keeps its own agent and model. */
-  async prompt(id: string, text: string, signal: AbortSignal) {
-    await this.http.request(`/api${sessionPath(id)}/prompt`, v.unknown(), {
-      json: { text },
-      signal,
-    });
+  /**
+   * A session keeps its own agent and model. Of prompts with one id, OpenCode takes the first, and
+   * answers each sender with that one. False if it is another's.
+   */
+  async prompt(id: string, prompt: { id: string; text: string }, signal: AbortSignal) {
+    const sender = crypto.randomUUID();
+    const options = { json: { ...prompt, metadata: { sender } }, signal };
+    const taken = await this.http.request(`/api${sessionPath(id)}/prompt`, TakenPrompt, options);
+    return (taken?.data.payload.metadata.sender ?? sender) === sender;
   }
 
   removePrompt(id: string, promptId: string, signal: AbortSignal) {

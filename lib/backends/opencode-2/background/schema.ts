@@ -109,6 +109,12 @@ export const InboxItem = v.object({
   payload: detail(v.object({ text: v.string(), files: v.optional(v.array(v.unknown())) })),
 });
 
+export const TakenPrompt = detail(
+  v.object({
+    data: v.object({ payload: v.object({ metadata: v.object({ sender: v.string() }) }) }),
+  }),
+);
+
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;
 export type Fields = v.InferOutput<typeof Fields>;
 export type Retry = v.InferOutput<typeof Retry>;

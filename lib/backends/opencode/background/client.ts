@@ -83,17 +83,21 @@ export class Client {
     return this.command(within(directory, `${sessionPath(id)}/abort`), signal);
   }
 
-  /** Left to itself, OpenCode would use its default agent, which may do more than the session's. */
+  /**
+   * Sends a prompt with the settings of an earlier one. Left to itself, OpenCode would use its
+   * default agent, which may do more. Sent twice, the same ids replace the message and its text.
+   */
   async promptLike(
     { id, directory }: SessionInfo,
-    promptId: string,
-    text: string,
+    earlierId: string,
+    { messageID, text }: { messageID: string; text: string },
     signal: AbortSignal,
   ) {
-    const path = `${sessionPath(id)}/message/${encode(promptId)}`;
+    const path = `${sessionPath(id)}/message/${encode(earlierId)}`;
     const { info } = await this.http.request(path, v.object({ info: PromptSettings }), { signal });
     const { variant = info.variant, ...model } = info.model;
-    const json = { agent: info.agent, model, variant, parts: [{ type: 'text', text }] };
+    const parts = [{ id: messageID.replace('msg', 'prt'), type: 'text', text }];
+    const json = { ...info, model, variant, messageID, parts };
     await this.command(within(directory, `${sessionPath(id)}/prompt_async`), signal, json);
   }
 

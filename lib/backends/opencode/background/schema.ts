@@ -117,6 +117,9 @@ export const PromptSettings = v.object({
   agent: v.string(),
   model: v.object({ providerID: v.string(), modelID: v.string(), variant: detail(v.string()) }),
   variant: detail(v.string()),
+  tools: v.optional(v.unknown()),
+  system: v.optional(v.unknown()),
+  format: v.optional(v.unknown()),
 });
 
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;

@@ -1,3 +1,4 @@
+import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
 import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
 import { second } from '@/lib/model/time';
@@ -36,6 +37,7 @@ export class OpenCode2Connection implements Connection {
   private reported?: string[];
 
   readonly stopRequests = stopRequests;
+  readonly sendsOnce = true;
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.client, this.snapshots.cache),
     end: (context) => endPlan(context, this.client, this.snapshots.cache),
@@ -76,8 +78,14 @@ export class OpenCode2Connection implements Connection {
     return this.snapshots.read(id, { withOutput: true });
   }
 
-  prompt({ sessionId, text }: Prompt, signal: AbortSignal) {
-    return this.client.prompt(sessionId, text, signal);
+  async prompt({ sessionId, text, key }: Prompt, signal: AbortSignal) {
+    const tail = await this.client.tail(sessionId);
+    // Sent again, it would wake a session that has since been stopped.
+    if (tail.some(({ id }) => isPromptFor(key, id))) return 'duplicate';
+    // Notices come at any time, so two browsers may see different ones.
+    const last = tail.findLast(({ type }) => ['user', 'assistant', 'idle'].includes(type));
+    const id = promptIdAfter(last?.id ?? sessionId.replace('ses', 'msg'), key);
+    return (await this.client.prompt(sessionId, { id, text }, signal)) ? undefined : 'duplicate';
   }
 
   version() {

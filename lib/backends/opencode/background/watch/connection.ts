@@ -1,3 +1,4 @@
+import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
 import { ServerError } from '@/lib/model/failure';
 import type { Session } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
@@ -46,6 +47,7 @@ export class OpenCodeConnection implements Connection {
   private discovery = { at: 0, isComplete: false };
 
   readonly stopRequests = stopRequests;
+  readonly sendsOnce = true;
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.planDeps),
     skip: (context) => skipPlan(context, this.planDeps),
@@ -85,11 +87,15 @@ export class OpenCodeConnection implements Connection {
     return this.snapshots.read(id);
   }
 
-  async prompt({ sessionId, text }: Prompt, signal: AbortSignal) {
-    const { cache, runs } = this.snapshots;
-    const [session, last] = [cache.sessions.get(sessionId), runs.tail(sessionId).at(-1)?.info];
-    if (!session || !last) throw new ServerError({ cause: 'not-understood', status: 404 });
-    await this.client.promptLike(session, last.parentID ?? last.id, text, signal);
+  async prompt({ sessionId, text, key }: Prompt, signal: AbortSignal) {
+    const { client } = this;
+    const [session, tail] = await Promise.all([client.session(sessionId), client.tail(sessionId)]);
+    if (tail.some(({ info }) => isPromptFor(key, info.id))) return 'duplicate';
+    const last = tail.at(-1)?.info;
+    if (!last) throw new ServerError({ cause: 'not-understood', status: 404 });
+    const messageID = promptIdAfter(last.id, key);
+    await client.promptLike(session, last.parentID ?? last.id, { messageID, text }, signal);
+    return undefined;
   }
 
   version() {
