@@ -1,4 +1,5 @@
 import { effect } from '@preact/signals';
+import { second } from '@/lib/model/time';
 import type { Presence } from '@/lib/platform/ports';
 import { connectPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
 import type { BackendPage } from './backend';
@@ -27,6 +28,9 @@ export function reportPresence(
   let reported: string | undefined;
   // Signing out may leave the page at once, or happen in another tab. Ahead of the port's closing.
   for (const type of ['pagehide', 'storage']) addEventListener(type, report, { signal });
+  // A sign-out that only clears this tab's storage fires no event here.
+  const timer = state.page.credentials && setInterval(report, second);
+  signal.addEventListener('abort', () => clearInterval(timer));
   const post = connectPort<TabUpdate>({
     name: tabPort,
     signal,
@@ -34,7 +38,11 @@ export function reportPresence(
     onUpdate(update) {
       if (update === 'retire') retire();
       else if (update === 'report') reportAgain();
-      else state.server.value = update;
+      else {
+        state.server.value = update;
+        // A hidden tab's timer may not run for a minute.
+        if (state.page.credentials) report();
+      }
     },
     onOrphaned: retire,
   });

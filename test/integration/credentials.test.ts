@@ -120,6 +120,18 @@ test('a second tab that has only some of the headers takes none away', async () 
   expect(tab.state).toBe('working');
 });
 
+test('a sign-out that leaves another header takes the token, though that state was refused', async () => {
+  const { open, session, tokensSent } = useTokenWorld();
+  const signedOut = { 'x-csrf': 'north' };
+  const tab = open(session, { credentials: signedOut });
+  await until(() => tab.server?.failure);
+  tab.change({ credentials: { ...signedOut, ...bearer('secret-1') } });
+  await until(() => tab.state === 'working');
+  tab.change({ credentials: signedOut });
+  await pass(0);
+  expect(await tokensSent()).toEqual([]);
+});
+
 test('a token that is outdated with a 403 is asked for again', async () => {
   const { signIn, server } = useTokenWorld();
   const tab = await signIn();

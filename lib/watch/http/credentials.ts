@@ -1,5 +1,6 @@
 import { delay, second } from '@/lib/model/time';
 import type { LentHeaders } from '@/lib/platform/ports';
+import { Secrets } from './secrets';
 
 /** A frozen tab never answers. */
 const askingMs = 1 * second;
@@ -14,6 +15,7 @@ export const fuller = (a: LentHeaders, b: LentHeaders) =>
 
 /** The headers with which an app's page signs its requests, borrowed for one origin and login. */
 export class Credentials {
+  readonly secrets = new Secrets();
   private use = new AbortController();
   /** What each had to lend when it last spoke. */
   private readonly lenders = new Map<Lender, LentHeaders>();
@@ -25,7 +27,9 @@ export class Credentials {
     /** The same object for as long as they are unchanged. */
     public headers: LentHeaders = {},
     private readonly onChange?: () => void,
-  ) {}
+  ) {
+    this.secrets.add(headers);
+  }
 
   /** Aborts when the present headers are dropped. */
   get signal() {
@@ -36,13 +40,16 @@ export class Credentials {
   offer(lender: Lender, headers: LentHeaders) {
     const hasAny = !isEmpty(headers);
     const before = this.lenders.get(lender);
-    const hadAny = !before || !isEmpty(before);
+    // A sign-out may take the token and leave the other headers.
+    const hasSignedOut = before ? Object.keys(before).some((name) => !(name in headers)) : !hasAny;
     this.lenders.set(lender, headers);
+    this.secrets.add(headers);
     // A tab that still has older or refused ones must not displace another tab's.
     const isStale = JSON.stringify(headers) === this.refused;
     const isNews = JSON.stringify(headers) !== JSON.stringify(before);
-    if (hasAny ? isEmpty(this.headers) || (!isStale && (isNews || this.asking)) : hadAny) {
-      this.hold(hasAny ? this.completed(headers) : headers);
+    if (hasSignedOut) this.hold(headers);
+    else if (hasAny && (isEmpty(this.headers) || (!isStale && (isNews || this.asking)))) {
+      this.hold(this.completed(headers));
     }
     this.asking?.awaited.delete(lender);
     if ((hasAny && !isStale) || this.asking?.awaited.size === 0) this.asking?.done.abort();

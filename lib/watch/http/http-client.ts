@@ -54,7 +54,10 @@ function encode({ json, upload }: RequestOptions): Pick<WireRequest, 'headers' |
   };
 }
 
-/** All requests to one origin: bounded in time and size, checked, and never to anywhere else. */
+/**
+ * All requests to one origin: bounded in time and size, checked, and never to anywhere else. All of
+ * a server's text comes in here, and leaves with no borrowed credential in it.
+ */
 export class HttpClient {
   /** Rises at once with a slow response, and falls by halves. */
   roundTripMs = 0;
@@ -111,7 +114,7 @@ export class HttpClient {
       { isSafe, signal },
       readCapped,
     );
-    return parseResponse(schema, parseJson(text));
+    return parseResponse(schema, parseJson(this.credentials.secrets.removeFromData(text)));
   }
 
   /** Reads server-sent events until the server ends them or `signal` aborts. See `EventStream`. */
@@ -134,7 +137,7 @@ export class HttpClient {
         pendingLength =
           events.length > 0 || chunk.endsWith('\n\n') ? 0 : pendingLength + chunk.length;
         if (pendingLength > maxResponseBytes) throw new ServerError({ cause: 'too-large' });
-        onData(events.splice(0));
+        onData(events.splice(0).map((data) => this.credentials.secrets.removeFromData(data)));
       }
     };
     try {
@@ -156,7 +159,8 @@ export class HttpClient {
     const socket = new WebSocket(url);
     ending.addEventListener('abort', () => socket.close());
     socket.onopen = () => socket.send(JSON.stringify(greeting(this.credentials.headers)));
-    socket.onmessage = ({ data }) => ending.aborted || onMessage(String(data));
+    socket.onmessage = ({ data }) =>
+      ending.aborted || onMessage(this.credentials.secrets.removeFromData(String(data)));
     return new Promise<void>((resolve) => socket.addEventListener('close', () => resolve()));
   }
 
@@ -180,7 +184,7 @@ export class HttpClient {
       const response = await this.router.send(signed, signal, isSafe);
       // A command's response waits for its work, so it says nothing of the link.
       if (isSafe) this.measure(response, Date.now() - sentAt);
-      await throwIfFailed(response, lent);
+      await throwIfFailed(response, lent, this.credentials.secrets);
       return response;
     };
     try {

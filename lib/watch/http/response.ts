@@ -4,6 +4,7 @@ import { clip } from '@/lib/model/message';
 import { hour, second } from '@/lib/model/time';
 import type { LentHeaders } from '@/lib/platform/ports';
 import { textChunks } from '@/lib/platform/relay';
+import type { Secrets } from './secrets';
 
 export const maxResponseBytes = 16 * 1024 * 1024;
 
@@ -29,21 +30,15 @@ function retryAfterMs({ headers }: Response) {
   return ms > 0 ? Math.min(ms, hour) : undefined;
 }
 
-/** A server's error may quote the credentials that it was sent, and errors are shown and stored. */
-const redact = (text: string, lent: LentHeaders) =>
-  Object.values(lent)
-    .flatMap((value) => value.match(/\S+$/) ?? [])
-    .reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
-
-export async function throwIfFailed(response: Response, lent: LentHeaders) {
+export async function throwIfFailed(response: Response, lent: LentHeaders, secrets: Secrets) {
   if (response.ok) return;
   const { status } = response;
   if (response.type === 'opaqueredirect' || (status >= 300 && status < 400)) {
     throw new ServerError({ cause: 'redirected' });
   }
-  const body = redact(await readCapped(response).catch(() => ''), lent).slice(0, 2000);
+  const body = secrets.removeFromError(await readCapped(response).catch(() => '')).slice(0, 2000);
   const cause = causes[status] ?? (status >= 500 ? 'server-error' : 'not-understood');
-  // A 401 might quote them decoded.
+  // A 401 might quote a part of them, such as a token's claims.
   const mayQuote = status === 401 && Object.keys(lent).length > 0;
   const detail = mayQuote || body.trimStart().startsWith('<') ? '' : clip(body, 200);
   throw new ServerError({ cause, status, detail, retryAfterMs: retryAfterMs(response) }, body);
