@@ -1,5 +1,5 @@
 import { t } from '@/lib/platform/i18n';
-import { changeSettings, changeTool, type Settings } from '@/lib/storage/settings';
+import { changeSettings, changeTool, isToolName, type Settings } from '@/lib/storage/settings';
 import { Button } from '../common/button';
 import { Section } from '../common/page';
 import { AddField } from './fields';
@@ -12,7 +12,7 @@ const removeTool = (tool: string) =>
   }));
 
 async function addTool(tool: string) {
-  if (!/^\S{1,60}$/.test(tool)) return t('options_not_a_tool');
+  if (!isToolName(tool)) return t('options_not_a_tool');
   await changeTool(tool, {});
 }
 

@@ -4,7 +4,7 @@ import { typedOrigin } from '@/lib/model/origins';
 import { line } from '@/lib/model/sanitize';
 import { FileError, parseJsonText } from '@/lib/platform/files';
 import { checkRequests } from './check-requests';
-import { formatVersion, meanings, type Profile, profileSchema } from './schema';
+import { formatVersion, meanings, type Profile, profileSchema, trimmed } from './schema';
 
 export type Checked =
   { profile: Profile; mistakes?: never } | { profile?: never; mistakes: Message[] };
@@ -35,7 +35,7 @@ function* checkSessionUrl({ sessionUrl }: Profile) {
 function* checkStates({ states }: Profile) {
   const seen = new Map<unknown, string>();
   for (const meaning of meanings) {
-    for (const value of new Set(states[meaning])) {
+    for (const value of new Set(states[meaning]?.map(trimmed))) {
       const other = seen.get(value);
       if (other) yield msg('profile_advice_twice', `states.${meaning}`, `${value}`, other);
       seen.set(value, `states.${meaning}`);

@@ -170,3 +170,6 @@ export type Meaning = Exclude<keyof Profile['states'], 'unlisted' | 'notEmpty'>;
 
 export const facts = Object.keys(read.entries) as Fact[];
 export const meanings = ['running', 'idle', 'needsYou', 'finished', 'failed'] as const;
+
+/** A state is compared without the spaces round it, which are easy to paste and hard to see. */
+export const trimmed = (state: unknown) => (typeof state === 'string' ? state.trim() : state);

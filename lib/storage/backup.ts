@@ -1,17 +1,18 @@
 import * as v from 'valibot';
+import { metas, switchOf } from '@/lib/backends/meta';
 import { msg } from '@/lib/model/message';
 import { typedOrigin } from '@/lib/model/origins';
 import { FileError } from '@/lib/platform/files';
-import type { Settings } from './settings';
+import { isToolName, type Settings } from './settings';
 import { longestS } from './thresholds';
 
 const format = 'unstick-settings';
 const version = 1;
 
-// Each message is the key of the advice that the user is given.
+// Each message is the key of the advice that the user is given, then any detail for it.
 const seconds = v.message(
   v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(longestS)),
-  'advice_seconds',
+  `advice_seconds ${longestS}`,
 );
 const flag = v.boolean('advice_flag');
 
@@ -34,19 +35,37 @@ const origin = v.pipe(
   v.check((value) => typedOrigin(value) === value, 'advice_origin'),
 );
 
+const switches = [...new Set([...metas.keys()].map(switchOf))];
+
+/** People write an app's name as the options show it. */
+function switchCalled(typed: string) {
+  const isMeant = (name: unknown) => `${name}`.toLowerCase() === typed.trim().toLowerCase();
+  return switchOf(
+    [...metas.values()].find(({ id, name }) => [id, name].some(isMeant))?.id ?? typed,
+  );
+}
+
+const backend = v.pipe(
+  v.string('advice_names'),
+  v.transform(switchCalled),
+  v.picklist(switches, `advice_backend ${switches.join(', ')}`),
+);
+const tool = v.pipe(v.string(), v.trim(), v.check(isToolName, 'advice_tool'));
+
 const site = object({
   ...thresholds,
   enabled: v.optional(flag),
   paused: v.optional(flag),
   autoStopS: v.optional(seconds),
+  lastAutoStopS: v.optional(seconds),
   carryOn: v.optional(flag),
-  without: v.optional(v.array(v.string('advice_names'), 'advice_names')),
+  without: v.optional(v.array(backend, 'advice_names')),
 });
 
 /** Slow may exceed Stuck here, since the first release stored and exported such figures. */
 const settingsSchema = object({
   thresholds: object({ slowS: seconds, stuckS: seconds }),
-  tools: v.pipe(braces, v.record(v.string(), object(thresholds))),
+  tools: v.pipe(braces, v.record(tool, object(thresholds))),
   sites: v.pipe(braces, v.record(origin, site)),
   notify: object({ stuck: flag, needsYou: flag }),
 });
@@ -71,5 +90,6 @@ export function fromBackup(file: unknown): Settings {
   if (parsed.success) return parsed.output;
   const [issue] = parsed.issues;
   const field = ['settings', ...(issue.path ?? []).map(({ key }) => key)].join('.');
-  throw new FileError(msg(issue.message as MessageKey, field, longestS));
+  const [key, ...detail] = issue.message.split(' ');
+  throw new FileError(msg(key as MessageKey, field, detail.join(' ')));
 }

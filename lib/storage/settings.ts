@@ -15,6 +15,8 @@ export interface Site extends Thresholds {
   paused?: boolean;
   /** Stop a session once it has been stuck for this long. Absent is off. */
   autoStopS?: number;
+  /** What `autoStopS` was when auto-stop was switched off, unless that was the default. */
+  lastAutoStopS?: number;
   /** Auto-stop then gets the session going again. */
   carryOn?: boolean;
   /** Backends that are switched off here. */
@@ -51,6 +53,8 @@ export const changeTool = (tool: string, changes: Thresholds) =>
     ...settings,
     tools: { ...settings.tools, [tool]: { ...settings.tools[tool], ...changes } },
   }));
+
+export const isToolName = (name: string) => /^\S{1,60}$/.test(name);
 
 export function isWatched({ sites }: Settings, origin: string) {
   const site = sites[origin];

@@ -31,9 +31,23 @@ test.each([
   [edited('30141', '30141/app'), 'advice_origin'],
   [edited('["pi-web"]', '[5]'), 'advice_names'],
   [edited('["pi-web"]', '{}'), 'advice_names'],
+  [edited('["pi-web"]', '["piweb"]'), /advice_backend \S+without\.0 .*pi-web/],
+  [edited('"tools": {', '"tools": {"my tool": {},'), 'advice_tool settings.tools.my tool'],
   [edited('"stuck": true', '"stuck": "yes"'), 'advice_flag settings.notify.stuck'],
 ])('bad file %# is refused with its reason', (text, reason) => {
   expect(() => load(text)).toThrow(reason);
+});
+
+test('a backend may be written as the options show it, and a tool with spaces round it', () => {
+  const text = edited('["pi-web"]', '["OpenCode", " PI-WEB ", "opencode-2", "Open WebUI"]');
+  const { sites, tools } = load(text.replace('"tools": {', '"tools": {" grep ": {"stuckS": 9},'));
+  expect(sites['http://localhost:30141'].without).toEqual([
+    'opencode',
+    'pi-web',
+    'opencode',
+    'open-webui',
+  ]);
+  expect(tools.grep).toEqual({ stuckS: 9 });
 });
 
 test('an export whose Slow exceeds its Stuck opens whole', () => {

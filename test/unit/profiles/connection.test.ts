@@ -50,6 +50,11 @@ test.each([
   expect(await actorFor(response)).toMatchObject(actor);
 });
 
+test('spaces round a state are ignored', async () => {
+  const actor = await actorFor({ status: 'busy' }, { 'states.running': [' busy '] });
+  expect(actor.phase).toBe('running');
+});
+
 test.each([
   [{ status: 'paused' }, 'profile_trouble_state'],
   [{ status: '500' }, 'profile_trouble_state'],
@@ -370,8 +375,17 @@ describe('version 2', () => {
 
   test('a list that fails takes no session with it, and is never "nothing runs"', async () => {
     const failing = () => listing(new Response('', { status: 500 }));
-    expect(await failing().poll(['s'])).toMatchObject([{ actors: [{ phase: 'running' }] }]);
+    const actor = { phase: 'running', notes: [{ key: 'profile_list_failed' }] };
+    expect(await failing().poll(['s'])).toMatchObject([{ actors: [actor] }]);
     await expect(failing().poll([])).rejects.toMatchObject({ failure: { status: 500 } });
+  });
+
+  test('a long list says how many are unread, and running ones make room for them', async () => {
+    const connection = listing({ running: Array.from({ length: 45 }, (_, id) => id) });
+    const first = await connection.poll([]);
+    expect(first[0].actors[0].notes).toEqual([{ key: 'profile_list_too_long', args: ['15'] }]);
+    const second = await connection.poll(first.map(({ id }) => id));
+    expect([second.length, second[0].actors[0].notes]).toEqual([45, undefined]);
   });
 
   test('a list or a stop that is not found is named, and the session is not blamed', async () => {

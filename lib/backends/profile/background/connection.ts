@@ -1,4 +1,5 @@
 import { type Failure, hasCause, ServerError } from '@/lib/model/failure';
+import { type Message, msg } from '@/lib/model/message';
 import { type Call, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { logFailure } from '@/lib/platform/log';
 import { explain } from '@/lib/profiles/errors';
@@ -14,7 +15,7 @@ import { graceMsOf, isStopRequest, stopPathsOf } from './stop-requests';
 
 /** A session that hangs holds up few others, and connections are left for a stop. */
 const sessionsAtOnce = 3;
-/** In case the list has idle sessions too: each costs requests at every poll. */
+/** Besides those known to run. The list may have idle sessions too, and each costs requests. */
 const mostListed = 30;
 
 /** What the last good reading of a session left. */
@@ -38,6 +39,8 @@ export class ProfileConnection implements Connection {
     stop: (context) => stopPlan(context, this.profile, this.host.http),
   };
   private readonly memory = new Map<string, Memory>();
+  /** Why some sessions may be going unwatched. Each session's card says so. */
+  private listNote?: Message;
 
   constructor(
     private readonly profile: Profile,
@@ -62,13 +65,7 @@ export class ProfileConnection implements Connection {
 
   async poll(wanted: string[]) {
     const send = this.sendOnce();
-    const listed = await readList(this.profile, send).catch((error) => {
-      // With nothing else to read, silence would pass for "nothing runs".
-      if (wanted.length === 0) throw new ServerError(explain(error, 'list'));
-      logFailure('list', error);
-      return [];
-    });
-    const ids = [...new Set([...wanted, ...listed.slice(0, mostListed)])];
+    const ids = [...new Set([...wanted, ...(await this.listOthers(wanted, send))])];
     for (const id of this.memory.keys()) if (!ids.includes(id)) this.memory.delete(id);
     const sessions: Session[] = [];
     const queue = ids.entries();
@@ -89,6 +86,21 @@ export class ProfileConnection implements Connection {
     return this.session(id, (request) => sendStatus(this.host.http, request));
   }
 
+  private async listOthers(wanted: string[], send: Source['send']) {
+    try {
+      const others = (await readList(this.profile, send)).filter((id) => !wanted.includes(id));
+      const unread = others.length - mostListed;
+      this.listNote = unread > 0 ? msg('profile_list_too_long', unread) : undefined;
+      return others.slice(0, mostListed);
+    } catch (error) {
+      // With nothing else to read, silence would pass for "nothing runs".
+      if (wanted.length === 0) throw new ServerError(explain(error, 'list'));
+      logFailure('list', error);
+      this.listNote = msg('profile_list_failed');
+      return [];
+    }
+  }
+
   /** One response often covers every session. */
   private sendOnce() {
     const responses = new Map<string, Promise<unknown>>();
@@ -107,6 +119,7 @@ export class ProfileConnection implements Connection {
     const reading = await readStatus(profile, id, { send, earlier, onDetailError });
     const localTime = (time: number) => this.host.http.localTime(time);
     const session = snapshotOf(profile, id, reading, { localTime, lastCall });
+    if (this.listNote) session.actors[0].notes = [this.listNote];
     this.memory.set(id, {
       earlier: reading.responses.map((it, at) => (profile.status[at]?.once ? it : undefined)),
       lastCall: session.actors[0].calls[0],

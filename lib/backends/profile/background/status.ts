@@ -11,6 +11,7 @@ import {
   type Profile,
   type Request,
   type StatusRequest,
+  trimmed,
 } from '@/lib/profiles/schema';
 import type { FilledRequest } from '@/lib/profiles/trial';
 import type { HttpClient } from '@/lib/watch/http/http-client';
@@ -47,7 +48,9 @@ export const isRunning = (meaning: Meaning) => meaning === 'running' || meaning 
 function meaningOf({ states }: Profile, field: string, state: unknown, id: string) {
   if (states.notEmpty && Array.isArray(state)) return state.length > 0 ? 'running' : 'idle';
   const meaning = meanings.find((name) =>
-    states[name]?.some((value) => (value === '{{id}}' ? `${state}` === id : value === state)),
+    states[name]
+      ?.map(trimmed)
+      .some((value) => (value === '{{id}}' ? `${state}` === id : value === trimmed(state))),
   );
   if (meaning) return meaning;
   const key = states.running ? 'profile_trouble_state' : 'profile_trouble_not_list';
