@@ -2,7 +2,7 @@ import type { Failure } from '@/lib/model/failure';
 import { duration, second } from '@/lib/model/time';
 import { runningActors, type ServerView, type SessionProps } from '@/lib/model/views';
 import { commandsFor, requestPoll, sendWithRetry } from '@/lib/platform/commands';
-import { failureText, t } from '@/lib/platform/i18n';
+import { failureDetail, failureText, t } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
 import { tickingNow } from './now';
 
@@ -20,6 +20,7 @@ export function FailureNotice({ server, failure = server.failure, tool, onOpen }
   const { key } = server;
   if (!failure) return null;
   const needsLogin = failure.cause === 'signed-out' || failure.cause === 'redirected';
+  const detail = !needsLogin && failureDetail(failure);
   const calls = server.sessions.flatMap(runningActors).flatMap((actor) => actor.calls);
   const suspects = tool ?? [...new Set(calls.map((call) => call.tool))].slice(0, 3).join(', ');
   const isFrozen = server.failure?.cause === 'no-answer' && suspects;
@@ -28,7 +29,7 @@ export function FailureNotice({ server, failure = server.failure, tool, onOpen }
       <p>
         {failureText(failure)} {isFrozen && t('note_froze_in', suspects)}
       </p>
-      {failure.detail && !needsLogin && <code class="faint one-line">{failure.detail}</code>}
+      {detail && <code class="faint one-line">{detail}</code>}
       <Buttons>
         {onOpen && (needsLogin || failure.cause === 'needs-tab') && (
           <Button look="primary" onPress={onOpen}>

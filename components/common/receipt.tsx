@@ -1,7 +1,7 @@
 import type { Receipt, StepRecord } from '@/lib/model/action';
 import type { SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { failureText, t, translate } from '@/lib/platform/i18n';
+import { failureDetail, failureText, t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
 import { seconds } from './wording';
 
@@ -42,7 +42,7 @@ export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOpt
     failure && !isOffline && failureText(failure),
     stepFailure &&
       stepFailure.cause !== 'no-answer' &&
-      `${failureText(stepFailure)} ${stepFailure.detail ?? ''}`,
+      `${failureText(stepFailure)} ${failureDetail(stepFailure)}`,
     ...(outcome === 'needs-consent' ? [] : shown.map(translate)),
     namesSteps && t('remark_steps', steps.map(({ label }) => translate(label)).join('; ')),
     failure && receipt.request.action !== 'continue' && t('remark_unconfirmed'),

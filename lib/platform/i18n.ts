@@ -30,5 +30,10 @@ export const snake = <Name extends string>(name: Name) => name.replaceAll('-', '
 
 export const stateName = (state: State) => t(`state_${snake(state)}`);
 
-export const failureText = ({ cause, text, status }: Failure) =>
-  text ? translate(text) : t(`trouble_${snake(cause)}`, status ?? '');
+export function failureText({ cause, text, status, field }: Failure) {
+  if (text) return translate(text);
+  return field ? t('trouble_field', field) : t(`trouble_${snake(cause)}`, status ?? '');
+}
+
+/** The server's own words. A validator's are not shown, as `failureText` names the field. */
+export const failureDetail = ({ detail, field }: Failure) => (field ? '' : (detail ?? ''));
