@@ -41,10 +41,19 @@ export default defineConfig({
             gecko: {
               id: '{7b0c5f0e-3d52-4c0b-9a55-6f1f6d1c8e42}',
               strict_min_version: '140.0',
-              data_collection_permissions: { required: ['none'] },
+              // Mozilla counts whatever leaves the browser, even for the user's own server.
+              data_collection_permissions: {
+                required: ['authenticationInfo', 'personalCommunications', 'websiteContent'],
+              },
             },
           },
         }
-      : { minimum_chrome_version: '123' }),
+      : {
+          minimum_chrome_version: '123',
+          // See lib/content/replace-worker.ts. Its address changes, so that no site can probe for it.
+          web_accessible_resources: [
+            { resources: ['reload.html'], matches: ['*://*/*'], use_dynamic_url: true },
+          ],
+        }),
   }),
 });

@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
+import { handleBuild } from '@/lib/background/handlers/build';
 import { handleCommands } from '@/lib/background/handlers/commands';
 import { handleNotifications } from '@/lib/background/handlers/notifications';
 import { handleOwnPageCommands } from '@/lib/background/handlers/own-page-commands';
@@ -8,6 +9,7 @@ import { recordHistory } from '@/lib/background/handlers/record-history';
 import { handleShortcut } from '@/lib/background/handlers/shortcut';
 import { followSites } from '@/lib/background/handlers/sites';
 import { showOnToolbar } from '@/lib/background/handlers/toolbar';
+import { keepTypedText } from '@/lib/background/handlers/typed-text';
 import { welcomeOnInstall } from '@/lib/background/handlers/welcome';
 import { WatcherRegistry } from '@/lib/background/registry';
 import { logFailure, onLog } from '@/lib/platform/log';
@@ -21,12 +23,14 @@ export default defineBackground(() => {
 
   // Listeners must be added at once, or the event that woke the worker is lost.
   const ready = WatcherRegistry.load();
+  handleBuild();
   handleCommands(ready);
   handleOwnPageCommands(ready);
   handlePorts(ready);
   handleNotifications(ready);
   handleShortcut(ready);
   followSites(ready);
+  keepTypedText();
   welcomeOnInstall();
   void ready.then((registry) => {
     showOnToolbar(registry);

@@ -1,14 +1,11 @@
-import { signal } from '@preact/signals';
 import { promptAfter } from '@/lib/model/fault';
 import { findActor } from '@/lib/model/snapshot';
 import { continueRequest, type SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
+import { useEditedPrompt } from './edited-prompt';
 import { actorName, earlyEndText, joined } from './wording';
-
-/** By offer. An edit outlives a send that was refused, and a visit to another session. */
-const edits = signal<Record<string, string>>({});
 
 interface Props extends SessionProps {
   about?: string;
@@ -25,12 +22,12 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
   const { earlyEnd } = actor?.diagnosis ?? {};
   const offer = failure || hold || receipt?.consent ? undefined : resumable;
   const whyNot = failure || hold || actor?.phase === 'running' ? undefined : actor?.cannotContinue;
+  const [edited, edit] = useEditedPrompt({ server: server.key, sessionId: session.id }, offer?.id);
   if (journal || !(offer || earlyEnd || whyNot)) return null;
 
   const { startAction, dismiss, cancelAutoStop } = commandsFor(server, session);
   const name = actorName(session, actor?.id);
-  const key = `${server.key} ${session.id} ${offer?.id}`;
-  const prompt = offer && (edits.value[key] ?? translate(promptAfter(offer.fault)));
+  const prompt = offer && (edited ?? translate(promptAfter(offer.fault)));
   return (
     <div class="stack continue">
       {earlyEnd && (
@@ -50,9 +47,7 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
             value={prompt}
             // Or the countdown would send the unedited prompt from under the user's hands.
             onFocus={() => session.autoAction === 'continue' && cancelAutoStop()}
-            onInput={({ currentTarget: { value } }) => {
-              edits.value = { ...edits.value, [key]: value };
-            }}
+            onInput={({ currentTarget }) => edit(currentTarget.value)}
           />
         </label>
       )}

@@ -7,10 +7,7 @@ import { NotificationsSection } from './notifications-section';
 import { ProfilesSection } from './profiles/profiles-section';
 import { SitesSection } from './sites-section';
 import { ThresholdsSection } from './thresholds-section';
-import { saveLeftOver } from './typed-times';
 import './options.css';
-
-void saveLeftOver();
 
 export function Options() {
   const { value: current } = settings;

@@ -4,7 +4,7 @@ import profileMeta from '@/lib/backends/profile/meta';
 import { isLoopback, typedOrigin } from '@/lib/model/origins';
 import { t, translate } from '@/lib/platform/i18n';
 import { autoStopsPerHour, type Settings, type Site } from '@/lib/storage/settings';
-import { changeSite, enableSite, revokeSite, seenSites } from '@/lib/storage/sites';
+import { changeSite, enableSite, revokeSite, seenSites, switchAutoStop } from '@/lib/storage/sites';
 import { Button } from '../common/button';
 import { Section } from '../common/page';
 import { accessTo } from '../common/site-access';
@@ -15,7 +15,6 @@ import { Companion } from './companion';
 import { AddField, Check } from './fields';
 import { TimeFields } from './time-fields';
 
-const firstAutoStopS = 120;
 const seen = storageSignal(seenSites);
 
 const nameOf = (backend: string) => translate(metas.get(backend)?.name ?? backend);
@@ -52,10 +51,7 @@ function AutoStop({ origin, site, canCarryOn }: SiteProps & { canCarryOn: boolea
   const { autoStopS } = site;
   return (
     <div class="stack">
-      <Check
-        checked={autoStopS !== undefined}
-        onChange={(isOn) => changeSite(origin, { autoStopS: isOn ? firstAutoStopS : undefined })}
-      >
+      <Check checked={autoStopS !== undefined} onChange={(isOn) => switchAutoStop(origin, isOn)}>
         {t('options_auto_stop')}
       </Check>
       {autoStopS !== undefined && (

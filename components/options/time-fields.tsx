@@ -2,9 +2,10 @@ import type { ComponentChildren } from 'preact';
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { second } from '@/lib/model/time';
 import { t, translate } from '@/lib/platform/i18n';
+import { type Owner, saveTimes, type TimeName, type Times } from '@/lib/storage/times';
 import { Mistake } from './fields';
-import { type CheckedTimes, checkTimes, type TimeName, type Times, type Typed } from './times';
-import { discards, type Owner, saveAfterReload, saveTimes } from './typed-times';
+import { type CheckedTimes, checkTimes, type Typed } from './times';
+import { discards, saveNothingOnClose, saveOnClose } from './typed-times';
 
 const pauseMs = second;
 
@@ -42,6 +43,7 @@ function Fields({ names = ['slowS', 'stuckS'], owner, saved, inherited, before, 
     if (Object.keys(accepted).length === 0) return;
     Object.assign(written.current, accepted);
     await saveTimes(owner, accepted);
+    if (!isPending.current) saveNothingOnClose();
     setSaved(Object.keys(refused).length === 0);
   }
 
@@ -50,7 +52,7 @@ function Fields({ names = ['slowS', 'stuckS'], owner, saved, inherited, before, 
     isPending.current = true;
     setTyped(entries);
     setSaved(false);
-    saveAfterReload(owner, checkTimes(entries, saved, inherited).accepted);
+    saveOnClose(owner, checkTimes(entries, saved, inherited).accepted);
     clearTimeout(pause.current);
     // The "6" of a half-typed "600" must not end a countdown.
     if (name !== 'autoStopS') pause.current = setTimeout(save, pauseMs, entries);

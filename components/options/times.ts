@@ -1,16 +1,12 @@
 import { type Message, msg } from '@/lib/model/message';
 import { longestS } from '@/lib/storage/thresholds';
-
-export type TimeName = 'slowS' | 'stuckS' | 'autoStopS';
-
-/** In seconds. */
-export type Times = Partial<Record<TimeName, number>>;
+import type { TimeName, Times } from '@/lib/storage/times';
 
 /** The text of the fields that the user has typed in. */
 export type Typed = Partial<Record<TimeName, string>>;
 
 export interface CheckedTimes {
-  /** What may be saved. An undefined value is a field that was emptied, to inherit. */
+  /** What may be saved. */
   accepted: Times;
   refused: Partial<Record<TimeName, Message>>;
 }

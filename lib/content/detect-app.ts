@@ -1,6 +1,7 @@
 import { metas } from '@/lib/backends/meta';
 import { delay, second } from '@/lib/model/time';
 import { sendMessage } from '@/lib/platform/messages';
+import { replaceOutdatedWorker } from './replace-worker';
 
 /** The content scripts' own global, which the page can't see. */
 const scope = globalThis as { newestDetector?: symbol };
@@ -31,7 +32,10 @@ export async function detectApp() {
   while (scope.newestDetector === self) {
     const changed = nextMutation();
     const backends = await recognise();
-    if (backends.length > 0) return sendMessage('loadOverlay', backends);
+    if (backends.length > 0) {
+      void replaceOutdatedWorker();
+      return sendMessage('loadOverlay', backends);
+    }
     await Promise.all([changed, delay(second)]);
   }
 }

@@ -12,6 +12,12 @@ export interface SessionRef {
   sessionId: string;
 }
 
+/** One offer of Continue. */
+export interface OfferRef {
+  session: SessionRef;
+  offerId: string;
+}
+
 /** Everything that the worker can be asked. */
 export interface Commands {
   // From a tab.
@@ -25,6 +31,9 @@ export interface Commands {
   confirmPrompts(data: SessionRef & { prompts: string[] }): void;
 
   // From a tab, the popup or the options.
+  getBuild(): string | undefined;
+  getEditedPrompt(data: OfferRef): string | null;
+  setEditedPrompt(data: OfferRef & { text: string }): void;
   startAction(data: { server: string; request: ActionRequest }): void;
   cancelAction(data: SessionRef): void;
   consent(data: SessionRef & { stepId: string }): void;

@@ -17,11 +17,24 @@ export const noteSite = (origin: string, backend: string) =>
     Object.fromEntries([...Object.entries(others), [origin, backend]].slice(-sitesKept)),
   );
 
-export const changeSite = (origin: string, changes: Site) =>
+const updateSite = (origin: string, change: (site: Site) => Site) =>
   changeSettings((settings) => ({
     ...settings,
-    sites: { ...settings.sites, [origin]: { ...settings.sites[origin], ...changes } },
+    sites: { ...settings.sites, [origin]: change(settings.sites[origin] ?? {}) },
   }));
+
+export const changeSite = (origin: string, changes: Site) =>
+  updateSite(origin, (site) => ({ ...site, ...changes }));
+
+const defaultAutoStopS = 120;
+
+/** Switched off and on again, it has the time that it had. */
+export const switchAutoStop = (origin: string, isOn: boolean) =>
+  updateSite(origin, ({ autoStopS, lastAutoStopS, ...site }) => {
+    const seconds = autoStopS ?? lastAutoStopS ?? defaultAutoStopS;
+    if (isOn) return { ...site, autoStopS: seconds };
+    return seconds === defaultAutoStopS ? site : { ...site, lastAutoStopS: seconds };
+  });
 
 export const isGranted = async (origin: string) =>
   isLoopback(origin) || browser.permissions.contains({ origins: [patternOf(origin)] });

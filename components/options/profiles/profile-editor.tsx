@@ -5,16 +5,10 @@ import { type Checked, checkSource } from '@/lib/profiles/check';
 import { changeProfiles } from '@/lib/storage/profiles';
 import { Button, Buttons } from '../../common/button';
 import { Mistake } from '../fields';
+import { type Draft, keepDraft } from './draft';
 import { ProfileTest } from './profile-test';
 import { RequestList } from './request-list';
 import { SiteOffer } from './site-offer';
-
-export interface Draft {
-  title: string;
-  source: string;
-  /** Where the profile that is being edited is saved. */
-  origin?: string;
-}
 
 function isSelector(selector: string) {
   try {
@@ -75,7 +69,10 @@ export function ProfileEditor(props: { draft: Draft; taken: string[]; onClose():
         aria-labelledby={`${id}-title`}
         aria-describedby={`${id}-mistakes`}
         aria-invalid={!profile}
-        onInput={({ currentTarget }) => setSource(currentTarget.value)}
+        onInput={({ currentTarget: { value } }) => {
+          setSource(value);
+          keepDraft({ ...draft, title: t('profiles_unsaved'), source: value });
+        }}
       />
       <ul id={`${id}-mistakes`} aria-live="polite">
         {mistakes.map(translate).map((mistake) => (

@@ -7,7 +7,8 @@ import { Section } from '../../common/page';
 import { storageSignal } from '../../common/stored';
 import { Mistake } from '../fields';
 import { FileButton } from '../files';
-import { type Draft, ProfileEditor } from './profile-editor';
+import { type Draft, dropDraft, unsavedDraft } from './draft';
+import { ProfileEditor } from './profile-editor';
 import { ProfileItem } from './profile-item';
 import starter from './starter.json?raw';
 import './profiles.css';
@@ -15,7 +16,7 @@ import './profiles.css';
 const stored = storageSignal(storedProfiles);
 
 export function ProfilesSection() {
-  const [draft, setDraft] = useState<Draft>();
+  const [draft, setDraft] = useState(unsavedDraft);
   const [mistake, setMistake] = useState<string>();
   const profiles = stored.value ?? {};
 
@@ -40,7 +41,10 @@ export function ProfilesSection() {
         <ProfileEditor
           draft={draft}
           taken={Object.keys(profiles)}
-          onClose={() => edit(undefined)}
+          onClose={() => {
+            dropDraft();
+            edit(undefined);
+          }}
         />
       ) : (
         <>

@@ -1,0 +1,3 @@
+import { reloadIfOutdated } from '@/lib/storage/reload-once';
+
+void reloadIfOutdated();
