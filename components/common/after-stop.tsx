@@ -7,15 +7,26 @@ import { actorName } from './wording';
 
 // What a stop may leave to decide: things that go on, and a run that starts again.
 
-export function LeftoversNotice({ server, session }: SessionProps) {
-  const { leftovers, request } = session.receipt ?? {};
+export function LeftoversNotice(props: SessionProps) {
+  const { leftovers, request } = props.session.receipt ?? {};
   if (!leftovers || !request) return null;
-  const { startAction, dismiss } = commandsFor(server, session);
+  const { dismiss } = commandsFor(props.server, props.session);
+  return <Leftovers {...props} actorId={request.actorId} leftovers={leftovers} onLeave={dismiss} />;
+}
+
+interface LeftoversProps extends SessionProps {
+  actorId: string;
+  leftovers: Leftover[];
+  onLeave(): Promise<unknown>;
+}
+
+export function Leftovers({ server, session, actorId, leftovers, onLeave }: LeftoversProps) {
+  const { startAction } = commandsFor(server, session);
   const end = (chosen: Leftover[]) => () =>
     startAction({
       action: 'end',
       sessionId: session.id,
-      actorId: request.actorId,
+      actorId,
       targets: chosen.map(({ id }) => id),
     });
   const processes = leftovers.filter(({ kind }) => kind === 'process');
@@ -42,7 +53,7 @@ export function LeftoversNotice({ server, session }: SessionProps) {
         {background.length > 0 && (
           <Button onPress={end(background)}>{t('action_stop_them')}</Button>
         )}
-        <Button onPress={dismiss}>{t('action_leave_running')}</Button>
+        <Button onPress={onLeave}>{t('action_leave_running')}</Button>
       </Buttons>
     </div>
   );

@@ -13,6 +13,7 @@ import { remarksOf, Scrollable } from '../common/receipt';
 import { StopWarnings } from '../common/stop-warnings';
 import { actorName, receiptTitle } from '../common/wording';
 import { OfferButton } from './actor-section';
+import { LastStopNote } from './last-stop';
 import { isNews } from './status';
 
 // What must be seen whether or not the card is open.
@@ -104,6 +105,9 @@ export const SessionNotes = ({ isOpen, isInPill, showsOffers, children, ...props
   <>
     {!isOpen && <ReceiptNote {...props} isInPill={isInPill} />}
     <LeftoversNotice {...props} />
+    {props.session.actors.map((actor) => (
+      <LastStopNote key={actor.id} {...props} actor={actor} />
+    ))}
     <RestartNotice {...props} />
     <RunEndNote {...props} />
     {children}

@@ -1,4 +1,4 @@
-import type { ActionName } from './action';
+import type { ActionName, Leftover } from './action';
 import { type Failure, failureOf } from './failure';
 import type { Message } from './message';
 
@@ -52,6 +52,8 @@ export interface Actor {
   loop?: Loop;
   /** For one at rest whose last run doesn't look finished. The core decides whether that is news. */
   earlyEnd?: EarlyEnd;
+  /** What its last stop ended and left running, if no receipt tells of that: the app's own Stop. */
+  lastStop?: LastStop;
   /** The backend's longer normal waits, for when no call runs. */
   thresholds?: ThresholdOverrides;
   /** As for a call, for when none runs: the model's text can't be followed. */
@@ -128,6 +130,14 @@ export interface EarlyEnd {
   message?: string;
   /** A retry may mend this refusal. */
   mayPass?: boolean;
+}
+
+export interface LastStop {
+  /** Differs from stop to stop. */
+  id: string;
+  at: number;
+  remarks: Message[];
+  leftovers: Leftover[];
 }
 
 /** What a call's processes do. */

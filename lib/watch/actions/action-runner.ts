@@ -1,6 +1,7 @@
 import type { ActionRequest, Journal } from '@/lib/model/action';
 import { isSameRun } from '@/lib/model/clock';
 import { faultOf } from '@/lib/model/fault';
+import { listedLeftovers } from '@/lib/model/leftovers';
 import { findActor, findCall, type Session } from '@/lib/model/snapshot';
 import type { Watcher } from '../watcher';
 import { continuePlan } from './continue';
@@ -20,8 +21,7 @@ export class ActionRunner {
     const actor = session && findActor(session, request.actorId);
     const blocker = actor && (findCall(actor, request.callId) ?? actor.diagnosis.call);
     const call = blocker && { tool: blocker.tool, args: blocker.args };
-    const leftovers = request.action === 'end' ? session?.receipt?.leftovers : undefined;
-    // Only what a receipt has named can be ended.
+    const leftovers = session && request.action === 'end' ? listedLeftovers(session) : undefined;
     if (request.targets?.some((id) => !leftovers?.some((one) => one.id === id))) return;
     const isContinue = request.action === 'continue';
     if (isContinue && !(this.isOffered(request) && request.input?.trim())) return;
