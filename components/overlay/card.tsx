@@ -41,12 +41,12 @@ function Outcome(props: SessionProps) {
   );
 }
 
-type Props = SessionProps & { page: BackendPage; onClose(): void };
+type Props = SessionProps & { page: BackendPage; floats: boolean; onClose(): void };
 
-export function Card({ page: { Details }, onClose, ...props }: Props) {
+export function Card({ page: { Details }, floats, onClose, ...props }: Props) {
   const { title, actors, timeline, receipt } = props.session;
   return (
-    <div class="card">
+    <div class="card" data-floats={floats || undefined}>
       <div class="card-head row">
         <span class="faint fill one-line">{title}</span>
         <button type="button" class="close" aria-label={t('card_close')} onClick={onClose}>

@@ -96,7 +96,15 @@ function Dock({
         )}
         {view && <OtherActors {...view} page={page} onOpenCard={card.open} />}
       </div>
-      {isOpen && <Card server={server} session={view.session} page={page} onClose={card.close} />}
+      {isOpen && (
+        <Card
+          server={server}
+          session={view.session}
+          page={page}
+          floats={card.floats}
+          onClose={card.close}
+        />
+      )}
     </aside>
   );
 }

@@ -23,6 +23,8 @@ export function useCard(session: SessionView | undefined) {
 
   return {
     isOpen: opener !== undefined,
+    /** One that nobody asked for must not lie on the page, so it takes room as the notes do. */
+    floats: opener === 'user',
     open: () => setOpener('user'),
     close: () => setOpener(undefined),
   };

@@ -1,48 +1,63 @@
 import { computed, effect, signal } from '@preact/signals';
 import { offset } from '@/components/overlay/grip';
 import { second } from '@/lib/model/time';
+import { clearFoot, freeRoom, setRoom } from './make-room';
 import type { PageState } from './page-state';
 import type { ShadowHost } from './shadow-host';
 import { overlayLevel, overlayParent } from './stacking';
 
 const gapPx = 8;
-/** An app may draw its composer this late. Until then, the window's corner would be a false start. */
+/** An overlay that the user has moved further up or down than this has left its room. */
+const nudgePx = 24;
+/** An app may draw its composer this late. Until then, the window's foot would be a false start. */
 const composerWaitMs = 3 * second;
 /** Finding the layer takes hit tests, too costly for each change of a page that streams by itself. */
 const layerGapMs = 2 * second;
 
-/** Keeps the overlay in the page while a session is open: above the composer, and under its menus. */
+/** Keeps the overlay in the page while a session is open: in its room, and under the app's menus. */
 export function placeOverlay(
   state: PageState,
   { host, container }: ShadowHost,
   lifetime: AbortSignal,
 ) {
   const setPx = (name: string, value: number) => container.style.setProperty(name, `${value}px`);
+  const shownComposer = computed(
+    () => (state.composerBox.value && state.composer.value) ?? undefined,
+  );
+  const roomHeight = signal(0);
 
-  function attach(composer: Element | null) {
-    // Moving the overlay would cost it the focus, so it stays while the composer is being redrawn.
-    const hasBox = composer && composer.clientWidth > 0;
-    const current = host.isConnected ? host.parentElement : null;
-    const parent = hasBox ? overlayParent(composer) : current?.checkVisibility() && current;
-    if (!parent || parent !== current) (parent || document.body).append(host);
+  function attach(composer: Element | undefined) {
+    const parent = composer ? overlayParent(composer) : document.body;
+    if (parent === host.parentElement) return;
+    const focused = host.shadowRoot?.activeElement;
+    parent.append(host);
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   }
+
+  /** A card that floats is no part of the dock's height. */
+  function measure() {
+    const height = container.querySelector<HTMLElement>('.dock')?.offsetHeight;
+    const [, up] = offset.peek();
+    roomHeight.value = height && Math.abs(up) <= nudgePx ? height + up + 2 * gapPx : 0;
+  }
+  const redraws = new MutationObserver(measure);
+  redraws.observe(container, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ['open', 'data-floats'],
+  });
 
   function position(box: DOMRect | undefined) {
     // The container fills the window, or else the part of the app that contains it.
     const frame = container.getBoundingClientRect();
     const [left, up] = offset.value;
     setPx('--right', left + (box ? Math.max(gapPx, frame.right - box.right) : 2 * gapPx));
-    setPx('--bottom', up + gapPx + (box ? frame.bottom - box.top : gapPx));
+    setPx('--bottom', up + gapPx + (box ? frame.bottom - box.top : 0));
     setPx('--lift', up);
-    setPx('--room', box?.width ?? frame.width);
-    container.toggleAttribute('data-center-taken', state.page.hasCenterButton?.() ?? false);
-  }
-
-  function restack() {
-    const composer = state.composer.peek();
-    // A panel that has taken the composer's place is not to be taken for the transcript.
-    if (composer?.clientWidth === 0) return;
-    container.style.zIndex = String(overlayLevel(host, composer));
+    setPx('--composer-width', box?.width ?? frame.width);
+    container.toggleAttribute('data-moved', Math.abs(up) > nudgePx);
+    measure();
   }
 
   const isAwaitingComposer = signal(true);
@@ -52,6 +67,11 @@ export function placeOverlay(
     const timer = setTimeout(() => (isAwaitingComposer.value = false), composerWaitMs);
     return () => clearTimeout(timer);
   });
+
+  const hasPlace = computed(() => shownComposer.value !== undefined || !isAwaitingComposer.value);
+  const stopMakingRoom = effect(() =>
+    setRoom(shownComposer.value, hasPlace.value ? roomHeight.value : 0),
+  );
 
   // A menu or a dialog most likely follows the user's input, or a change of state.
   let promptUntil = 0;
@@ -64,7 +84,8 @@ export function placeOverlay(
   const sessionState = computed(() => state.session.value?.state);
   const stopExpecting = effect(() => {
     sessionState.value;
-    state.composer.value;
+    shownComposer.value;
+    roomHeight.value;
     expectChange();
   });
 
@@ -72,21 +93,26 @@ export function placeOverlay(
   let frame = 0;
   function layer() {
     layeredAt = performance.now();
-    attach(state.composer.peek());
+    const composer = shownComposer.peek();
+    attach(composer);
     position(state.composerBox.peek());
     // By the next frame the pill has been drawn where it now belongs.
-    frame = requestAnimationFrame(restack);
+    frame = requestAnimationFrame(() => {
+      if (!composer && roomHeight.peek() > 0) clearFoot(roomHeight.peek());
+      container.style.zIndex = String(overlayLevel(host, state.composer.peek()));
+    });
   }
 
   const stopPlacing = effect(() => {
     state.revision.value;
+    roomHeight.value;
     if (!state.server.value || state.sessionId.value === undefined) return host.remove();
-    if (!state.composerBox.value && isAwaitingComposer.value) return;
-    state.composer.value;
+    if (!hasPlace.value) return;
+    const { value: box } = state.composerBox;
     let timer: ReturnType<typeof setTimeout> | undefined;
     if (!host.isConnected || performance.now() < promptUntil) layer();
     else {
-      position(state.composerBox.value);
+      position(box);
       timer = setTimeout(layer, layeredAt + layerGapMs - performance.now());
     }
     return () => {
@@ -94,7 +120,9 @@ export function placeOverlay(
       cancelAnimationFrame(frame);
     };
   });
-  for (const dispose of [stopWaiting, stopExpecting, stopPlacing]) {
-    lifetime.addEventListener('abort', dispose);
-  }
+  lifetime.addEventListener('abort', () => {
+    for (const dispose of [stopMakingRoom, stopWaiting, stopExpecting, stopPlacing]) dispose();
+    redraws.disconnect();
+    freeRoom();
+  });
 }

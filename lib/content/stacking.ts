@@ -38,53 +38,54 @@ const zIndexOf = (element: Element | undefined) =>
 const levelOf = (element: Element, parent: Element) =>
   zIndexOf(ancestry(element, parent).findLast(isStackingContext));
 
+/** What lies over the chat and says nothing, such as a veil while it loads, is no popup. */
+function popsUp(element: Element) {
+  const { position } = getComputedStyle(element);
+  const floats = position === 'fixed' || (position === 'absolute' && element.textContent.trim());
+  return floats && zIndexOf(element) > 0;
+}
+
 /** The menu, dialog or panel that `element` is part of, going by how it is positioned. */
 const floatingRoot = (element: Element, composer: Element | null) =>
-  ancestry(element).findLast(
-    (at) =>
-      !at.contains(composer) &&
-      /absolute|fixed/.test(getComputedStyle(at).position) &&
-      zIndexOf(at) > 0,
-  );
+  ancestry(element).findLast((at) => !at.contains(composer) && popsUp(at));
 
-/** Splits what the page has at a point into its standing content and what has popped up over that. */
-function layersAt({ x, y }: DOMPoint, host: Element, composer: Element | null) {
-  const elements = document.elementsFromPoint(x, y).filter((element) => element !== host);
-  // A transcript may be positioned just like a popup, but then nothing lies under it.
-  const lowest = elements.findLast((element) => !element.contains(composer ?? host));
-  const isContent = lowest && !lowest.closest(popupRoles) && !composer?.contains(lowest);
-  const contentRoot = isContent ? floatingRoot(lowest, composer) : undefined;
-  return elements.map((element) => {
-    const root = floatingRoot(element, composer);
-    return { element, isPopup: root !== undefined && root !== contentRoot };
-  });
+/** The two ends of the overlay's lowest line. */
+function endsOf(host: Element) {
+  const box = host.shadowRoot?.querySelector('.pill, .notes')?.getBoundingClientRect();
+  if (!box?.width) return [];
+  return [box.left + 12, box.right - 12].map((x) => new DOMPoint(x, box.bottom - 16));
 }
 
-function endsOfPill(host: Element) {
-  const box = host.shadowRoot?.querySelector('.pill')?.getBoundingClientRect();
-  if (!box) return [];
-  return [box.left + 12, box.right - 12].map((x) => new DOMPoint(x, box.top + box.height / 2));
-}
-
-/** The overlay's z-index, from what the page has under each end of its pill. */
+/** The overlay's z-index, from what the page has under its pill, and where its card would open. */
 export function overlayLevel(host: Element, composer: Element | null) {
   const parent = host.parentElement ?? document.body;
-  const layers = endsOfPill(host)
-    .flatMap((point) => layersAt(point, host, composer))
-    .filter(({ element }) => parent.contains(element));
-  const popups = layers.filter(({ isPopup }) => isPopup);
+  const under = ({ x, y }: DOMPoint) =>
+    document.elementsFromPoint(x, y).filter((it) => it !== host && parent.contains(it));
+  const ends = endsOf(host);
+  const underPill = ends.flatMap(under);
+  const top = host.shadowRoot?.querySelector('.dock')?.getBoundingClientRect().top ?? 0;
+  const underCard = ends.flatMap(({ x }) => under(new DOMPoint(x, top - 24)));
+
+  // A transcript may be positioned just like a popup, but then nothing lies under it.
+  const lowest = underCard.findLast((element) => !element.contains(composer ?? host));
+  const isContent = lowest && !lowest.closest(popupRoles) && !composer?.contains(lowest);
+  const contentRoot = isContent ? floatingRoot(lowest, composer) : undefined;
+  const isPopup = (element: Element) =>
+    ![undefined, contentRoot].includes(floatingRoot(element, composer));
+
+  const popups = underPill.filter(isPopup);
   // The composer's own layer has to be over us while a menu that is inside it is open.
-  const content = layers.filter(
-    ({ element, isPopup }) => !isPopup && !(popups.length > 0 && element.contains(composer)),
+  const content = [...underPill, ...underCard].filter(
+    (element) => !isPopup(element) && !(popups.length > 0 && element.contains(composer)),
   );
-  const levels = (some: typeof layers) => some.map(({ element }) => levelOf(element, parent));
+  const levels = (elements: Element[]) => elements.map((element) => levelOf(element, parent));
   const underPopups = Math.min(usualLevel, ...levels(popups).map((level) => level - 1));
   return Math.max(1, underPopups, ...levels(content).map((level) => level + 1));
 }
 
 /** Whether the app has a menu or a dialog open, as far as the focus and the pill can tell. */
 export function hasOpenPopup(host: Element) {
-  const [, right] = endsOfPill(host);
+  const [, right] = endsOf(host);
   const onTop = right && document.elementFromPoint(right.x, right.y);
   return onTop !== host || Boolean(document.activeElement?.closest(popupRoles));
 }

@@ -8,7 +8,7 @@ import type { SessionProps, SessionView } from '@/lib/model/views';
 import { snake, t } from '@/lib/platform/i18n';
 import { detailsOf, type Task, type WaitReport } from '../../details';
 
-/** The notice lies over the page, so it hides by itself. The card still shows the outcome. */
+/** The notice takes room from the messages, so it hides by itself. The card still shows the outcome. */
 const noticeMs = 2 * minute;
 
 const isCardOpen = signal(false);
