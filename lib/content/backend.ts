@@ -25,7 +25,10 @@ export interface BackendPage {
   refresh?(): void;
   /** How long the page is left to catch up by itself first. */
   refreshAfterMs?: number;
-  /** The pill sits above this element. */
+  /**
+   * The overlay's room is a margin above this element. What the app floats over its composer, such as
+   * "Scroll to latest", moves aside if it hangs from something outside it.
+   */
   composer(): Element | null;
   /** Where prompts are handed back to: a `textarea` or a `contenteditable`. */
   draftField?(): HTMLElement | null;
@@ -35,8 +38,6 @@ export interface BackendPage {
   keepsDraft?: boolean;
   /** The app's own prompt for a pending question. */
   questionElement?(): HTMLElement | null;
-  /** Whether the app shows a button above the middle of its composer, such as "Scroll to latest". */
-  hasCenterButton?(): boolean;
   /** The default goes by the colour of the page's background. */
   isDark?(): boolean;
   /** Finds the places for the badges of these sessions. */

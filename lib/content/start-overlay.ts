@@ -7,6 +7,7 @@ import { drawOverlay } from './draw-overlay';
 import { followComposer } from './follow-composer';
 import { handBack } from './hand-back';
 import { keepDraft } from './keep-draft';
+import { freeRoom } from './make-room';
 import { onPageChange } from './on-page-change';
 import { PageState } from './page-state';
 import { refreshStale } from './refresh-stale';
@@ -20,6 +21,7 @@ export async function startOverlay(backend: string, createPage: CreatePage) {
   const { signal } = context;
   // Firefox ends the scripts of an updated extension with no chance to clean up.
   for (const left of document.querySelectorAll('unstick-overlay, unstick-badge')) left.remove();
+  freeRoom();
 
   await ensureMessages(() => sendMessage('getMessages'));
   const page = await createPage(signal);

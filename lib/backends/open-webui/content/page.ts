@@ -17,7 +17,6 @@ export const createPage: CreatePage = () => ({
   draftField: () => document.querySelector('#chat-input'),
   keepsDraft: true,
   questionElement: () => document.querySelector(request),
-  hasCenterButton: () => document.querySelector('.absolute.-top-12 button') !== null,
   isDark: () => document.documentElement.classList.contains('dark'),
   badges: ({ listed }) =>
     // The app has a spinner of its own for a chat that works.

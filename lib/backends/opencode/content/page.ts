@@ -30,7 +30,8 @@ const page: BackendPage = {
   refresh: reconnect,
   // A page with a working stream catches up by itself, and reconnecting it could lose events.
   refreshAfterMs: 1.5 * second,
-  composer: () => document.querySelector('[data-component="session-prompt-dock"] > div > *'),
+  // It holds the panels that come and go above the composer too, so the pill moves with them.
+  composer: () => document.querySelector('[data-component="session-prompt-dock"] > div'),
   keepsDraft: true,
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',
@@ -38,7 +39,7 @@ const page: BackendPage = {
 };
 
 export const createPage: CreatePage = (signal) => {
-  // While it is faded out, the app's "jump to latest" button would still take the overlay's clicks.
+  // While it is faded out, the app's "jump to latest" button would still take the card's clicks.
   const style = document.createElement('style');
   style.textContent =
     'main .absolute.opacity-0.pointer-events-none > button { pointer-events: none }';

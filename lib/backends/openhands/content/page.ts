@@ -26,14 +26,11 @@ export const createPage: CreatePage = () => ({
   sessionId: () => /\/conversations\/([\da-f-]{32,36})(\/|$)/.exec(location.pathname)?.[1],
   isBusy,
   credentials,
-  // An error's banner stands on top of the composer.
-  composer: () => document.querySelector(`${byTestId('error-message-banner')}, ${composer}`),
+  composer: () => document.querySelector(composer),
   draftField: () => document.querySelector(byTestId('chat-input')),
   keepsDraft: true,
   questionElement: () =>
     document.querySelector(byTestId('action-confirm-button'))?.parentElement ?? null,
-  // It says there what the agent is doing.
-  hasCenterButton: isBusy,
   badges: ({ listed }) =>
     listed.flatMap((session) => {
       const row = `a[href*="/conversations/${CSS.escape(session.id)}"]`;

@@ -76,7 +76,6 @@ export const createPage: CreatePage = () => ({
   refresh: () => document.dispatchEvent(new Event('visibilitychange')),
   composer,
   questionElement: () => document.querySelector(question),
-  hasCenterButton: () => document.querySelector('.chat-scroll-to-bottom.is-visible') !== null,
   Notice: ReloadAfterRepair,
   badges: ({ listed, open }) => [
     ...listed.flatMap(sidebarSpots),

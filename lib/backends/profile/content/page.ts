@@ -19,12 +19,19 @@ function findVisible(selector: string | undefined) {
 const findLive = (selector: string | undefined) =>
   findVisible(selector).filter((element) => !element.matches(':disabled'));
 
-/** Better than the window's corner, which is where most apps have their Stop. */
 function guessComposer() {
   const field = findVisible('textarea, [contenteditable=true]').findLast(
     (element) => element.getBoundingClientRect().top > innerHeight / 2,
   );
   return field?.closest('form') ?? field;
+}
+
+/** With the buttons that stand beside it, which room above it alone would pull out of line. */
+function wholeRow(element: Element): Element {
+  const row = element.parentElement;
+  if (!row || row.childElementCount < 2 || row.clientHeight > innerHeight / 2) return element;
+  const { display, flexDirection } = getComputedStyle(row);
+  return display === 'flex' && flexDirection === 'row' ? wholeRow(row) : element;
 }
 
 export const createPage: CreatePage = async (signal) => {
@@ -42,6 +49,9 @@ export const createPage: CreatePage = async (signal) => {
     sessionId,
     credentials: headers && (() => fillHeaders(headers, readItems(Object.values(headers)))),
     isBusy: () => findLive(stopButton).length > 0,
-    composer: () => (composer ? findVisible(composer)[0] : guessComposer()) ?? null,
+    composer() {
+      const found = composer ? findVisible(composer)[0] : guessComposer();
+      return found ? wholeRow(found) : null;
+    },
   };
 };
