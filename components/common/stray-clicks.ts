@@ -28,16 +28,17 @@ interface Options {
 
 /**
  * Drops a click that was meant for something else: the second on one spot, where the first removed
- * a row or closed a menu, or one on a control that has just slid under a resting pointer. A burst
- * of clicks is all meant for its first control.
+ * a row or closed a menu, or one on a control that has just slid under a resting pointer, if it or
+ * the one that it replaced is ours. A burst of clicks is all meant for its first control.
  */
 export function guardStrayClicks({ host, signal }: Options = {}) {
   let first: (ReturnType<typeof controlOf> & { isOurs: boolean }) | undefined;
   let last: PointerEvent | undefined;
-  let aim: { move: PointerEvent; element: Element | undefined } | undefined;
+  let aim: { move: PointerEvent; element: Element | undefined; isOurs: boolean } | undefined;
   let enteredAt = 0;
   let isDropping = false;
 
+  const isOurs = ({ target }: Event) => !host || target === host;
   const hasJustArrived = (press: PointerEvent, element: Element | undefined) =>
     press.pointerType === 'mouse' &&
     aim !== undefined &&
@@ -46,14 +47,14 @@ export function guardStrayClicks({ host, signal }: Options = {}) {
     performance.now() - enteredAt < reactionMs;
 
   function onPress(event: PointerEvent) {
-    const control = { ...controlOf(event), isOurs: !host || event.target === host };
+    const control = { ...controlOf(event), isOurs: isOurs(event) };
     const isRepeat = last && event.timeStamp - last.timeStamp < repeatMs && isSameSpot(last, event);
     last = event;
     if (!isRepeat || !first) first = control;
     const isSame = control.element === first.element && control.name === first.name;
     isDropping =
       (!isSame && (control.isOurs || first.isOurs)) ||
-      (control.isOurs && hasJustArrived(event, control.element));
+      ((control.isOurs || aim?.isOurs === true) && hasJustArrived(event, control.element));
   }
 
   function drop(event: MouseEvent) {
@@ -65,13 +66,15 @@ export function guardStrayClicks({ host, signal }: Options = {}) {
   }
 
   const options = { capture: true, signal };
-  addEventListener('pointermove', (move) => (aim = { move, element: elementOf(move) }), options);
-  // A move within a shadow root is not seen from outside it.
-  (host?.shadowRoot ?? window).addEventListener(
-    'pointerover',
-    () => (enteredAt = performance.now()),
+  addEventListener(
+    'pointermove',
+    (move) => (aim = { move, element: elementOf(move), isOurs: isOurs(move) }),
     options,
   );
+  // A move within a shadow root is not seen from outside it.
+  for (const root of [window, host?.shadowRoot]) {
+    root?.addEventListener('pointerover', () => (enteredAt = performance.now()), options);
+  }
   addEventListener('pointerdown', (event) => event.isTrusted && onPress(event), options);
   const types = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick'] as const;
   for (const type of types) addEventListener(type, drop, options);
