@@ -7,7 +7,7 @@ import { companionPlugin } from './modules/companion.ts';
 const { filter, options } = parseCLI(['vitest', ...process.argv.slice(2)], {
   allowUnknownOptions: true,
 });
-const isShort = process.env.SUITE === 'short' && filter.length === 0 && !options.testNamePattern;
+const isShort = options.mode === 'short' && filter.length === 0 && !options.testNamePattern;
 const slow = isShort ? ['**/*.slow.test.ts'] : [];
 
 const withRealApps = {

@@ -17,8 +17,8 @@ jobs:
       options: --init --shm-size=2g
     timeout-minutes: 360
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
+      - uses: actions/checkout@v7
+      - uses: astral-sh/setup-uv@v10.0.1
       - run: npm run test:all
         env:
           # Firefox won't run as root in a home folder that is somebody else's.

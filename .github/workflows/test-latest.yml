@@ -15,9 +15,10 @@ jobs:
     container:
       image: node:24-bookworm
       options: --init --shm-size=2g
-    timeout-minutes: 45
+    timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: astral-sh/setup-uv@v10.0.1
       - run: npm run test:latest
         env:
           # Firefox won't run as root in a home folder that is somebody else's.

@@ -17,7 +17,7 @@ jobs:
       options: --init --shm-size=2g
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: npm test
         env:
           # Firefox won't run as root in a home folder that is somebody else's.

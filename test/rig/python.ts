@@ -3,11 +3,17 @@ import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { pinnedAppsDir } from '../setup/apps-node.js';
+import { appsDir, pinnedAppsDir } from '../setup/apps-node.js';
 import { onPath } from '../setup/programs.js';
 
-const root = join(pinnedAppsDir, '.python');
-const tools = join(root, 'tools');
+const root = join(appsDir, '.python');
+const tools = join(pinnedAppsDir, '.python/tools');
+
+/** The pinned release, except in the folder of `npm run test:latest`. */
+export const releaseOf = (pin) => (appsDir === pinnedAppsDir ? pin : 'latest');
+
+/** A package at a release, as pip writes it. */
+export const requirement = (name, release) => (release === 'latest' ? name : `${name}==${release}`);
 
 /** Something that the user has to install. Its message is one line that says what. */
 export class Missing extends Error {}

@@ -1,6 +1,6 @@
 // Runs the main scenes on the newest release of each app. Its arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pinnedAppsDir } from './apps-node.js';
@@ -44,13 +44,32 @@ function printVersions({ dependencies, optionalDependencies }) {
   console.table(Object.fromEntries(rows));
 }
 
+/** The Python apps install themselves, when a test first starts them. */
+function printPythonVersions() {
+  const root = join(folder, '.python');
+  const paths = existsSync(root) ? readdirSync(root, { recursive: true }) : [];
+  for (const path of paths) {
+    const [, name, version] =
+      /(open_webui|openhands_agent_server)-(.+)\.dist-info$/.exec(path) ?? [];
+    if (name) console.log(name, version);
+  }
+  const canvas = join(root, 'openhands-latest/web/package');
+  if (existsSync(canvas)) console.log('agent-canvas', manifestIn(canvas).version);
+}
+
 const pinned = manifestIn(pinnedAppsDir);
 if (install(pinned) !== 0) {
   console.error('The newest releases could not be installed; see above.');
   process.exit(1);
 }
 const chosen = process.argv.slice(2);
-const scenes = chosen.length > 0 ? chosen : ['--project', 'chromium', '--project', 'firefox'];
-const env = { ...process.env, SUITE: 'short', APPS_DIR: folder };
-process.exitCode = run('npx', ['vitest', 'run', ...scenes], { env });
+const mainScenes = ['--project', 'chromium', '--project', 'firefox'];
+// These have no main scene, since `npm test` needs no Python.
+const pythonScenes = ['--project', 'chromium', 'test/browser/open-webui', 'test/browser/openhands'];
+const env = { ...process.env, APPS_DIR: folder };
+const statuses = (chosen.length > 0 ? [chosen] : [mainScenes, pythonScenes]).map((scenes) =>
+  run('npx', ['vitest', 'run', '--mode', 'short', ...scenes], { env }),
+);
+process.exitCode = Math.max(...statuses);
 printVersions(pinned);
+printPythonVersions();

@@ -56,6 +56,12 @@ function installPrograms(needsOnlyOneBrowser) {
   run('apt-get', ['install', '-y', '-qq', ...packages]);
 }
 
+if (process.platform === 'win32') {
+  giveUp(
+    'The real apps need Linux or macOS, so run this in WSL. Here, after npm ci, these work: ' +
+      'npm run build, zip, lint, types, test:unit and test:integration.',
+  );
+}
 installPrograms(process.argv.includes('--one-browser'));
 installNode();
 installPackages(fileURLToPath(new URL('../../', import.meta.url)));

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { metas } from '@/lib/backends/meta';
 import { gatherMessages } from '@/modules/locales';
@@ -6,7 +7,7 @@ import { gatherMessages } from '@/modules/locales';
 const sources = ['components', 'entrypoints', 'lib', 'modules'].flatMap((top) =>
   readdirSync(top, { recursive: true })
     .filter((path) => /\.tsx?$/.test(path))
-    .map((path) => `${top}/${path}`),
+    .map((path) => `${top}/${path.replaceAll(sep, '/')}`),
 );
 
 test('every message is translated, with the same blanks to fill', () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { pythonApp, run } from '../python.ts';
+import { pythonApp, releaseOf, requirement, run } from '../python.ts';
 
-const version = '0.12.4';
+const version = releaseOf('0.12.4');
 
 /** Machine learning, other databases and file readers: gigabytes that no scene uses. */
 const leftOut =
@@ -9,7 +9,7 @@ const leftOut =
 
 export async function install() {
   const folder = await pythonApp(`open-webui-${version}`, async (pip, folder) => {
-    await pip('--no-deps', `open-webui==${version}`);
+    await pip('--no-deps', requirement('open-webui', version));
     const list =
       "from importlib.metadata import requires; print(*requires('open-webui'), sep='\\n')";
     const required = (await run(join(folder, 'bin/python'), ['-c', list])).trim().split('\n');

@@ -1,9 +1,9 @@
 import { mkdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isRoot, onPath } from '../../setup/programs.js';
-import { Missing, pythonApp, run } from '../python.ts';
+import { Missing, pythonApp, releaseOf, requirement, run } from '../python.ts';
 
-const [canvasVersion, serverVersion] = ['1.20.0', '1.49.1'];
+const [canvasVersion, serverVersion] = ['1.20.0', '1.49.1'].map(releaseOf);
 
 /** The agent server, and beside it Canvas with only what its static server needs. */
 export async function install() {
@@ -16,8 +16,9 @@ export async function install() {
   const folder = await pythonApp(`openhands-${canvasVersion}`, async (pip, folder) => {
     const parts = ['agent-server', 'sdk', 'tools', 'workspace'];
     await pip(
-      ...parts.map((it) => `openhands-${it}==${serverVersion}`),
-      'agent-client-protocol<0.11',
+      ...parts.map((it) => requirement(`openhands-${it}`, serverVersion)),
+      // The pinned server accepts newer ones than it can run with.
+      ...(serverVersion === 'latest' ? [] : ['agent-client-protocol<0.11']),
     );
 
     const web = join(folder, 'web');
