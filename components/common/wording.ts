@@ -8,13 +8,16 @@ import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 /** A shorter pause is just a run's ordinary rhythm. */
 const noticeableQuietMs = 10 * second;
 
-export const diagnosisName = ({ state, doubt }: Diagnosis) =>
-  doubt ? translate(doubt.title) : stateName(state);
+export function diagnosisName({ state, doubt, earlyEnd }: Diagnosis) {
+  if (doubt) return translate(doubt.title);
+  // It may have been somebody's stop, which is no failure.
+  return earlyEnd?.kind === 'unknown' ? t('end_unknown_title') : stateName(state);
+}
 
 /** A session's state by name. Every running action is `stopping`, but only a stop is called so. */
 export function statusName(session: SessionView) {
   const { state, journal } = session;
-  if (state === 'slow') return diagnosisName(worstActor(session).diagnosis);
+  if (state === 'slow' || state === 'failed') return diagnosisName(worstActor(session).diagnosis);
   const action = journal?.request.action ?? 'stop';
   if (action === 'stop') return stateName(state);
   return t(action === 'skip' || action === 'repair' ? `doing_${action}` : 'doing_other');

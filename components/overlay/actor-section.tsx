@@ -2,13 +2,13 @@ import type { Offer } from '@/lib/model/snapshot';
 import type { SessionProps } from '@/lib/model/views';
 import { type ActorView, requestFor } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { stateName, t, translate } from '@/lib/platform/i18n';
+import { t, translate } from '@/lib/platform/i18n';
 import { FollowButton, followingText } from '../common/action-buttons';
 import { Button, Buttons } from '../common/button';
 import { tickingNow } from '../common/now';
 import { Scrollable } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
-import { actorName, explanationOf, summaryOf, tallyOf } from '../common/wording';
+import { actorName, diagnosisName, explanationOf, summaryOf, tallyOf } from '../common/wording';
 import { Calls } from './calls';
 import { ConfirmedButton } from './confirmed-button';
 
@@ -25,7 +25,8 @@ export const OfferButton = ({ server, session, actor, offer }: Props & { offer: 
 );
 
 function ActorHead({ server, session, actor }: Props) {
-  const state = session.state === 'offline' ? session.state : actor.diagnosis.state;
+  const diagnosis = session.state === 'offline' ? { state: session.state } : actor.diagnosis;
+  const { state } = diagnosis;
   const name = translate(actor.name ?? session.title);
   const stop = () => commandsFor(server, session).startAction(requestFor('stop', session, actor));
   return (
@@ -33,7 +34,7 @@ function ActorHead({ server, session, actor }: Props) {
       <div class="row" data-tone={state}>
         <StateIcon state={state} />
         <h3 class="one-line">{name}</h3>
-        <span class="state-name fill">{stateName(state)}</span>
+        <span class="state-name fill">{diagnosisName(diagnosis)}</span>
         {actor.phase === 'running' && !session.journal && (
           <Button about={name} onPress={stop}>
             {t('action_stop')}

@@ -45,6 +45,26 @@ function usePentagi(version = NEWEST) {
   return { ...harness, world, open, titles };
 }
 
+test.for([
+  ['its tab', '1'],
+  ['another tab', '2'],
+])('a quick call every 2.5 s is never slow at 10 s, seen from %s', async ([, id]) => {
+  const { world, open, setSettings } = usePentagi();
+  await setSettings({ sites: { [origin]: { slowS: 10 } } });
+  const flow = world.addFlow('Busy').startTask('Task');
+  world.addFlow('Other');
+  const tab = await open({ id });
+  const states = new Set();
+  for (let count = 0; count < 40; count++) {
+    flow.run.settle(flow.call('file', { path: `/work/${count}` }), { result: 'ok' });
+    await pass(2500);
+    const { state, actors } = tab.server.sessions.find((session) => session.id === '1');
+    states.add(state);
+    expect(Date.now() - actors[0].diagnosis.quietSince).toBeLessThan(10_000);
+  }
+  expect([...states]).toEqual(['working']);
+});
+
 describe("the app's own Stop", () => {
   test('is not called ignored while a browser request takes its 65 s', async () => {
     const { world, open } = usePentagi();

@@ -26,7 +26,7 @@ test('a flow that died has ended early, in neutral words, and Continue resumes i
   const flow = scanning(pentagi.world, 'Dies');
   const tab = await visitFlow(browser, pentagi, flow);
   await tab.reaches('working');
-  await flow.die();
+  flow.die();
   await shows(tab, 'failed', 'ended-early');
   await says(tab, "doesn't record whether it died or was stopped");
   await tab.press('Continue');

@@ -31,8 +31,10 @@ export class Flow {
     return this.resume(input, { ago });
   }
 
-  /** The flow runs before its new task has a row. */
-  beginPlanning() {
+  /** The flow runs before its new task has a row. A task that gets no plan stays `created`. */
+  beginPlanning(input) {
+    const task = { title: input, input, status: 'created', result: '', flow_id: this.id };
+    if (input) this.task = this.tables.insert('tasks', task);
     const setStatus = (status) => this.tables.update(this.row, { status });
     setStatus('running');
     this.run = new Run(this.world, { flow_id: this.id }, () => setStatus('waiting'));
@@ -94,9 +96,9 @@ export class Flow {
     return !this.run?.active || this.run.stop(this.world.version.flowStopTimeoutMs);
   }
 
-  /** As after half a minute of 429s. It leaves the same rows as a stop. */
+  /** As after half a minute of 429s. It leaves the same statuses as a stop, but cancels no call. */
   die() {
-    return this.stop();
+    this.run.die();
   }
 
   #keys() {

@@ -11,6 +11,7 @@ const CANCELLED = {
   },
 };
 const CANCELLED_OTHER = { status: 'failed', result: 'failed to execute handler: context canceled' };
+const MODEL_FAILED = { status: 'failed', result: 'failed to execute handler: status code: 429' };
 
 /** One task run or assistant turn: the only thing that PentAGI can cancel. */
 export class Run {
@@ -64,6 +65,12 @@ export class Run {
       this.ended.then(() => resolve(true));
       setTimeout(resolve, timeoutMs, false).unref();
     });
+  }
+
+  /** The model fails, so any command has ended, and each agent above it fails in turn. */
+  die() {
+    for (const row of this.#open) this.settle(row, row.name === 'terminal' ? {} : MODEL_FAILED);
+    this.#unwind();
   }
 
   release() {

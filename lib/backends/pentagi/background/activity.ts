@@ -36,6 +36,7 @@ async function fromLogs(client: Client, flow_id: number[], size: number) {
 
 /** When each actor last did something. Calls tell it best: logs don't record when a call ended. */
 export async function readActivity(client: Client, records: FlowRecord[]) {
+  const readAt = Date.now();
   const each = records.some(({ isInspected }) => isInspected) ? rowsInspected : rowsEach;
   const read = records.every(({ openCalls }) => openCalls) ? fromCalls : fromLogs;
   const pages = await read(client, idsOf(records), each * records.length);
@@ -49,6 +50,6 @@ export async function readActivity(client: Client, records: FlowRecord[]) {
       ({ id }) => logs.rows.find((log) => log.assistant_id === id) ?? [],
     );
     const isKnown = (automationAt ?? assistantCallAt ?? lastLogs[0]) !== undefined;
-    return isKnown ? { automationAt, assistantCallAt, lastLogs } : undefined;
+    return isKnown ? { readAt, automationAt, assistantCallAt, lastLogs } : undefined;
   };
 }

@@ -52,16 +52,17 @@ interface Run {
 
 function running({ startedAt, call, lastActiveAt }: Run, record: FlowRecord, local: LocalTime) {
   // A delegation stays open for hours while its agent works, so any activity is its progress.
-  const at =
+  const progress =
     call && !isDelegation(call.name)
-      ? call.created_at
-      : lastActiveAt === undefined
-        ? undefined
-        : Math.max(startedAt, lastActiveAt, call?.created_at ?? 0);
+      ? { at: local(call.created_at) }
+      : lastActiveAt !== undefined && {
+          at: local(Math.max(startedAt, lastActiveAt, call?.created_at ?? 0)),
+          observedAt: record.activity?.readAt,
+        };
   return {
     phase: 'running',
     calls: call ? [toCall(call, local)] : [],
-    progress: { at: at === undefined ? undefined : local(at), mark: String(call?.id) },
+    progress: { ...progress, mark: String(call?.id) },
     thresholds: modelThresholds,
     work: record.openCalls ? undefined : msg('pentagi_unknown_work'),
   } satisfies Partial<Actor>;
@@ -89,7 +90,10 @@ export function automationOf(record: FlowRecord, local: LocalTime): Actor {
   const ask = prompts[0]?.type === 'ask' ? prompts[0] : undefined;
   const phase = task?.status === 'failed' ? 'failed' : 'idle';
   const question = ask && { text: ask.message, askedAt: local(ask.created_at) };
-  return { ...idleActor(id, phase), name, question, earlyEnd: automationEnd(record, local) };
+  // An input resumes only a task that waits. Any other would begin a new task, with only that input.
+  const cannotContinue = task?.status === 'waiting' ? undefined : msg('pentagi_nothing_to_resume');
+  const earlyEnd = automationEnd(record, local);
+  return { ...idleActor(id, phase), name, question, earlyEnd, cannotContinue };
 }
 
 /**

@@ -58,6 +58,11 @@ export class Reader {
     const assistant_id = records.flatMap(latelyAtRest).map(({ id }) => id);
     return rowsByFlow(await this.client.assistantLogs({ assistant_id }, 20 * assistant_id.length));
   });
+  private readonly endCalls = optional('endCalls', async (records) =>
+    rowsByFlow(
+      (await this.calls({ flow_id: idsOf(records) }, 20 * records.length)) ?? { rows: [] },
+    ),
+  );
   private readonly asks = optional('asks', async (records) => {
     const { rows } = await this.client.messages({ flow_id: idsOf(records), type: ['ask'] });
     return ({ flow }) => rows.some((row) => row.flow_id === flow.id);
@@ -88,6 +93,7 @@ export class Reader {
     for (const [record, logs] of await this.assistantLogs.get(records)) record.assistantLogs = logs;
     for (const [record, activity] of await this.activity.get(records)) record.activity = activity;
     for (const [record, logs] of await this.endLogs.get(records)) record.endLogs = logs;
+    for (const [record, calls] of await this.endCalls.get(records)) record.endCalls = calls;
     await this.fillLoops(records);
     // One at a time, as each wants its own newest rows.
     for (const record of records.filter(({ isShown }) => isShown)) {

@@ -81,6 +81,8 @@ export function argsOf(call: CallRow) {
 
 /** When a flow's actors last did something. A time is absent if it is not known. */
 export interface Activity {
+  /** When it was read, by the browser's clock. Nothing is known of the time since. */
+  readAt: number;
   automationAt?: number;
   /** Calls name no assistant, so this is of any. */
   assistantCallAt?: number;
@@ -119,6 +121,8 @@ export interface FlowRecord {
   loops?: Record<string, Loop>;
   /** The last log row of each assistant that has lately come to rest. */
   endLogs?: AssistantLogRow[];
+  /** The last calls, where a run has lately ended unfinished. */
+  endCalls?: CallRow[];
   /** These two only for a flow that a tab shows. */
   messages: MessageRow[];
   lastWait?: CallRow;

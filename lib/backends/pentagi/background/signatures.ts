@@ -1,5 +1,6 @@
 import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { second } from '@/lib/model/time';
+import { unfinishedRuns } from './early-ends';
 import { isDelegation } from './limits';
 import { automationCall, callsByAssistant } from './ownership';
 import { type CallRow, type FlowRecord, isBusy, isRunning } from './rows';
@@ -8,7 +9,7 @@ import { type CallRow, type FlowRecord, isBusy, isRunning } from './rows';
 // polled, so for a flow that runs they also expire.
 
 const logsMs = 30 * second;
-/** Under one poll, so that the pill never says "quiet" beside an answer that grows. */
+/** Under one poll, so that the pill never says "quiet" beside a run that moves. */
 const watchedLogsMs = 5 * second;
 
 export const runs = ({ flow, assistants }: FlowRecord) => [flow, ...assistants].some(isRunning);
@@ -55,10 +56,10 @@ export const signatures = {
   assistantLogs: (record) =>
     record.assistants.length > 1 && assistantCalls(record).length > 0 && ofLogs(record),
   activity(record) {
-    if (assistantsBetweenCalls(record).length > 0) {
-      return ofLogs(record, record.isShown ? watchedLogsMs : logsMs);
-    }
-    return isRunning(record.flow) && isBetweenCalls(automationCall(record)) && ofLogs(record);
+    const isNeeded =
+      assistantsBetweenCalls(record).length > 0 ||
+      (isRunning(record.flow) && isBetweenCalls(automationCall(record)));
+    return isNeeded && ofLogs(record, record.isShown ? watchedLogsMs : logsMs);
   },
   recentCalls(record) {
     const { flow, assistants, openCalls, isShown } = record;
@@ -77,6 +78,10 @@ export const signatures = {
   endLogs(record) {
     const changes = latelyAtRest(record).map(({ id, updatedAt }) => [id, updatedAt]);
     return changes.length > 0 && changes;
+  },
+  endCalls(record) {
+    const times = unfinishedRuns(record).map(({ updatedAt }) => updatedAt);
+    return times.some((at) => Date.now() - at < earlyEndLifeMs) && times;
   },
   messages: (record) => record.isShown && record.tasks.length > 0 && ofLogs(record),
   lastWait: (record) =>

@@ -12,9 +12,12 @@ const crampedHeaderPx = 960;
 /** The app's own status is the automation's, so it says "Waiting" while an assistant works. */
 function labelOf(session: SessionView) {
   if (detailsOf(session).status === 'deleted') return t('pentagi_badge_deleted');
-  const { id, phase } = worstActor(session);
+  const { id, phase, diagnosis } = worstActor(session);
   const isAssistant = id !== automationId && phase === 'running';
-  return joined(statusName(session), isAssistant && t('pentagi_badge_assistant'));
+  // "Waiting" is PentAGI's word for idle.
+  const isSnoozed = session.state === 'waiting' && diagnosis.reason === 'snoozed';
+  const status = isSnoozed ? t('pentagi_badge_still_running') : statusName(session);
+  return joined(status, isAssistant && t('pentagi_badge_assistant'));
 }
 
 /** An assistant's wait is not the flow's: in PentAGI's own words a waiting flow is idle. */
