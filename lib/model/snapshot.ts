@@ -100,8 +100,8 @@ export interface Call {
 }
 
 export interface Loop {
-  /** `polling` is calls that sleep between rounds. */
-  kind: 'text' | 'calls' | 'polling';
+  /** `polling` is calls that sleep between rounds. `stepping` is keys, clicks and scrolls alone. */
+  kind: 'text' | 'calls' | 'polling' | 'stepping';
   /** The same for as long as the loop is. */
   id: string;
   /** The passage, or the calls, one a line. */

@@ -127,6 +127,21 @@ describe('calls', () => {
     expect(loopOf(`${command} ci `.repeat(3).trim()).kind).toBe(kind);
   });
 
+  const pageDown = ['browser_press_key', { key: 'PageDown' }];
+  test.each([
+    [[pageDown], 'stepping'],
+    [[['computer', { action: 'scroll' }]], 'stepping'],
+    [[['bash', { command: 'tmux send-keys -t pager Space' }]], 'stepping'],
+    [[pageDown, ['browser_snapshot', {}]], 'calls'],
+    [[['bash', { command: 'grep -rn click src' }]], 'calls'],
+    [[['read', { path: 'next_key.txt' }]], 'calls'],
+  ])('a key or a scroll may move on, unless a look shows that it does not: %j', (round, kind) => {
+    const detector = new CallLoop();
+    const calls = [...round, ...round, ...round];
+    detector.add(calls.map(([tool, input], id) => ({ id: `${id}`, tool, input, result: 'Done' })));
+    expect(detector.loop([]).kind).toBe(kind);
+  });
+
   test('another call, a long answer or another run ends it', () => {
     expect(loopOf('a a a', [{ tool: 'bash', args: 'command: a' }])).toBeDefined();
     expect(loopOf('a a a', [{ tool: 'bash', args: 'command: b' }])).toBeUndefined();

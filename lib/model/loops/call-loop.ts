@@ -24,6 +24,7 @@ interface Entry {
   /** Of the request and its result. */
   fingerprint: string;
   sleeps: boolean;
+  steps: boolean;
   usage?: Usage;
 }
 
@@ -31,6 +32,26 @@ interface Entry {
 const sleeping =
   /(^|[;&|(\n]|\b(do|then|time\.|gh \w+|kubectl|docker|podman))\s*(sleep|Start-Sleep|wait|watch)\b|setTimeout\(|--(watch|wait)\b/i;
 const waitingTool = /(^|_)(sleep|wait|await|poll)(_|$)|^(bash|task|shell)_?output$/i;
+
+/** Sending a key, a click or a scroll is only acknowledged, whether or not anything moved. */
+const stepping =
+  /(^|[_-])(click|tap|swipe|scroll|press|key|keys|keypress|keyevent|stdin|next)([_-]|$)/i;
+const steppingCommand = /\b(xdotool|ydotool|cliclick|send-keys|input (tap|swipe|keyevent))\b/;
+
+function isStep(tool: string, input: unknown) {
+  const { action, command, input: typed }: Record<string, unknown> = Object(input);
+  return (
+    stepping.test(tool) ||
+    stepping.test(String(action)) ||
+    steppingCommand.test(`${command} ${typed}`)
+  );
+}
+
+function kindOf(members: Entry[]): Loop['kind'] {
+  if (members.some(({ sleeps }) => sleeps)) return 'polling';
+  // With a look at the screen among them, the same result shows that nothing moves.
+  return members.every(({ steps }) => steps) ? 'stepping' : 'calls';
+}
 
 const labelOf = ({ tool, args }: Pick<Call, 'tool' | 'args'>) =>
   line(`${tool}: ${commandOf({ args }) ?? args}`, 120).replace(/:$/, '');
@@ -48,7 +69,8 @@ function toEntry({ id, tool, input, result, usage }: FinishedCall): Entry {
   const sleeps =
     waitingTool.test(tool) ||
     Object.values(input ?? {}).some((value) => typeof value === 'string' && sleeping.test(value));
-  return { id, label: labelOf({ tool, args }), request, fingerprint, sleeps, usage };
+  const steps = isStep(tool, input);
+  return { id, label: labelOf({ tool, args }), request, fingerprint, sleeps, steps, usage };
 }
 
 class Cycle {
@@ -99,7 +121,7 @@ export class CallLoop {
     const labels = members.map(({ label }) => label);
     if (!openCalls.every((call) => labels.includes(labelOf(call)))) return undefined;
     return {
-      kind: members.some(({ sleeps }) => sleeps) ? 'polling' : 'calls',
+      kind: kindOf(members),
       id: digest(String(members.map(({ request }) => request).sort())),
       sample: labels.join('\n'),
       rounds,

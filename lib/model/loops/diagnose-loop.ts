@@ -18,8 +18,9 @@ export function diagnoseLoop(
 
   const { stuckMs } = thresholdsFor(undefined, undefined);
   const hasLasted = (time: number) => watchedBetween(seen.since, time, blind) >= stuckMs;
+  const mayProgress = loop.kind === 'polling' || loop.kind === 'stepping';
   // One that has merely paused is left to the rules for silence.
-  if (loop.kind === 'polling' || !hasLasted(seen.grewAt)) return { ...common, state: 'slow' };
+  if (mayProgress || !hasLasted(seen.grewAt)) return { ...common, state: 'slow' };
   if (hasLasted(inspectedAt)) return { ...common, state: 'stuck' };
   return { ...common, state: 'slow', stuckAt: seen.grewAt };
 }
