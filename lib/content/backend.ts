@@ -34,6 +34,8 @@ export interface BackendPage {
   draftField?(): HTMLElement | null;
   /** The composer is in a mode in which its text would be run, not sent. */
   isDraftCommand?(): boolean;
+  /** The composer holds a queued prompt that the user is editing, in place of the draft. */
+  isEditingQueue?(): boolean;
   /** The app restores its draft after a reload, so Unstick need not. */
   keepsDraft?: boolean;
   /** The app's own prompt for a pending question. */

@@ -38,6 +38,8 @@ export function handBack(state: PageState, lifetime: AbortSignal) {
   async function place(sessionId: string, prompts: string[]) {
     const field = state.page.sessionId() === sessionId && findDraftField(state.page);
     if (!field || refusing.has(field) || isCommand(field)) return false;
+    // They would be discarded with the edit.
+    if (state.page.isEditingQueue?.()) return false;
     const text = prompts.join('\n\n');
     appendToDraft(field, text);
     await delay(renderMs);

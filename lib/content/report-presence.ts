@@ -61,6 +61,7 @@ export function reportPresence(
       sessionId: state.sessionId.peek(),
       otherSessionIds: state.page.otherSessionIds?.() ?? [],
       isBusy: state.isBusy.peek(),
+      isEditingQueue: state.page.isEditingQueue?.(),
       isVisible: document.visibilityState === 'visible',
       hasFocus: document.hasFocus(),
       credentials: credentialsOf(state.page),

@@ -22,6 +22,7 @@ export interface Presence {
   otherSessionIds: string[];
   /** The page believes that its session runs. */
   isBusy: boolean;
+  isEditingQueue?: boolean;
   isVisible: boolean;
   hasFocus: boolean;
   /** Empty when signed out. Absent where the backend borrows none. */

@@ -19,6 +19,8 @@ export interface Host {
   update(snapshots: () => Session[] | Promise<Session[]>, kind: 'change' | 'output'): void;
   /** Asks for a poll ahead of the next regular one. */
   pollSoon(): void;
+  /** Whether the user is editing one of the session's queued prompts, in any tab. */
+  isEditingQueue(sessionId: string): boolean;
   /** What the connection last gave to `saveState`, in this worker or an ended one. */
   savedState?: Json;
   saveState(state: Json): Promise<void>;

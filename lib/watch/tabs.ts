@@ -56,6 +56,12 @@ export class Tabs {
     );
   }
 
+  isEditingQueue(sessionId: string) {
+    return [...this.present.values()].some(
+      (tab) => tab.sessionId === sessionId && tab.isEditingQueue,
+    );
+  }
+
   private visibleFirst() {
     return [...this.present].sort(([, a], [, b]) => Number(b.isVisible) - Number(a.isVisible));
   }

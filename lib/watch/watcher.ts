@@ -278,6 +278,7 @@ export class Watcher {
         },
         signal,
       ),
+      isEditingQueue: (sessionId) => this.tabs.isEditingQueue(sessionId),
       savedState: this.backendState,
       saveState: (state) => {
         this.backendState = state;

@@ -69,6 +69,7 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
       signal,
     ),
     pollSoon() {},
+    isEditingQueue: () => false,
     async saveState() {},
   });
   return Object.assign(link, { connection });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import * as backend from '@/lib/backends/opencode-2/background';
 import {
+  begun,
   calling,
   childOf,
   hungScript,
@@ -98,6 +99,45 @@ test('a subagent in the background is an actor of its own, which a stop of the p
   const targets = receipt.leftovers.map((leftover) => leftover.id);
   expect((await link.act('end', await link.actor(id), { targets })).outcome).toBe('settled');
   expect([await app.api('/session/active'), await commands()]).toEqual([{}, []]);
+});
+
+test.for([
+  ['runs', { calls: [hungTool] }, ['subagent', 'shell']],
+  ['has ended', { text: 'It serves' }, ['shell']],
+])(
+  'the shell of a subagent that %s is named, and its end sets nobody to work',
+  async ([, turn, kinds]) => {
+    const child = subagent(app, 'Serve', { calls: [inBackground(silentShell)] }, turn);
+    const call = turn.calls ? inBackground(child) : child;
+    const id = await app.run('Parent', { calls: [call] }, { calls: [hungTool] });
+    await begun(app, await childOf(app, id, 'Serve'), turn.calls ? 2 : 1);
+    await begun(app, id, 2);
+    const neighbour = await calling(app, 'Neighbour', shell('sleep 2998'));
+    const link = await open();
+    const { leftovers } = await link.act('stop', await link.actor(id));
+    expect(leftovers.map(({ kind }) => kind)).toEqual(kinds);
+
+    // Whoever is woken would start a shell, given a moment to think.
+    const startsMore = { thinkMs: 300, calls: [inBackground(shell('sleep 2997'))] };
+    for (const notice of ['<shell', '<subagent']) app.model.script(notice, startsMore);
+    const targets = leftovers.map((leftover) => leftover.id);
+    const receipt = await link.act('end', await link.actor(id), { targets });
+    expect([receipt.outcome, receipt.leftovers]).toEqual(['settled', undefined]);
+    expect(Object.keys(await app.api('/session/active'))).toEqual([neighbour]);
+    expect(await commands()).toEqual(['sleep 2998']);
+  },
+);
+
+test('a waiting prompt with more than text stays whole in OpenCode', async () => {
+  const id = await calling(app, 'Busy', hungTool);
+  const attachments = [{ name: 'plan.pdf', mime: 'application/pdf', path: '/plan.pdf' }];
+  await app.send(id, 'Plain', { metadata: { attachments: [], comments: [] } });
+  await app.send(id, 'With a path', { metadata: { attachments } });
+  await app.send(id, 'With an agent', { agents: [{ name: 'lead' }] });
+  const link = await open();
+  await link.act('stop', await link.actor(id));
+  expect([...link.keptPrompts]).toEqual(['Plain']);
+  expect(await app.inbox(id)).toEqual(['With a path', 'With an agent']);
 });
 
 test('a waiting prompt that the server will not give up is not handed back too', async () => {

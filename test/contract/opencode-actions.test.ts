@@ -33,8 +33,16 @@ test("a stop ends subagents, clears their requests, and tells of a prompt that's
   await expect.poll(() => app.texts(id)).toContain('And then?');
   const backend = await linkTo(app);
 
-  const receipt = await backend.act('stop', await backend.actor(id));
-  expect(gist(receipt)).toEqual(['settled', 'abort', 'clear', 'opencode_queued']);
+  const actor = await backend.actor(id);
+  expect(actor.stopWarning.text.key).toBe('opencode_queued_may_begin');
+  const receipt = await backend.act('stop', actor);
+  expect(gist(receipt)).toEqual([
+    'settled',
+    'abort',
+    'clear',
+    'opencode_detached',
+    'opencode_queued',
+  ]);
   expect(await app.status(calls[0].childId)).toBe('idle');
   expect(await app.requests()).toEqual([]);
 });
@@ -52,6 +60,7 @@ test('a stop leaves a newer run alone', async () => {
   const { id } = await calling(app, 'Older', hungTool);
   const backend = await linkTo(app);
   const older = await backend.actor(id);
+  expect(older.stopWarning).toBeUndefined();
   await app.abort(id);
   app.model.script('Newer', { calls: [hungTool] });
   await app.send(id, 'Newer');

@@ -80,9 +80,11 @@ export class Client {
     return this.get(within(directory, '/mcp'), v.array(McpServer), signal);
   }
 
-  /** Without the `resume` that the page adds, which would start a waiting prompt. */
-  interrupt(id: string, signal: AbortSignal) {
-    return this.command('POST', `${sessionPath(id)}/interrupt`, signal);
+  /** Without the `resume` that the page adds, which would start a waiting prompt. True if it ran. */
+  async interrupt(id: string, signal: AbortSignal) {
+    const path = `/api${sessionPath(id)}/interrupt`;
+    const schema = detail(v.object({ interrupted: v.boolean() }));
+    return (await this.http.request(path, schema, { method: 'POST', signal }))?.interrupted;
   }
 
   /**

@@ -103,10 +103,20 @@ export const McpServer = v.object({
   status: detail(v.object({ status: v.string() })),
 });
 
+const list = v.optional(v.array(v.unknown()));
+
 export const InboxItem = v.object({
   id: v.string(),
   type: v.string(),
-  payload: detail(v.object({ text: v.string(), files: v.optional(v.array(v.unknown())) })),
+  payload: detail(
+    v.object({
+      text: v.string(),
+      files: list,
+      agents: list,
+      skills: list,
+      metadata: v.optional(v.object({ attachments: list, comments: list })),
+    }),
+  ),
 });
 
 export const TakenPrompt = detail(
@@ -121,6 +131,7 @@ export type Retry = v.InferOutput<typeof Retry>;
 export type ToolItem = v.InferOutput<typeof ToolItem>;
 export type Reply = v.InferOutput<typeof Reply>;
 export type Message = v.InferOutput<typeof Message>;
+export type InboxItem = v.InferOutput<typeof InboxItem>;
 export type Shell = v.InferOutput<typeof Shell>;
 /** Something that OpenCode asks of the user. */
 export type UserRequest = v.InferOutput<typeof Permission | typeof Form>;

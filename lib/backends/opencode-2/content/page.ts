@@ -12,6 +12,21 @@ const requestDock = '[data-component="dock-prompt"]';
 const stopButton = '[data-action="composer-submit"] use[href="#opencode-v2-icon-stop"]';
 /** With a draft, the Stop button is Send, and only the session's tab shows that it runs. */
 const busyTab = '[data-titlebar-tab][data-active="true"][data-status="busy"]';
+const waitingPrompt =
+  '[data-component="session-queue-row"], [data-component="user-message"][data-pending]';
+/** Of the queue's rows, only the one that is being edited has Remove and no Undo. */
+const editedRow = `[data-slot="session-queue-actions"]:has([data-action="session-queue-remove"]):not(:has([data-action="session-queue-undo"]))`;
+
+const shows = (selector: string) => document.querySelector(selector) !== null;
+
+let mayBeWaiting = false;
+
+/** The tab also spins while a prompt waits. That is remembered, as a row scrolled away is removed. */
+function isBusy() {
+  const spins = shows(busyTab);
+  mayBeWaiting = spins && (mayBeWaiting || shows(waitingPrompt));
+  return shows(`${stopButton}, ${requestDock}`) || (spins && !mayBeWaiting);
+}
 
 let refreshedAt = Number.NEGATIVE_INFINITY;
 
@@ -25,14 +40,15 @@ function refresh() {
 export const createPage: CreatePage = () => ({
   sessionId: () => sessionIdIn(location),
   otherSessionIds: tabIds,
-  isBusy: () => document.querySelector(`${stopButton}, ${requestDock}, ${busyTab}`) !== null,
+  isBusy,
   credentials,
   refresh,
   // A page with a working stream catches up by itself.
   refreshAfterMs: 1.5 * second,
   composer: () => document.querySelector(`${dock} :is(${queue}, [data-slot="composer-morph"])`),
   draftField: () => document.querySelector(`${dock} [data-component="composer-editor"]`),
-  isDraftCommand: () => document.querySelector('[data-action="composer-exit-shell"]') !== null,
+  isDraftCommand: () => shows('[data-action="composer-exit-shell"]'),
+  isEditingQueue: () => shows(editedRow),
   keepsDraft: true,
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',

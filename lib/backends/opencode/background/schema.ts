@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { digest } from '@/lib/model/digest';
 import { detail } from '@/lib/watch/http/response';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
@@ -66,6 +67,15 @@ const ToolState = v.object({
   input: v.fallback(v.record(v.string(), v.unknown()), {}),
   output: detail(v.string()),
   error: detail(v.string()),
+  /** Their fingerprints. Two screenshots come with the same words. */
+  attachments: detail(
+    v.array(
+      v.pipe(
+        v.object({ url: v.string() }),
+        v.transform(({ url }) => digest(url)),
+      ),
+    ),
+  ),
   /** A tool may put anything here. */
   metadata: detail(v.record(v.string(), v.unknown())),
   time: v.optional(v.object({ start: v.number(), end: v.optional(v.number()) })),

@@ -4,16 +4,24 @@ import { msg } from '@/lib/model/message';
 import { logFailure } from '@/lib/platform/log';
 import type { PlanContext, Step } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
+import type { InboxItem } from '../schema';
 import { deadlineMs } from './steps';
 
 const stepId = 'inbox';
-const Tally = v.object({ kept: v.number(), left: v.number() });
+const Tally = v.object({ kept: v.number(), left: v.number(), wasEditing: v.boolean() });
+
+/** The composer can be given only text, so a prompt with anything more stays whole where it is. */
+function plainText({ payload }: InboxItem) {
+  const { text = '', files, agents, skills, metadata } = payload ?? {};
+  const extras = [files, agents, skills, metadata?.attachments, metadata?.comments];
+  return text.trim() && !extras.some((list) => list?.length) ? text : undefined;
+}
 
 /**
  * Hands the waiting prompts back. It follows the interrupt, which leaves them parked, so none can be
  * delivered meanwhile. Left there, they would all go to the model with the next prompt.
  */
-export function inboxStep(context: PlanContext, client: Client): Step {
+export function inboxStep(context: PlanContext, client: Client, isEditing: () => boolean): Step {
   const id = context.request.sessionId;
   const waiting = async (signal: AbortSignal) =>
     (await client.inbox(id, signal)).filter(({ type }) => type === 'user');
@@ -31,10 +39,13 @@ export function inboxStep(context: PlanContext, client: Client): Step {
         () => true,
       ),
     async run(signal) {
-      // The composer can be given only text, so a prompt with attachments stays whole where it is.
-      const prompts = (await waiting(signal)).flatMap(({ id, payload }) =>
-        payload?.text.trim() && !payload.files?.length ? { id, text: payload.text } : [],
-      );
+      const items = await waiting(signal);
+      // The page sets the draft aside during an edit, and drops it if that prompt leaves the queue.
+      if (isEditing()) return { kept: 0, left: items.length, wasEditing: true };
+      const prompts = items.flatMap((item) => {
+        const text = plainText(item);
+        return text ? { id: item.id, text } : [];
+      });
       if (prompts.length > 0) await context.keepPrompts(prompts.map(({ text }) => text));
       for (const prompt of prompts) {
         await client
@@ -44,7 +55,7 @@ export function inboxStep(context: PlanContext, client: Client): Step {
       const left = await waiting(signal);
       const stayed = prompts.filter((prompt) => left.some((one) => one.id === prompt.id));
       if (stayed.length > 0) await context.forgetPrompts(stayed.map(({ text }) => text));
-      return { kept: prompts.length - stayed.length, left: left.length };
+      return { kept: prompts.length - stayed.length, left: left.length, wasEditing: false };
     },
   };
 }
@@ -53,7 +64,8 @@ export function inboxRemarks(steps: StepRecord[]) {
   const record = steps.find(({ id }) => id === stepId);
   if (!record) return [];
   if (!v.is(Tally, record.result)) return [msg('opencode2_prompts_maybe_left')];
-  const { kept, left } = record.result;
+  const { kept, left, wasEditing } = record.result;
+  if (wasEditing) return [msg('opencode2_prompts_being_edited')];
   return [
     ...(kept === 1 ? [msg('opencode2_prompt_back')] : []),
     ...(kept > 1 ? [msg('opencode2_prompts_back', kept)] : []),

@@ -11,7 +11,8 @@ import { abandonedRemarks, deadlineMs, hasLeft, interruptStep, verifyMs } from '
 const shellPlan = (request: ActionRequest, end: (signal: AbortSignal) => Promise<void>): Plan => ({
   steps: [{ id: 'end-shell', label: msg('opencode2_step_shell'), deadlineMs, verifyMs, run: end }],
   reached: hasSkipped(request),
-  remarks: (outcome) => (outcome === 'settled' ? [msg('opencode2_shell_ended')] : []),
+  remarks: (outcome) =>
+    outcome === 'settled' ? [msg('opencode2_shell_ended'), msg('opencode_detached')] : [],
 });
 
 const subagentPlan = (client: Client, cache: Cache, subagent: Actor): Plan => ({

@@ -8,8 +8,8 @@ import type { Cache } from '../watch/cache';
 export const deadlineMs = 5 * second;
 export const verifyMs = 3 * second;
 
-/** OpenCode ends these itself. Any other tool is abandoned, and may carry on. */
-const endedByInterrupt = ['shell', 'subagent', 'question'];
+/** These have no process. OpenCode ends a command itself, and abandons any other tool. */
+const withoutProcess = ['subagent', 'question'];
 
 /** It answers before the session has settled, so only the reads after it count. */
 export const interruptStep = (client: Client, id: string, label: Message): Step => ({
@@ -23,6 +23,8 @@ export const interruptStep = (client: Client, id: string, label: Message): Step 
 export const hasLeft = (cache: Cache, ids: string[]) => ids.every((id) => !cache.active.has(id));
 
 export function abandonedRemarks(actor: Actor) {
-  const calls = withSubagents(actor).flatMap(({ calls }) => calls);
-  return calls.some(({ tool }) => !endedByInterrupt.includes(tool)) ? [msg('remark_process')] : [];
+  const tools = withSubagents(actor).flatMap(({ calls }) => calls.map(({ tool }) => tool));
+  const isAbandoned = (tool: string) => tool !== 'shell' && !withoutProcess.includes(tool);
+  if (tools.some(isAbandoned)) return [msg('remark_process')];
+  return tools.includes('shell') ? [msg('opencode_detached')] : [];
 }

@@ -1,14 +1,19 @@
 import type { Leftover } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
-import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import type { Client } from '../client';
-import { type Cache, directoryOf } from '../watch/cache';
+import type { Cache } from '../watch/cache';
+import { backgroundWork, toLeftover } from './background';
 import { inboxRemarks, inboxStep } from './inbox';
 import { abandonedRemarks, hasLeft, interruptStep } from './steps';
 
-export function stopPlan(context: PlanContext, client: Client, cache: Cache): Plan {
+export function stopPlan(
+  context: PlanContext,
+  client: Client,
+  cache: Cache,
+  isEditing: () => boolean,
+): Plan {
   const { request, actor } = context;
   const id = request.actorId;
   const entry = cache.entry(id);
@@ -17,22 +22,14 @@ export function stopPlan(context: PlanContext, client: Client, cache: Cache): Pl
   const interrupt = interruptStep(client, id, msg('opencode2_step_interrupt'));
   let background: Leftover[] = [];
   return {
-    steps: id === request.sessionId ? [interrupt, inboxStep(context, client)] : [interrupt],
+    steps:
+      id === request.sessionId ? [interrupt, inboxStep(context, client, isEditing)] : [interrupt],
     reached: (session) => hasStopped(request)(session) && hasLeft(cache, members),
 
     // Background work was meant to outlive the run, as a dev server is. It is named and left alone.
-    async finish(signal) {
+    async finish() {
       if (!hasLeft(cache, members) || !context.stepRecord(interrupt.id)) return;
-      const subagents = members.flatMap((member) => cache.children(member));
-      background = subagents.map(({ id, info }) => ({
-        kind: 'subagent',
-        id,
-        name: info?.title ?? id,
-      }));
-      const directory = directoryOf(entry);
-      const shells = directory === undefined ? [] : await client.shells(directory, signal);
-      const own = shells.filter(({ metadata }) => members.includes(metadata?.sessionID ?? ''));
-      for (const { id, command } of own) background.push({ kind: 'shell', id, name: command });
+      background = (await backgroundWork(client, cache, id)).map(toLeftover);
     },
     leftovers: () => background,
 
@@ -54,23 +51,4 @@ export function stopPlan(context: PlanContext, client: Client, cache: Cache): Pl
       ];
     },
   };
-}
-
-export function endPlan(context: PlanContext, client: Client, cache: Cache): Plan {
-  const { actorId, targets = [] } = context.request;
-  const directory = directoryOf(cache.entry(actorId)) ?? '';
-  let hasShells = true;
-  return endBackgroundPlan(context, {
-    async end(signal) {
-      const shells = async () =>
-        (await client.shells(directory, signal)).filter(({ id }) => targets.includes(id));
-      await Promise.all([
-        ...(await shells()).map(({ id }) => client.endShell(directory, id, signal)),
-        ...targets.filter((id) => cache.active.has(id)).map((id) => client.interrupt(id, signal)),
-      ]);
-      hasShells = (await shells()).length > 0;
-    },
-    haveEnded: () => !hasShells && hasLeft(cache, targets),
-    stopParent: (signal) => client.interrupt(actorId, signal),
-  });
 }

@@ -4,8 +4,9 @@ import { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-
 import { second } from '@/lib/model/time';
 import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
 import { EventStream } from '@/lib/watch/http/event-stream';
+import { endPlan } from '../actions/background';
 import { skipPlan } from '../actions/skip';
-import { endPlan, stopPlan } from '../actions/stop';
+import { stopPlan } from '../actions/stop';
 import { Client } from '../client';
 import { parseEvent, type ServerEvent } from './events';
 import { SnapshotBuilder } from './snapshot-builder';
@@ -39,7 +40,10 @@ export class OpenCode2Connection implements Connection {
   readonly stopRequests = stopRequests;
   readonly sendsOnce = true;
   readonly plans: Connection['plans'] = {
-    stop: (context) => stopPlan(context, this.client, this.snapshots.cache),
+    stop: (context) =>
+      stopPlan(context, this.client, this.snapshots.cache, () =>
+        this.host.isEditingQueue(context.request.sessionId),
+      ),
     end: (context) => endPlan(context, this.client, this.snapshots.cache),
     skip: (context) => skipPlan(context, this.client, this.snapshots.cache),
   };

@@ -4,11 +4,10 @@ import { hasSkipped, type Plan, type PlanContext } from '@/lib/watch/actions/pla
 import { mcpServerOf } from '../snapshot/mcp';
 import { reconnectPlan } from './reconnect';
 import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';
-import { mayLinger } from './stop';
+import { lingeringRemarks } from './stop';
 
 function subagentPlan(context: PlanContext, deps: PlanDeps, subagent: Actor): Plan {
   const name = String(subagent.name);
-  const calls = withSubagents(subagent).flatMap((member) => member.calls);
   return {
     steps: [
       abortStep(deps, subagent.id, msg('opencode_step_abort_subagent')),
@@ -19,7 +18,7 @@ function subagentPlan(context: PlanContext, deps: PlanDeps, subagent: Actor): Pl
       outcome === 'settled'
         ? [
             msg('opencode_subagent_stopped', name),
-            ...(mayLinger(calls) ? [msg('remark_process')] : []),
+            ...lingeringRemarks(subagent),
             ...leftRequestRemarks(deps.runs, subagent.id),
           ]
         : [],

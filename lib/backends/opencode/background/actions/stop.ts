@@ -1,22 +1,26 @@
 import { msg } from '@/lib/model/message';
-import { withSubagents } from '@/lib/model/snapshot';
+import { type Actor, withSubagents } from '@/lib/model/snapshot';
 import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
-import { unansweredPrompts } from '../snapshot/transcript';
+import { hasQueuedPrompt } from '../snapshot/transcript';
 import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';
 
 /** OpenCode ends these itself. Any other tool is abandoned, and may carry on. */
 const endedByAbort = ['bash', 'task', 'question'];
 
-export const mayLinger = (calls: { tool: string }[]) =>
-  calls.some(({ tool }) => !endedByAbort.includes(tool));
+/** What may outlive the abort of an actor's calls. */
+export function lingeringRemarks(actor: Actor) {
+  const tools = withSubagents(actor).flatMap(({ calls }) => calls.map(({ tool }) => tool));
+  if (tools.some((tool) => !endedByAbort.includes(tool))) return [msg('remark_process')];
+  return tools.includes('bash') ? [msg('opencode_detached')] : [];
+}
 
 export function stopPlan(context: PlanContext, deps: PlanDeps): Plan {
   const { request, actor } = context;
   const { runs } = deps;
   const id = request.sessionId;
   const members = withSubagents(actor);
-  const wasQueued = unansweredPrompts(runs.tail(id)).some(({ info }) => info.id !== actor.runId);
+  const wasQueued = hasQueuedPrompt(runs.tail(id), actor.runId);
   return {
     steps: [
       abortStep(deps, id, msg('opencode_step_abort')),
@@ -35,7 +39,7 @@ export function stopPlan(context: PlanContext, deps: PlanDeps): Plan {
       }
       if (outcome !== 'settled') return [];
       return [
-        ...(mayLinger(members.flatMap(({ calls }) => calls)) ? [msg('remark_process')] : []),
+        ...lingeringRemarks(actor),
         ...(wasQueued ? [msg('opencode_queued')] : []),
         ...(runs.cache.sessions.get(id)?.parentID ? [msg('opencode_parent_goes_on')] : []),
         ...(runs.orphans(id).length > 0 ? [msg('opencode_call_left')] : []),

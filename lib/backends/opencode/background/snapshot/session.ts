@@ -10,6 +10,7 @@ import { pathOf } from '../../paths';
 import type { SessionInfo } from '../schema';
 import { earlyEndOf } from './early-end';
 import { callOf, runningActor, type SnapshotContext } from './running-actor';
+import { hasQueuedPrompt } from './transcript';
 
 /** Closing a call and clearing a request are separate actions, as only the first can do harm. */
 const repairs = {
@@ -35,13 +36,21 @@ function notesOn({ runs, coverage }: SnapshotContext, actor: Actor, directory: s
   ];
 }
 
+function stopWarningOf({ runs }: SnapshotContext, { id, runId, calls }: Actor) {
+  if (!hasQueuedPrompt(runs.tail(id), runId)) return undefined;
+  // OpenCode stops a subagent first, and its parent takes up the prompt before it is stopped too.
+  const mayBegin = calls.some(({ child }) => child);
+  return { text: msg(mayBegin ? 'opencode_queued_may_begin' : 'opencode_queued_warning') };
+}
+
 function actorOf(context: SnapshotContext, info: SessionInfo): Actor {
   const { runs } = context;
   const { id } = info;
   const offers = runs.leftRequests(id).length > 0 ? [repairs.requests] : [];
   if (runs.isRunning(id)) {
     const actor = runningActor(context, info, []);
-    return { ...actor, offers, notes: notesOn(context, actor, info.directory) };
+    const notes = notesOn(context, actor, info.directory);
+    return { ...actor, offers, notes, stopWarning: stopWarningOf(context, actor) };
   }
 
   const calls = runs

@@ -20,6 +20,9 @@ export function unansweredPrompts(tail: Message[]) {
   return tail.slice(answeredAt + 1).filter(({ info }) => info.role === 'user');
 }
 
+export const hasQueuedPrompt = (tail: Message[], runId: string | undefined) =>
+  unansweredPrompts(tail).some(({ info }) => info.id !== runId);
+
 /** The prompt that began a run. One that was sent while the assistant wrote joins that run. */
 export function firstPromptId(tail: Message[], promptId: string | undefined) {
   let id = promptId;
@@ -43,11 +46,13 @@ export const finishedCalls = (tail: Message[], promptId: string | undefined): Fi
   tail
     .filter(({ info }) => info.parentID === promptId && info.time.completed !== undefined)
     .flatMap(({ info: { tokens = 0, cost }, parts }) =>
-      parts.filter(isTool).map(({ id, tool, state: { input, output, error } }, at) => ({
-        id,
-        tool,
-        input,
-        result: output ?? error ?? id,
-        usage: at === 0 ? { tokens, cost } : undefined,
-      })),
+      parts
+        .filter(isTool)
+        .map(({ id, tool, state: { input, output, error, attachments } }, at) => ({
+          id,
+          tool,
+          input,
+          result: [output ?? error ?? id, attachments],
+          usage: at === 0 ? { tokens, cost } : undefined,
+        })),
     );
