@@ -1,6 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as backend from '@/lib/backends/openhands/background';
+import { advance } from '@/lib/model/clock';
+import { diagnose } from '@/lib/model/diagnose';
+import { hour, minute } from '@/lib/model/time';
+import { thresholdsOn } from '@/lib/storage/thresholds';
 import { replay } from './support/recorded.ts';
+import { settings } from './support/snapshots.ts';
 
 async function start() {
   const sockets = [];
@@ -41,8 +46,112 @@ test("a call is dated truly, though the server's zone is not ours", async () => 
   expect(Date.now() - calls[0].startedAt).toBeLessThan(120_000);
 });
 
-test('a command with no limit is printing for as long as it is open', async () => {
-  expect((await (await start()).actor('Prints')).progress.at).toBe(Date.now());
+/** Adds events to a conversation, oldest first. */
+function append(link, title, ...events) {
+  const { items } = tailOf(link, title);
+  const { timestamp } = items[0];
+  for (const event of events) items.unshift({ id: `e${items.length}`, timestamp, ...event });
+}
+const infoOf = ({ responses, ids }, title) => responses[`/api/conversations/${ids[title]}`];
+const status = (value) => ({
+  kind: 'ConversationStateUpdateEvent',
+  key: 'execution_status',
+  value,
+});
+const prompt = { kind: 'MessageEvent', source: 'user' };
+const result = { kind: 'ObservationEvent', tool_call_id: 'earlier' };
+
+function stateAfter(ms, actor, tools = {}) {
+  const now = Date.now() + ms;
+  const thresholdsFor = thresholdsOn({ ...settings, tools }, '');
+  const clock = advance(undefined, actor, Date.now());
+  return diagnose(actor, { now, seenAt: now, inspectedAt: now, blind: [], clock, thresholdsFor })
+    .state;
+}
+
+test.each(['terminal', 'task', 'workflow'])(
+  'a %s call with no limit becomes slow, and is stuck only by its own threshold',
+  async (tool) => {
+    const link = await start();
+    tailOf(link, 'Prints').items[0].tool_name = tool;
+    const actor = await link.actor('Prints');
+    expect([
+      stateAfter(0, actor),
+      stateAfter(hour, actor),
+      stateAfter(hour, actor, { [tool]: { stuckS: 600 } }),
+    ]).toEqual(['working', 'slow', 'stuck']);
+    expect(actor.notes?.length).toBe(tool === 'terminal' ? undefined : 1);
+  },
+);
+
+test("a quick call's limit doesn't bind a call in its batch that has none", async () => {
+  const link = await start();
+  delete tailOf(link, 'Hangs').items[0].action.timeout;
+  expect(stateAfter(hour, await link.actor('Hangs'))).toBe('slow');
+});
+
+test('an approved call runs, though the conversation still says that it waits', async () => {
+  const link = await start();
+  append(link, 'Asks', status('running'));
+  const actor = await link.actor('Asks');
+  expect([actor.phase, actor.question, actor.calls.length]).toEqual(['running', undefined, 1]);
+});
+
+test("an ACP agent's call is open until its second event", async () => {
+  const link = await start();
+  const acp = (id, status) => ({
+    ...{ kind: 'ACPToolCallEvent', tool_call_id: id, status },
+    ...{ tool_kind: 'execute', title: id },
+  });
+  append(
+    link,
+    'Hangs',
+    result,
+    acp('make', 'pending'),
+    acp('ls', 'in_progress'),
+    acp('ls', 'completed'),
+  );
+  expect((await link.actor('Hangs')).calls).toMatchObject([{ tool: 'execute', summary: 'make' }]);
+});
+
+test("a model that doesn't stream is never called quiet or stuck", async () => {
+  const link = await start();
+  infoOf(link, 'Hangs').agent.llm = { stream: false };
+  append(link, 'Hangs', result);
+  const actor = await link.actor('Hangs');
+  expect(actor.isOutputUnseen).toBe(true);
+  expect([stateAfter(minute, actor), stateAfter(hour, actor)]).toEqual(['working', 'slow']);
+});
+
+test.each([
+  ['transient', true, 'The upstream hiccuped', true],
+  ['rate_limit', true, 'You exceeded your current quota', false],
+  ['config', false, 'The connection settings are wrong', false],
+  ['unknown', false, 'Overloaded', true],
+])('an error of the kind %s, retryable: %s, "%s"', async (kind, retryable, detail, mayPass) => {
+  const link = await start();
+  Object.assign(tailOf(link, 'Refused').items[0], { detail, classification: { kind, retryable } });
+  expect((await link.actor('Refused')).earlyEnd.mayPass).toBe(mayPass);
+});
+
+test('a run keeps its id at rest, and the next turn has another', async () => {
+  const link = await start();
+  const { runId } = await link.actor('Hangs');
+  infoOf(link, 'Hangs').execution_status = 'paused';
+  append(link, 'Hangs', prompt, status('paused'));
+  expect(await link.actor('Hangs')).toMatchObject({ phase: 'idle', runId });
+  append(link, 'Hangs', prompt, { ...status('running'), id: 'next' }, status('finished'));
+  expect(await link.actor('Hangs')).toMatchObject({ phase: 'idle', runId: 'next' });
+});
+
+test('a prompt that a stop would leave unanswered is told of, until a step has followed it', async () => {
+  const link = await start();
+  const warning = async () => (await link.actor('Hangs')).stopWarning?.text.key;
+  expect(await warning()).toBeUndefined();
+  append(link, 'Hangs', result, prompt);
+  expect(await warning()).toBe('openhands_prompt_waits');
+  append(link, 'Hangs', result);
+  expect(await warning()).toBeUndefined();
 });
 
 test('a poll finds what runs and what asks, and opens no socket during a call', async () => {
@@ -53,6 +162,7 @@ test('a poll finds what runs and what asks, and opens no socket during a call', 
 
 test("a model's silence counts only once its socket has answered, and it gets no second", async () => {
   const link = await start();
+  infoOf(link, 'Hangs').agent.llm = { stream: true };
   const tail = tailOf(link, 'Hangs');
   tail.items = tail.items.slice(tail.items.findIndex(({ kind }) => kind === 'ObservationEvent'));
   await link.actor('Hangs');
@@ -60,7 +170,7 @@ test("a model's silence counts only once its socket has answered, and it gets no
   expect(link.sockets).toHaveLength(1);
   await vi.advanceTimersByTimeAsync(9000);
   link.sockets[0].onmessage({ data: '{"kind": "StreamingDeltaEvent", "content": "a"}' });
-  expect((await link.actor('Hangs')).progress).toEqual({ at: Date.now(), observedAt: undefined });
+  expect((await link.actor('Hangs')).progress).toEqual({ at: Date.now() });
 });
 
 const hang = (signal) => new Promise((_, reject) => signal.addEventListener('abort', reject));
@@ -71,14 +181,15 @@ async function pollThrough({ connection }, ids) {
   return polled;
 }
 
-test('with its threads used up, a run in a call blocks it, and one read is left waiting', async () => {
+test('with its threads used up, a run in a call is in doubt, and one read is left waiting', async () => {
   const link = await start();
   const ids = [link.ids.Hangs, link.ids.Answered];
   await link.connection.poll(ids, ids);
   await link.reconnect();
   link.fault = (path, signal) => (path === '/health' ? Response.json({}) : hang(signal));
   const [hung, other] = await pollThrough(link, ids);
-  expect(hung.actors[0]).toMatchObject({ isBlocking: true, calls: { length: 2 } });
+  expect(hung.actors[0]).toMatchObject({ isBlocking: true, doubt: {}, calls: { length: 2 } });
+  expect(stateAfter(2 * hour, hung.actors[0])).toBe('slow');
   expect(other.failure.text.key).toBe('openhands_exhausted');
 
   link.sent.length = 0;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { appsNode } from '../../setup/apps-node.js';
 import { freePort } from '../loopback.ts';
 import { withModel } from '../model.ts';
@@ -25,7 +26,7 @@ const requester = (origin, key) =>
   };
 
 /** The real agent server, behind the real Agent Canvas. */
-export async function launch(model) {
+export async function launch(model, { basePath = '/' } = {}) {
   const { bin, canvas } = await install();
   const home = await realpath(await mkdtemp(join(tmpdir(), 'unstick-')));
   const project = join(home, 'shop');
@@ -66,7 +67,7 @@ export async function launch(model) {
     args: [
       join(canvas, 'scripts/static-server.mjs'),
       ...['--dir', join(canvas, 'build'), '--host', '127.0.0.1', '--port', `${port}`],
-      ...['--disable-telemetry', '--session-api-key', key],
+      ...['--disable-telemetry', '--session-api-key', key, '--base-path', basePath],
       ...routes.flatMap((prefix) => ['--route', `${prefix}=${apiOrigin}`]),
     ],
     options,
@@ -102,18 +103,23 @@ export function drive(server, model) {
   const send = (id, text) => api(`${path(id)}/events`, messageOf(text));
   const interrupt = (id) => api(`${path(id)}/interrupt`, {});
 
-  /** Starts a conversation whose model plays `turns`, and waits until it has reached the first. */
-  async function runWith({ agent, ...settings }, prompt, ...turns) {
-    model.script(prompt, ...turns);
-    const before = model.prompts.length;
+  async function create(title, agent_settings, settings) {
     const { id } = await api('/conversations', {
-      agent_settings: { llm, tools: [{ name: 'terminal' }], ...agent },
+      agent_settings,
       workspace: { working_dir: project },
       autotitle: false,
       ...settings,
     });
-    // First, since during a call it would wait for the conversation's lock.
-    await api(path(id), { title: prompt }, 'PATCH');
+    // Now, since during a call it would wait for the conversation's lock.
+    await api(path(id), { title }, 'PATCH');
+    return id;
+  }
+
+  /** Starts a conversation whose model plays `turns`, and waits until it has reached the first. */
+  async function runWith({ agent, ...settings }, prompt, ...turns) {
+    model.script(prompt, ...turns);
+    const before = model.prompts.length;
+    const id = await create(prompt, { llm, tools: [{ name: 'terminal' }], ...agent }, settings);
     await send(id, prompt);
     const wasAsked = () => model.prompts.slice(before).some((text) => text.includes(prompt));
     await until(`the model is asked "${prompt}"`, wasAsked, patient);
@@ -130,6 +136,15 @@ export function drive(server, model) {
     status,
     interrupt,
     runWith,
+    /** Starts a conversation with the agent of `acp-agent.ts`, which needs no model. */
+    async runAcp(prompt) {
+      const script = fileURLToPath(new URL('acp-agent.ts', import.meta.url));
+      const acp_command = [appsNode(), '--experimental-strip-types', script];
+      const id = await create(prompt, { agent_kind: 'acp', acp_server: 'custom', acp_command });
+      await send(id, prompt);
+      return id;
+    },
+    approve: (id) => api(`${path(id)}/events/respond_to_confirmation`, { accept: true }),
     isInCall: async (id) =>
       (await events(id)).findLast((it) => it.tool_call_id)?.kind === 'ActionEvent',
     run: (prompt, ...turns) => runWith({}, prompt, ...turns),

@@ -113,20 +113,21 @@ export class OpenHandsConnection implements Connection {
     const tracker = this.trackers.get(id) ?? this.track(info);
     // A socket may be opened only on fresh events.
     const isFresh = !listed || (tracker.isWithModel && tracker.stream.liveSince === undefined);
-    if (isFresh || tracker.needsEvents(info)) tracker.update(info, await this.client.tail(id));
+    if (isFresh || tracker.needsEvents(info)) await tracker.readEvents(info);
     const session = tracker.snapshot();
     this.noteCalls(id, session);
     return session;
   }
 
   private track(info: Conversation) {
-    const tracker = new Tracker(info, this.host.http, (kind) => {
+    const tracker = new Tracker(info, this.client, this.host.http, (kind) => {
       if (this.exhaustion.since !== undefined) return;
       this.host.update(async () => {
         const all = [...this.trackers.values()].filter((it) => isActive(it.info));
         const sessions = [];
         for (const it of all) {
-          sessions.push(it.needsEvents(it.info) ? await this.read(it.info.id) : it.snapshot());
+          const { info } = it;
+          sessions.push(it.needsEvents(info) ? await this.read(info.id) : it.snapshot());
         }
         return sessions;
       }, kind);
@@ -157,17 +158,20 @@ export class OpenHandsConnection implements Connection {
     const isSuspect = isShown && this.inCalls.length === 0 && (!tracker || isActive(tracker.info));
     const guess = isSuspect ? (tracker?.snapshot() ?? idleSession(id, pathOf(id))) : undefined;
     const session = this.inCalls.find((it) => it.id === id) ?? guess;
-    // A call takes up to three threads, so several healthy ones can take them all.
-    if (!session || (this.inCalls.length > 1 && !isShown))
-      return unreadableSession(id, pathOf(id), exhausted());
+    if (!session) return unreadableSession(id, pathOf(id), exhausted());
     const [last] = session.actors;
     const actor: Actor = {
       ...last,
       phase: 'running',
       isBlocking: true,
+      // A healthy call holds the lock just as a hung one does.
+      doubt: {
+        title: msg('openhands_doubt'),
+        text: msg(guess ? 'openhands_exhausted_maybe_here' : 'openhands_exhausted_here'),
+      },
+      isOutputUnseen: true,
       work: msg('openhands_unknown_call'),
       progress: { ...last.progress, observedAt: this.exhaustion.since },
-      notes: [msg(guess ? 'openhands_exhausted_maybe_here' : 'openhands_exhausted_here')],
     };
     return { ...session, actors: [actor] };
   }

@@ -4,16 +4,18 @@ import { commandOf } from '@/lib/model/sanitize';
 import { type Actor, idleActor, type Session } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import type { HttpClient } from '@/lib/watch/http/http-client';
-import { type Conversation, type Event, pathOf } from './client';
+import { type Client, type Conversation, type Event, isRunStart, pathOf } from './client';
 import { ModelStream } from './model-stream';
 import {
   earlyEndOf,
   finishedCalls,
+  hasUnansweredPrompt,
   isMcp,
-  isPrinting,
+  isSubagent,
+  lastRun,
   openActions,
-  runStart,
   toCalls,
+  wasApproved,
 } from './transcript';
 
 /** A call's arguments are not streamed, and a model may take minutes to write a large file. */
@@ -23,6 +25,7 @@ export interface Details {
   /** With calls side by side, a stop waits for them on the server's only event loop. */
   mayFreeze: boolean;
   hasMcpCall: boolean;
+  hasUnansweredPrompt: boolean;
 }
 
 export const isActive = ({ execution_status: status }: Conversation) =>
@@ -33,12 +36,14 @@ export class Tracker {
   readonly stream: ModelStream;
   private readonly loops = new LoopDetector();
   private events: Event[] = [];
-  private runId?: string;
+  /** Of the last run, even once it is over. Its id is the run's. */
+  private runStart?: Event;
   /** An event has come on the socket since the last reading. */
   private isOutdated = true;
 
   constructor(
     public info: Conversation,
+    private readonly client: Client,
     private readonly http: HttpClient,
     onNews: (kind: 'change' | 'output') => void,
   ) {
@@ -67,14 +72,17 @@ export class Tracker {
     );
   }
 
-  update(info: Conversation, events: Event[]) {
-    const isSameTurn =
-      isActive(this.info) && info.last_user_message_id === this.info.last_user_message_id;
-    this.runId = runStart(events)?.id ?? (isSameTurn ? this.runId : undefined);
-    [this.info, this.events, this.isOutdated] = [info, events, false];
-    this.loops.setRun(this.runId);
-    const start = events.findIndex(({ id }) => id === this.runId);
-    this.loops.addCalls(finishedCalls(events.slice(start + 1)));
+  async readEvents(info: Conversation) {
+    const events = await this.client.tail(info.id);
+    const followsOn = this.events.some(({ id }) => id === events[0]?.id);
+    this.runStart =
+      events.findLast(isRunStart) ??
+      (followsOn ? this.runStart : await this.client.runStartBefore(info.id, events));
+    const isApproved = info.execution_status === 'waiting_for_confirmation' && wasApproved(events);
+    this.info = isApproved ? { ...info, execution_status: 'running' } : info;
+    [this.events, this.isOutdated] = [events, false];
+    this.loops.setRun(this.runStart?.id);
+    this.loops.addCalls(finishedCalls(lastRun(events)));
     if (this.isWithModel) this.stream.open();
     if (!isActive(info)) this.stream.close();
   }
@@ -82,18 +90,22 @@ export class Tracker {
   snapshot(): Session<Details> {
     const { id, title, agent } = this.info;
     const open = isActive(this.info) ? openActions(this.events) : [];
-    const mayFreeze = open.length > 0 && (agent?.tool_concurrency_limit ?? 1) > 1;
+    const actor = isActive(this.info) ? this.runningActor(open) : this.idleActor();
     return {
       id,
       title: title || `Conversation ${id.slice(0, 5)}`,
       path: pathOf(id),
-      actors: [isActive(this.info) ? this.runningActor(open) : this.idleActor()],
-      details: { mayFreeze, hasMcpCall: open.some(isMcp) },
+      actors: [{ ...actor, runId: this.runStart?.id }],
+      details: {
+        mayFreeze: open.length > 0 && (agent?.tool_concurrency_limit ?? 1) > 1,
+        hasMcpCall: open.some(isMcp),
+        hasUnansweredPrompt: hasUnansweredPrompt(this.events),
+      },
     };
   }
 
   private get replyId() {
-    return this.events.findLast(({ tool_call_id }) => tool_call_id)?.id ?? this.runId ?? '';
+    return this.events.findLast(({ tool_call_id }) => tool_call_id)?.id ?? this.runStart?.id ?? '';
   }
 
   private get updatedAt() {
@@ -107,37 +119,42 @@ export class Tracker {
   }
 
   private runningActor(open: Event[]): Actor {
-    const { info, events, stream, updatedAt } = this;
+    const { info, events, updatedAt } = this;
     // `updated_at` has a zone, and follows the newest event. A confirmed call begins with its run.
     const newest = Math.max(...events.map(({ timestamp }) => timestamp));
-    const began = runStart(events)?.timestamp ?? 0;
+    const began = this.runStart?.timestamp ?? 0;
     const calls = toCalls(open, (it) => updatedAt - (newest - Math.max(it.timestamp, began)));
     const actor: Actor = {
       id: info.id,
       phase: 'running',
-      runId: this.runId,
       calls,
-      progress: { at: open.some(isPrinting) ? Date.now() : updatedAt },
+      progress: { at: updatedAt },
       loop: this.loops.loop(this.replyId, calls),
+      stopWarning: hasUnansweredPrompt(events)
+        ? { text: msg('openhands_prompt_waits') }
+        : undefined,
     };
     if (info.execution_status === 'waiting_for_confirmation') {
       const what = calls.map((call) => commandOf(call) ?? call.tool).join('; ');
       return { ...actor, question: { text: msg('openhands_confirm', what), askedAt: updatedAt } };
     }
-    if (calls.some(({ tool }) => tool === 'task')) {
-      const progress = { at: updatedAt, observedAt: updatedAt };
-      return { ...actor, progress, notes: [msg('openhands_subagent_unseen')] };
+    if (calls.length === 0) return { ...actor, ...this.modelFacts() };
+    return calls.some(isSubagent) ? { ...actor, notes: [msg('openhands_subagent_unseen')] } : actor;
+  }
+
+  private modelFacts(): Partial<Actor> {
+    const { wroteAt, liveSince } = this.stream;
+    const at = Math.max(this.updatedAt, wroteAt);
+    // An ACP agent counts as not streaming, too: its text shows, but its thinking doesn't.
+    if (this.http.isRelayed || !this.info.agent?.llm?.stream) {
+      return {
+        progress: { at },
+        isOutputUnseen: true,
+        thresholds: { slowMs: modelThresholds.slowMs },
+      };
     }
-    if (calls.length > 0) return actor;
-    const { wroteAt, liveSince } = stream;
-    return {
-      ...actor,
-      thresholds: modelThresholds,
-      progress: {
-        at: Math.max(updatedAt, wroteAt, liveSince ?? 0),
-        observedAt: liveSince === undefined ? 0 : undefined,
-      },
-      notes: this.http.isRelayed ? [msg('openhands_no_socket')] : undefined,
-    };
+    const progress =
+      liveSince === undefined ? { at, observedAt: 0 } : { at: Math.max(at, liveSince) };
+    return { progress, thresholds: modelThresholds };
   }
 }

@@ -1,24 +1,8 @@
 import type { BadgeSpot, CreatePage } from '@/lib/content/backend';
+import { credentials, OtherServerNotice } from './servers';
 
 const byTestId = (id: string) => `[data-testid="${id}"]`;
 const composer = byTestId('interactive-chat-box');
-
-interface Backend {
-  id?: string;
-  host?: string;
-  apiKey?: string;
-}
-
-/** The page may hold other servers' keys too, and show their conversations. */
-function ownBackends() {
-  const backends: Backend[] = JSON.parse(localStorage.getItem('openhands-backends') ?? '[]');
-  return backends.filter(({ host }) => host?.replace(/\/$/, '') === location.origin);
-}
-
-function credentials() {
-  const key = ownBackends().find(({ apiKey }) => apiKey)?.apiKey;
-  return key ? { 'x-session-api-key': key } : undefined;
-}
 
 const isBusy = () => document.querySelector(`${composer} ${byTestId('stop-button')}`) !== null;
 
@@ -31,6 +15,7 @@ export const createPage: CreatePage = () => ({
   keepsDraft: true,
   questionElement: () =>
     document.querySelector(byTestId('action-confirm-button'))?.parentElement ?? null,
+  Notice: OtherServerNotice,
   badges: ({ listed }) =>
     listed.flatMap((session) => {
       const row = `a[href*="/conversations/${CSS.escape(session.id)}"]`;
