@@ -1,7 +1,7 @@
 // Runs the main scenes on the newest release of each app. Its arguments go to Vitest.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pinnedAppsDir } from './apps-node.js';
 
@@ -48,7 +48,8 @@ function printVersions({ dependencies, optionalDependencies }) {
 function printPythonVersions() {
   const root = join(folder, '.python');
   const paths = existsSync(root) ? readdirSync(root, { recursive: true }) : [];
-  for (const path of paths) {
+  // By name, since `lib64` links to `lib`.
+  for (const path of new Set(paths.map((it) => basename(it)))) {
     const [, name, version] =
       /(open_webui|openhands_agent_server)-(.+)\.dist-info$/.exec(path) ?? [];
     if (name) console.log(name, version);

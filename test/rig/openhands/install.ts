@@ -17,7 +17,7 @@ export async function install() {
     const parts = ['agent-server', 'sdk', 'tools', 'workspace'];
     await pip(
       ...parts.map((it) => requirement(`openhands-${it}`, serverVersion)),
-      // The pinned server accepts newer ones than it can run with.
+      // This limit goes with the pinned server.
       ...(serverVersion === 'latest' ? [] : ['agent-client-protocol<0.11']),
     );
 
