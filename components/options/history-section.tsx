@@ -6,6 +6,7 @@ import {
   fromStoredReceipt,
   type HistoryEntry,
   historyLength,
+  isShown,
   storedHistory,
 } from '@/lib/storage/history';
 import { storedLog } from '@/lib/storage/log';
@@ -93,7 +94,7 @@ export function HistorySection() {
   const [withArguments, setWithArguments] = useState(false);
   const [withLog, setWithLog] = useState(false);
   const [copied, setCopied] = useState<{ id?: string; mistake?: string }>();
-  const entries = history.value ?? [];
+  const entries = history.value?.filter(isShown) ?? [];
   const logEntries = log.value ?? [];
 
   async function copy(entry?: HistoryEntry) {

@@ -4,6 +4,7 @@ import {
   awaySeenAt,
   fromStoredReceipt,
   type HistoryEntry,
+  isShown,
   storedHistory,
 } from '@/lib/storage/history';
 import { Button } from '../common/button';
@@ -37,9 +38,9 @@ function Entry({ at, title, receipt, gaveUpOn }: HistoryEntry) {
 /** What auto-stop has done since the user last dismissed this, oldest first. */
 export function Away() {
   const from = Math.max(seenAt.value ?? Number.POSITIVE_INFINITY, Date.now() - shownMs);
-  const entries = (history.value ?? []).filter(
-    ({ at, receipt, gaveUpOn }) => at > from && (gaveUpOn || receipt?.automatic),
-  );
+  const entries = (history.value ?? [])
+    .filter(isShown)
+    .filter(({ at, receipt, gaveUpOn }) => at > from && (gaveUpOn || receipt?.automatic));
   const [newest] = entries;
   if (!newest) return null;
   return (

@@ -35,9 +35,9 @@ export function onPageRequest(
     if (url.origin !== origin || details.tabId < 0 || open.has(details.requestId)) return;
     const { promise: finished, resolve } = Promise.withResolvers<void>();
     open.set(details.requestId, resolve);
-    const { method, requestBody } = details;
+    const { tabId, method, requestBody } = details;
     const hasBody = Boolean(requestBody?.formData ?? requestBody?.raw?.length);
-    listener({ method, url, json: jsonOf(details), hasBody, finished }, details);
+    listener({ tabId, method, url, json: jsonOf(details), hasBody, finished }, details);
   };
   const end = ({ requestId }: { requestId: string }) => {
     open.get(requestId)?.();

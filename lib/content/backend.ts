@@ -1,6 +1,7 @@
 import type { ComponentType } from 'preact';
 import type { State } from '@/lib/model/states';
 import type { SessionProps, SessionView } from '@/lib/model/views';
+import type { Facts } from '@/lib/platform/ports';
 
 /** A backend's `content/` half, which runs in the app's page. It only reads and appends. */
 export type CreatePage = (signal: AbortSignal) => BackendPage | Promise<BackendPage>;
@@ -19,6 +20,10 @@ export interface BackendPage {
    * Read them afresh each time. Undefined when signed out.
    */
   credentials?(): Record<string, string> | undefined;
+  /** An id of the user who is signed in. When it changes, the last one's sessions and history go. */
+  user?(): string | undefined;
+  /** What only the page knows, for the backend's worker half: see `Host.tabs`. A change causes a poll. */
+  facts?(): Facts;
   /** The tool that the page shows as running. One that freezes the server is seen nowhere else. */
   runningTool?(): string | undefined;
   /** Makes the page read its state again. Without it, a stale page is offered a reload. */

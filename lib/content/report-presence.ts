@@ -18,6 +18,15 @@ function credentialsOf(page: BackendPage) {
   }
 }
 
+function userOf(page: BackendPage) {
+  try {
+    return page.user?.();
+  } catch {
+    // What the app has stored is not a login.
+    return undefined;
+  }
+}
+
 /** Tells the worker what this tab shows, and takes in what the worker knows. */
 export function reportPresence(
   state: PageState,
@@ -61,7 +70,8 @@ export function reportPresence(
       sessionId: state.sessionId.peek(),
       otherSessionIds: state.page.otherSessionIds?.() ?? [],
       isBusy: state.isBusy.peek(),
-      isEditingQueue: state.page.isEditingQueue?.(),
+      facts: state.page.facts?.(),
+      user: userOf(state.page),
       isVisible: document.visibilityState === 'visible',
       hasFocus: document.hasFocus(),
       credentials: credentialsOf(state.page),

@@ -24,7 +24,11 @@ export interface HistoryEntry {
   receipt?: StoredReceipt;
   /** The fault on which auto-stop gave up carrying on. */
   gaveUpOn?: Fault;
+  /** The fingerprint of its user, while another is signed in to its server. */
+  hiddenUntil?: string;
 }
+
+export const isShown = ({ hiddenUntil }: HistoryEntry) => hiddenUntil === undefined;
 
 /** Format 1 has `order` for a receipt's request, and `trouble` for a failure. */
 type StoredReceipt = Omit<
@@ -81,6 +85,16 @@ export const awaySeenAt = storage.defineItem<number>('local:awaySeenAt', {
 
 export const addToHistory = (entry: HistoryEntry) =>
   updateItem(storedHistory, (entries) => [entry, ...entries].slice(0, historyLength));
+
+/** Hides a server's entries until the user who has left returns, and shows those of the next. */
+export const switchHistory = (origin: string, { from, to }: { from: string; to: string }) =>
+  updateItem(storedHistory, (entries) =>
+    entries.map((entry) => {
+      if (entry.origin !== origin) return entry;
+      const owner = entry.hiddenUntil ?? from;
+      return { ...entry, hiddenUntil: owner === to ? undefined : owner };
+    }),
+  );
 
 export const noteAppVersion = (id: string, appVersion: string) =>
   updateItem(storedHistory, (entries) =>

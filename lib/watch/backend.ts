@@ -1,6 +1,7 @@
 import type { ActionName } from '@/lib/model/action';
 import type { Json, Session } from '@/lib/model/snapshot';
 import type { CompanionStatus } from '@/lib/platform/messages';
+import type { Facts } from '@/lib/platform/ports';
 import type { Planner } from './actions/plan';
 import type { HttpClient } from './http/http-client';
 
@@ -19,8 +20,8 @@ export interface Host {
   update(snapshots: () => Session[] | Promise<Session[]>, kind: 'change' | 'output'): void;
   /** Asks for a poll ahead of the next regular one. */
   pollSoon(): void;
-  /** Whether the user is editing one of the session's queued prompts, in any tab. */
-  isEditingQueue(sessionId: string): boolean;
+  /** The server's open tabs, each with what its page's `facts` last gave. */
+  tabs(): { tabId: number; sessionId?: string; facts?: Facts }[];
   /** What the connection last gave to `saveState`, in this worker or an ended one. */
   savedState?: Json;
   saveState(state: Json): Promise<void>;
@@ -83,6 +84,7 @@ export interface StopRequests {
 }
 
 export interface PageRequest {
+  tabId: number;
   method: string;
   url: URL;
   /** Its body, if that is JSON. */

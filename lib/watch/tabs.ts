@@ -20,7 +20,8 @@ export class Tabs {
     const wantsMore =
       this.wanted().some((id) => !wanted.includes(id)) ||
       this.shown().some((id) => !shown.includes(id));
-    return !before || wantsMore || before.isBusy !== presence.isBusy;
+    const hasNews = JSON.stringify(before?.facts) !== JSON.stringify(presence.facts);
+    return !before || wantsMore || hasNews || before.isBusy !== presence.isBusy;
   }
 
   /** A reloaded page may connect before the old one's port has closed. */
@@ -56,10 +57,8 @@ export class Tabs {
     );
   }
 
-  isEditingQueue(sessionId: string) {
-    return [...this.present.values()].some(
-      (tab) => tab.sessionId === sessionId && tab.isEditingQueue,
-    );
+  all() {
+    return [...this.present].map(([tabId, presence]) => ({ ...presence, tabId }));
   }
 
   private visibleFirst() {

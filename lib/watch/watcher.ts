@@ -278,7 +278,7 @@ export class Watcher {
         },
         signal,
       ),
-      isEditingQueue: (sessionId) => this.tabs.isEditingQueue(sessionId),
+      tabs: () => this.tabs.all(),
       savedState: this.backendState,
       saveState: (state) => {
         this.backendState = state;

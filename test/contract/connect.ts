@@ -69,7 +69,7 @@ export async function connect(backend, { origin, route = plainFetch }, fault) {
       signal,
     ),
     pollSoon() {},
-    isEditingQueue: () => false,
+    tabs: () => [],
     async saveState() {},
   });
   return Object.assign(link, { connection });

@@ -5,6 +5,7 @@ import { allows } from '@/lib/storage/settings';
 import type { Watcher } from '@/lib/watch/watcher';
 import type { Observer, WatcherRegistry } from '../registry';
 import { isOwnPage, placeOf } from './senders';
+import { followUser, replacedWatchers } from './user-change';
 
 function post(port: Runtime.Port, message: unknown) {
   try {
@@ -37,12 +38,18 @@ function serveTab(
   let presence: Presence;
   const observer: Observer = {
     changed: (changed) => changed === watcher && tell(changed.view()),
-    ended: (ended) => ended === watcher && tell('retire'),
+    ended(ended) {
+      if (ended !== watcher) return;
+      if (!replacedWatchers.has(ended)) return tell('retire');
+      watcher = undefined;
+      tell('report');
+    },
   };
 
   port.onMessage.addListener(async (message) => {
     const registry = await ready;
     const { credentials, ...shown } = message as Presence;
+    const newUser = shown.user !== presence?.user && shown.user;
     presence = shown;
     if (!allows(registry.settings, place.origin, presence.backend)) return tell('retire');
     if (!watcher) {
@@ -52,6 +59,7 @@ function serveTab(
       const view = watcher.view();
       if (view.sessions.length > 0 || view.failure) tell(view);
     }
+    if (newUser) void followUser(registry, place, newUser);
     if (credentials) watcher.credentials.offer(lender, credentials);
     if (watcher.tabs.set(tabId, presence)) watcher.poller.pollNow();
   });

@@ -35,6 +35,7 @@ export async function watch({ backend, origin, ids, stuckMs }, route, signal, on
       () => poller.pollSoon(),
       signal,
     ),
+    tabs: () => [],
     async saveState() {},
   });
 

@@ -25,12 +25,14 @@ export async function replay(name, backend) {
     http,
     pollSoon() {},
     update() {},
+    tabs: () => link.tabs,
     saveState: async (it) => (host.savedState = it),
   };
   const link = {
     ids,
     responses,
     sent: [],
+    tabs: [],
     connection: await backend.connect(host),
     /** As a new worker would. */
     reconnect: async () => (link.connection = await backend.connect(host)),

@@ -49,6 +49,7 @@ export const createPage: CreatePage = () => ({
   draftField: () => document.querySelector(`${dock} [data-component="composer-editor"]`),
   isDraftCommand: () => shows('[data-action="composer-exit-shell"]'),
   isEditingQueue: () => shows(editedRow),
+  facts: () => ({ isEditingQueue: shows(editedRow) }),
   keepsDraft: true,
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',

@@ -18,6 +18,8 @@ export const createPage: CreatePage = (signal) => {
     },
     otherSessionIds: () => [...new Set(flowPlaces().map(({ flowId }) => flowId))],
     isBusy: () => document.querySelector(stopButton) !== null,
+    // A guest's id is 0.
+    user: () => String(JSON.parse(localStorage.auth).user.id || '') || undefined,
     styles,
     composer,
     badges,

@@ -42,7 +42,12 @@ export class OpenCode2Connection implements Connection {
   readonly plans: Connection['plans'] = {
     stop: (context) =>
       stopPlan(context, this.client, this.snapshots.cache, () =>
-        this.host.isEditingQueue(context.request.sessionId),
+        this.host
+          .tabs()
+          .some(
+            ({ sessionId, facts }) =>
+              sessionId === context.request.sessionId && facts?.isEditingQueue,
+          ),
       ),
     end: (context) => endPlan(context, this.client, this.snapshots.cache),
     skip: (context) => skipPlan(context, this.client, this.snapshots.cache),
