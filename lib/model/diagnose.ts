@@ -110,7 +110,9 @@ function diagnoseLeaf(
     return { state: 'waiting', call: blocker, wait: owner.wait, until: owner.wait.until };
   }
   const { thresholds, isOutputUnseen: isUnseen } = call ?? owner;
-  const limits = options.thresholdsFor(call?.tool, thresholds);
+  const limits = (call?.tools ?? [call?.tool])
+    .map((tool) => options.thresholdsFor(tool, thresholds))
+    .reduce((longest, next) => (next.stuckMs > longest.stuckMs ? next : longest));
   const quietAt = (time: number) => watchedBetween(clock.progressAt, time, blind);
 
   // Each rule says how far from `stuck` the run was at a given time.

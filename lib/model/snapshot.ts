@@ -74,6 +74,8 @@ export interface Doubt {
 export interface Call {
   id: string;
   tool: string;
+  /** Where it stands for a batch, and the app doesn't say which of these runs. `tool` names all. */
+  tools?: string[];
   args: string;
   /** The command, path or query in one line, where no argument's name gives it away. */
   summary?: string;

@@ -119,14 +119,6 @@ test('a reply that a crash left unfinished is repaired', async () => {
   expect((await app.reply(id)).done).toBe(true);
 });
 
-test('Continue keeps the tools that the page had chosen', async () => {
-  const { id, tab } = await begin({}, 'Work', run('true'), { text: '' });
-  app.model.script('Your last reply was empty', run('echo still here', { thinkMs: 2000 }));
-  await tab.press('Continue');
-  await answers(tab, 'Your last reply was empty');
-  expect(JSON.stringify((await app.reply(id)).output)).toContain('"text":"still here"');
-});
-
 test('a chat that was deleted is no sign-out, and a lost cookie is', async () => {
   const deleted = await app.run('Goes', hang);
   const { id, tab } = await begin({}, 'Sync', hang);

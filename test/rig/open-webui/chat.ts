@@ -3,7 +3,17 @@ import { until } from '../until.ts';
 
 const options = ['Berlin', 'Lyon'].map((label) => ({ label, description: `The one in ${label}` }));
 
+const cookie = (value) => ({
+  name: 'token',
+  value,
+  domain: '127.0.0.1',
+  httpOnly: true,
+  path: '/',
+  sameSite: 'Lax',
+});
+
 export default {
+  cookie,
   ...richComposer('#chat-input'),
   shell: (command) => ['shell', { command }],
   hungCall: ['sync_inventory', { warehouse: 'north' }],
@@ -18,8 +28,7 @@ export default {
   /** With what the page's own form would have stored. The server limits how often one signs in. */
   async open(browser, app, id) {
     const tab = await browser.open('about:blank');
-    const cookie = { name: 'token', value: app.token, domain: '127.0.0.1', httpOnly: true };
-    await browser.driver.setCookie({ ...cookie, path: '/', sameSite: 'Lax' });
+    await browser.driver.setCookie(cookie(app.token));
     await tab.page.evaluateOnNewDocument((token) => {
       if (!localStorage.sidebar) Object.assign(localStorage, { token, sidebar: true });
     }, app.token);

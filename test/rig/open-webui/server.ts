@@ -30,9 +30,12 @@ const requester = (origin, token) =>
     return response.json();
   };
 
-/** The real Open WebUI, with an administrator and the tools of `tools.py`. */
-export async function launch(model) {
-  const command = await install();
+/**
+ * The real Open WebUI, with an administrator and the tools of `tools.py`. The options are for trying
+ * another release's `command`, or other `settings` such as `REDIS_URL`.
+ */
+export async function launch(model, { command, settings } = {}) {
+  command ??= await install();
   const home = await realpath(await mkdtemp(join(tmpdir(), 'unstick-')));
   await mkdir(join(home, 'data'));
   const port = await freePort();
@@ -51,6 +54,7 @@ export async function launch(model) {
     OLLAMA_BASE_URL: model.baseUrl,
     OLLAMA_BASE_URLS: model.baseUrl,
     ...Object.fromEntries(switchedOff.map((name) => [`ENABLE_${name}`, 'false'])),
+    ...settings,
   };
   const answers = async () => (await fetch(`${origin}/health`)).ok;
   const server = await runServer({
@@ -128,6 +132,12 @@ export function drive(server, model) {
     send,
     stop,
     isRunning,
+    /** Resolves to the token of a new administrator, who may read the others' chats. */
+    async addUser(name) {
+      const email = `${randomUUID()}@example.com`;
+      const user = { name, email, password: randomUUID(), role: 'admin' };
+      return (await api('/v1/auths/add', user)).token;
+    },
     runWith,
     isInCall: async (id) => (await reply(id)).output?.some((it) => it.status === 'completed'),
     run: (prompt, ...turns) => runWith({}, prompt, ...turns),

@@ -27,3 +27,11 @@ class Tools:
         """Holds up the server's event loop."""
         time.sleep(seconds)
         return "done"
+
+    async def delete_orders(self, dialog: str, then_hangs: bool = False, __event_call__=None) -> str:
+        """Asks first, in a dialog of its own: a confirmation, or an input."""
+        data = {"title": "Delete the orders?", "message": "All 12 of them."}
+        answer = await __event_call__({"type": dialog, "data": data})
+        if then_hangs:
+            await asyncio.Event().wait()
+        return f"the user said {answer}"

@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { hasStatus } from '@/lib/model/failure';
+import { hasStatus, ServerError } from '@/lib/model/failure';
+import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { detail } from '@/lib/watch/http/response';
@@ -18,6 +19,7 @@ const Item = v.pipe(
     type: v.string(),
     status: detail(v.string()),
     call_id: detail(v.string()),
+    approved: detail(v.boolean()),
     name: detail(v.string()),
     arguments: detail(v.string()),
     content: detail(v.array(v.looseObject({ text: detail(v.string()) }))),
@@ -60,10 +62,22 @@ const Chat = v.object({
       currentId: v.nullable(v.string()),
       messages: v.record(v.string(), Message),
     }),
-    params: detail(v.looseObject({})),
+    params: detail(v.object({ tool_approval_mode: v.string() })),
     files: detail(v.array(v.unknown())),
   }),
 });
+
+const Config = v.object({
+  version: detail(v.string()),
+  features: v.looseObject({}),
+  ui: detail(v.looseObject({})),
+});
+
+const lists = {
+  latest: '/api/v1/chats/list?page=1&include_pinned=true&include_folders=true',
+  all: '/api/v1/chats/list?include_pinned=true&include_folders=true',
+};
+export const pageSize = 60;
 
 const encode = encodeURIComponent;
 export const pathOf = (id: string) => `/c/${encode(id)}`;
@@ -71,14 +85,49 @@ export const pathOf = (id: string) => `/c/${encode(id)}`;
 export class Client {
   constructor(private readonly http: HttpClient) {}
 
+  /** Not from `/api/version`, which is how a page shows that its socket has connected. */
   async version() {
-    return (await this.http.request('/api/version', v.object({ version: v.string() }))).version;
+    return (await this.http.request('/api/config', Config)).version;
   }
 
-  /** The user's 60 latest. One is `active` while it has both a task and an unfinished reply. */
-  list() {
-    const path = '/api/v1/chats/list?page=1&include_pinned=true&include_folders=true';
-    return this.http.request(path, v.array(Row));
+  /**
+   * Throws unless the server shows replies as they run: without that every run looks silent. Nothing
+   * says so outright, but two settings came with it.
+   */
+  async requireLiveReplies() {
+    const { features, ui = {} } = await this.http.request('/api/config', Config);
+    if ('enable_tool_permissions' in features || 'default_interface_settings' in ui) return;
+    // They are left out for one who is signed out too.
+    await this.http.request(lists.latest, v.array(v.object({})));
+    throw new ServerError({ cause: 'not-understood', text: msg('webui_too_old') });
+  }
+
+  /** The user's latest, or all. One is `active` while it has both a task and an unfinished reply. */
+  list(which: keyof typeof lists = 'latest') {
+    return this.http.request(lists[which], v.array(Row));
+  }
+
+  pythonTools() {
+    const Tool = v.object({ id: v.string(), specs: v.array(v.object({ name: v.string() })) });
+    return this.http.request('/api/v1/tools/list', v.array(Tool));
+  }
+
+  /** The ids of those that are switched on. */
+  async filtersAndPipes() {
+    const Plugin = v.object({ id: v.string(), type: v.string(), is_active: v.boolean() });
+    const all = await this.http.request('/api/v1/functions/', v.array(Plugin));
+    return all.filter(({ type, is_active }) => is_active && type !== 'action').map(({ id }) => id);
+  }
+
+  /** Undefined for a user who may not edit it. */
+  async source(kind: 'tools' | 'functions', id: string) {
+    const schema = v.object({ content: detail(v.string()) });
+    try {
+      return (await this.http.request(`/api/v1/${kind}/id/${encode(id)}`, schema)).content;
+    } catch (error) {
+      if (!hasStatus(error, 401, 403)) throw error;
+      return undefined;
+    }
   }
 
   /** All of it: there is no way to ask for its end. Undefined if it doesn't exist. */

@@ -1,26 +1,33 @@
 import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { hasCause } from '@/lib/model/failure';
-import { type Session, unreadableSession } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
+import { idleSession, type Session, unreadableSession } from '@/lib/model/snapshot';
+import { minute, second } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
 import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
-import { Client, pathOf, type Row } from './client';
+import { temporaryId } from '../page-facts';
+import { Client, pageSize, pathOf, type Row } from './client';
+import { Memory } from './memory';
+import { Pages } from './pages';
 import { freePagePlan, repairPlan, stopPlan } from './plans';
 import { Prompts } from './prompts';
-import { Tracker } from './tracker';
+import { Tracker, type TrackerDeps } from './tracker';
 
 /** A chat that asks looks idle in the list, so a poll looks into this many that have changed. */
 const mostLooks = 5;
+/** The list of all chats may be long. A run that is found in it is then watched like any other. */
+const fullListEveryMs = 2 * minute;
 
 export class OpenWebUiConnection implements Connection {
-  private readonly client: Client;
-  private readonly prompts: Prompts;
+  private readonly deps: TrackerDeps;
   private readonly trackers = new Map<string, Tracker>();
   private rows?: Map<string, Row>;
+  private hasLiveReplies = false;
+  private fullListAt = 0;
 
   readonly plans: Connection['plans'] = {
-    stop: (context) => stopPlan(context, this.client, this.tracker(context.session.id)),
-    repair: (context) => repairPlan(context, this.client),
-    'free-page': (context) => freePagePlan(context, this.client),
+    stop: (context) => stopPlan(context, this.deps, this.tracker(context.session.id)),
+    repair: (context) => repairPlan(context, this.deps.client),
+    'free-page': (context) => freePagePlan(context, this.deps.client),
   };
 
   readonly stopRequests: StopRequests = {
@@ -29,33 +36,41 @@ export class OpenWebUiConnection implements Connection {
     graceMs: 3 * second,
     match: ({ method, url }) => {
       const sessionId = /^\/api\/tasks\/chat\/([\w-]+)\/stop$/.exec(url.pathname)?.[1];
-      const tracker = this.trackers.get(sessionId ?? '');
       if (method !== 'POST' || !sessionId) return undefined;
-      if (tracker) tracker.stoppedRunId = tracker.last?.actors[0].runId;
+      this.deps.memory.noteStop(this.trackers.get(sessionId)?.last?.running[0]?.id);
       return { sessionId };
     },
     prompted: (request) => {
       void request.finished.then(this.host.pollSoon);
-      return this.prompts.note(request);
+      return this.deps.prompts.note(request);
     },
   };
 
   constructor(private readonly host: Host) {
-    this.client = new Client(host.http);
-    this.prompts = new Prompts(this.client, host);
+    const [client, memory] = [new Client(host.http), new Memory(host)];
+    const pages = new Pages(host, memory);
+    this.deps = {
+      client,
+      memory,
+      pages,
+      http: host.http,
+      prompts: new Prompts(client, memory, pages),
+    };
   }
 
   async poll(wanted: string[]) {
-    const rows = await this.client.list().catch((error) => {
-      // No task outlives a restart.
-      for (const tracker of this.trackers.values()) tracker.stoppedRunId = undefined;
+    const rows = await this.list().catch((error) => {
+      if (hasCause(error, 'no-answer')) throw error;
+      // It may have been restarted, which ends every task, and perhaps as another release.
+      this.deps.memory.forgetStops();
+      this.hasLiveReplies = false;
       throw error;
     });
     const ids = new Set([...wanted, ...this.worthReading(rows).map(({ id }) => id)]);
     this.rows = new Map(rows.map((row) => [row.id, row]));
     for (const id of this.trackers.keys()) if (!ids.has(id)) this.trackers.delete(id);
 
-    const sessions: Session[] = [];
+    const sessions: Session[] = ids.delete(temporaryId) ? [idleSession(temporaryId, '/')] : [];
     // In turn, to leave connections for a stop.
     for (const id of ids) {
       const session = await this.tracker(id)
@@ -75,11 +90,23 @@ export class OpenWebUiConnection implements Connection {
   }
 
   prompt(prompt: Prompt, signal: AbortSignal) {
-    return this.prompts.send(prompt, signal);
+    return this.deps.prompts.send(prompt, signal);
   }
 
   version() {
-    return this.client.version();
+    return this.deps.client.version();
+  }
+
+  /** The latest chats, and now and then any older one that runs. */
+  private async list() {
+    const { client } = this.deps;
+    if (!this.hasLiveReplies) await client.requireLiveReplies();
+    this.hasLiveReplies = true;
+    const latest = await client.list();
+    if (latest.length < pageSize || Date.now() - this.fullListAt < fullListEveryMs) return latest;
+    this.fullListAt = Date.now();
+    const all = await client.list('all').catch((error) => void logFailure('all chats', error));
+    return [...latest, ...(all ?? []).filter(({ active }) => active)];
   }
 
   private worthReading(rows: Row[]) {
@@ -93,7 +120,7 @@ export class OpenWebUiConnection implements Connection {
   }
 
   private tracker(id: string) {
-    const tracker = this.trackers.get(id) ?? new Tracker(id, this.client, this.host.http);
+    const tracker = this.trackers.get(id) ?? new Tracker(id, this.deps);
     this.trackers.set(id, tracker);
     return tracker;
   }

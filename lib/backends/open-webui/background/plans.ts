@@ -3,27 +3,31 @@ import type { Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import type { Plan, PlanContext } from '@/lib/watch/actions/plan';
 import type { Client } from './client';
-import type { Tracker } from './tracker';
+import type { Tracker, TrackerDeps } from './tracker';
 
 /** A stop's POST waits for the task, perhaps for ever. The reads beside it are what counts. */
 const timing = { deadlineMs: 3 * second, verifyMs: 2 * second };
 
 const isDone = ({ actors: [actor] }: Session) => actor.phase === 'idle';
 
-export function stopPlan({ request, actor }: PlanContext, client: Client, tracker: Tracker): Plan {
+export function stopPlan(
+  { request, actor }: PlanContext,
+  { client, memory }: TrackerDeps,
+  tracker: Tracker,
+): Plan {
   const isInCall = actor.calls.length > 0 && !actor.question;
+  const stop = {
+    id: 'stop',
+    label: msg('webui_step_stop'),
+    run(signal: AbortSignal) {
+      memory.noteStop(actor.runId);
+      return client.stop(request.sessionId, signal);
+    },
+  };
+  // With no task listed, another stop would only mark the reply as done, and so hide that it runs.
+  const wait = { id: 'wait', label: msg('webui_step_wait'), async run() {} };
   return {
-    steps: [
-      {
-        ...timing,
-        id: 'stop',
-        label: msg('webui_step_stop'),
-        run(signal) {
-          tracker.stoppedRunId = actor.runId;
-          return client.stop(request.sessionId, signal);
-        },
-      },
-    ],
+    steps: [{ ...timing, ...(tracker.last?.isUnlisted ? wait : stop) }],
     reached: ({ actors: [{ phase }] }) => phase !== 'running',
     remarks(outcome) {
       if (outcome === 'still-running') return [msg('webui_swallowed'), msg('webui_restart_loses')];

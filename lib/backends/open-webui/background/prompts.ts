@@ -1,24 +1,30 @@
 import * as v from 'valibot';
 import { ServerError } from '@/lib/model/failure';
-import type { Json } from '@/lib/model/snapshot';
+import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-import type { Host, PageRequest, Prompt } from '@/lib/watch/backend';
+import type { PageRequest, Prompt } from '@/lib/watch/backend';
 import { detail } from '@/lib/watch/http/response';
 import type { Client } from './client';
+import type { Memory } from './memory';
+import type { Pages } from './pages';
 
-const remembered = 30;
+const asItIs = v.optional(v.unknown());
 
-/** What the page chose for a reply. The server doesn't store it. */
+/** What the page chose for a reply, and none of what the user wrote. */
 const Choices = v.object({
   session_id: detail(v.string()),
-  tool_ids: detail(v.array(v.string())),
-  filter_ids: detail(v.array(v.string())),
-  skill_ids: detail(v.array(v.string())),
-  terminal_id: detail(v.string()),
-  features: detail(v.looseObject({})),
+  stream: asItIs,
+  stream_options: asItIs,
+  model_item: asItIs,
+  tool_ids: asItIs,
+  tool_servers: asItIs,
+  filter_ids: asItIs,
+  skill_ids: asItIs,
+  terminal_id: asItIs,
+  features: asItIs,
+  variables: asItIs,
   params: detail(v.looseObject({})),
-  variables: detail(v.looseObject({})),
   messages: detail(
     v.pipe(
       v.array(v.looseObject({ role: v.string() })),
@@ -26,35 +32,52 @@ const Choices = v.object({
     ),
   ),
 });
-const Completion = v.object({ id: v.string(), chat_id: detail(v.string()) });
+const Completion = v.object({
+  id: v.string(),
+  chat_id: detail(v.string()),
+  parent_id: detail(v.string()),
+});
 
 /** Sends a prompt as the page would have, with the tools and settings of the reply before it. */
 export class Prompts {
-  private readonly choices: Map<string, object>;
-
   constructor(
     private readonly client: Client,
-    private readonly host: Host,
-  ) {
-    this.choices = new Map(host.savedState as [string, object][] | undefined);
-  }
+    private readonly memory: Memory,
+    private readonly pages: Pages,
+  ) {}
 
   /** Returns the chat's id. A new chat has none yet. */
-  note({ url, json }: PageRequest) {
+  note({ url, json, tabId }: PageRequest) {
     const resolved = /^\/api\/v1\/chats\/([^/]+)\/messages\//.exec(url.pathname)?.[1];
     const sent = v.safeParse(Completion, json);
     if (resolved || !sent.success) return resolved;
-    this.remember(sent.output.id, v.parse(Choices, json));
-    return sent.output.chat_id;
+    const { id, chat_id, parent_id } = sent.output;
+    if (chat_id?.startsWith('temporary:')) return undefined;
+    this.memory.noteRequest(
+      id,
+      { tabId, at: Date.now(), choices: v.parse(Choices, json) },
+      parent_id,
+    );
+    return chat_id;
+  }
+
+  /** Why no prompt can follow this reply, if none can. */
+  obstacle(chatId: string, replyId: string) {
+    if (this.pages.hasQueueFor(chatId)) return msg('webui_no_continue_queue');
+    if (!this.memory.requestOf(replyId)) return msg('webui_no_continue_tools');
+    // A dialog sent to a dead socket returns an error, which a tool may take for a yes.
+    return this.pages.senderOf(replyId) ? undefined : msg('webui_no_continue_socket');
   }
 
   async send({ sessionId, text }: Prompt, signal: AbortSignal) {
     const chat = await this.client.chat(sessionId);
     const last = chat?.current;
-    if (!last?.model) throw new ServerError({ cause: 'refused', detail: 'the chat has no model' });
-    // Where the user's choice is not known, no tool may run unasked.
-    const params = { ...chat?.params, tool_approval_mode: 'ask' };
-    const choices = this.choices.get(last.id) ?? { session_id: 'unstick', params };
+    if (!chat || !last?.model) {
+      throw new ServerError({ cause: 'refused', detail: 'the chat has no model' });
+    }
+    const [sent, obstacle] = [this.memory.requestOf(last.id), this.obstacle(sessionId, last.id)];
+    if (!sent || obstacle) throw new ServerError({ cause: 'refused', text: obstacle });
+
     const id = crypto.randomUUID();
     const user_message = {
       id: crypto.randomUUID(),
@@ -65,21 +88,18 @@ export class Prompts {
       models: [last.model],
       timestamp: Math.floor(Date.now() / second),
     };
-    this.remember(id, choices);
+    // The user may have switched approvals on since.
+    const asks = chat.params?.tool_approval_mode === 'ask';
+    const params = { ...sent.choices.params, ...(asks && chat.params) };
     const ids = { id, chat_id: sessionId, parent_id: last.id };
+    this.memory.noteRequest(id, { ...sent, at: Date.now() });
     await this.client.complete(
-      { ...choices, ...ids, stream: true, model: last.model, files: chat?.files, user_message },
+      { ...sent.choices, ...ids, params, model: last.model, files: chat.files, user_message },
       signal,
     );
     // A page that has run the last reply itself doesn't move on to this one unasked.
     await this.client
       .announce(sessionId, id, 'chat:reload', signal)
       .catch((error) => logFailure('reload', error));
-  }
-
-  private remember(replyId: string, choices: object) {
-    this.choices.set(replyId, choices);
-    for (const id of [...this.choices.keys()].slice(0, -remembered)) this.choices.delete(id);
-    void this.host.saveState([...this.choices] as Json);
   }
 }

@@ -37,9 +37,16 @@ export function lastText(reply: Message) {
 const resultOf = ({ output }: Message, { call_id }: Item) =>
   output.findLast((item) => isResult(item) && item.call_id === call_id);
 
-/** A running call says `completed`: that is of its arguments. */
+/**
+ * The calls that run or ask. A running one says `completed`, which is of its arguments, and one that
+ * the model is still writing `in_progress`. After a pause for approval they take turns instead: the
+ * one that runs is `in_progress`, and the rest are `queued`.
+ */
 export const openCalls = (reply: Message) =>
-  reply.output.filter((it) => isCall(it) && it.status !== 'in_progress' && !resultOf(reply, it));
+  reply.output.filter((item, at) => {
+    if (!isCall(item) || item.status === 'queued' || resultOf(reply, item)) return false;
+    return item.status !== 'in_progress' || item.approved || reply.output.slice(at).some(isResult);
+  });
 
 export const finishedCalls = (reply: Message): FinishedCall[] =>
   reply.output

@@ -1,22 +1,34 @@
 import type { BadgeSpot, CreatePage } from '@/lib/content/backend';
-import { FreePage } from './free-page';
+import { temporaryId } from '../page-facts';
+import { chatId, composer, followFacts, questionElement } from './facts';
+import { Notice } from './notice';
 
-const composer = '#message-input-container';
 /** By its icon: its label is translated, and it has no id. It is absent while there is a draft. */
-const stopButton = `${composer} button path[d*="zm6-2.438"]`;
-/** A question or an approval, which stands on top of the composer. */
-const request = `form:has(${composer}) section`;
+const stopIcon = 'button path[d*="zm6-2.438"]';
 const runningCall = '[id$="-tool-call"] .shimmer span';
 
-export const createPage: CreatePage = () => ({
-  sessionId: () => /^\/c\/([\w-]+)/.exec(location.pathname)?.[1],
-  isBusy: () => document.querySelector(stopButton) !== null,
+const runningTemporaryChat = `${composer}.border-dashed ${stopIcon}`;
+
+/** From the login's token, a JWT. */
+function userId() {
+  const claims = localStorage.token.split('.')[1].replaceAll('-', '+').replaceAll('_', '/');
+  return String(JSON.parse(atob(claims)).id);
+}
+
+export const createPage: CreatePage = (signal) => ({
+  sessionId: () =>
+    chatId() ?? (document.querySelector(runningTemporaryChat) ? temporaryId : undefined),
+  // A temporary chat would be taken for a stale page, and the reload that mends one would lose it.
+  isBusy: () =>
+    chatId() !== undefined && document.querySelector(`${composer} ${stopIcon}`) !== null,
+  user: userId,
+  facts: followFacts(signal),
   runningTool: () =>
     [...document.querySelectorAll(`${runningCall}:first-child`)].at(-1)?.textContent.slice(0, 60),
   composer: () => document.querySelector(composer)?.closest('form')?.parentElement ?? null,
   draftField: () => document.querySelector('#chat-input'),
   keepsDraft: true,
-  questionElement: () => document.querySelector(request),
+  questionElement,
   isDark: () => document.documentElement.classList.contains('dark'),
   badges: ({ listed }) =>
     // The app has a spinner of its own for a chat that works.
@@ -28,5 +40,5 @@ export const createPage: CreatePage = () => ({
           (parent): BadgeSpot => ({ parent, session, compact: true }),
         );
       }),
-  Notice: FreePage,
+  Notice,
 });
