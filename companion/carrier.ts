@@ -1,4 +1,4 @@
-import type { SessionReport, StateReport } from './protocol.ts';
+import { type SessionReport, type StateReport, version } from './protocol.ts';
 
 const tickMs = 500;
 /** The processes' vital signs are told this often. It is also the heartbeat. */
@@ -16,9 +16,17 @@ export interface Reporter {
 /** What is worth telling at once. */
 const outlineOf = (report: SessionReport | null | undefined) => {
   const { run, refusedAt, endedAt } = report ?? {};
-  const { runId, calls = [], dialogs, retry, isCompacting, progressAt = 0 } = run ?? {};
+  const {
+    runId,
+    calls = [],
+    dialogs,
+    retry,
+    isCompacting,
+    queuedImages,
+    progressAt = 0,
+  } = run ?? {};
   const movedAt = Math.max(progressAt, ...calls.map(({ updatedAt = 0 }) => updatedAt));
-  const what = [runId, calls.map(({ id }) => id), dialogs, retry, isCompacting];
+  const what = [runId, calls.map(({ id }) => id), dialogs, retry, isCompacting, queuedImages];
   return JSON.stringify([what, Math.floor(movedAt / progressGapMs), refusedAt, endedAt]);
 };
 
@@ -44,7 +52,7 @@ export function createCarrier(reporter: Reporter, lifetime: AbortSignal) {
       const sessions = Object.fromEntries(changed.map((id) => [id, state.sessions[id] ?? null]));
       told = Object.fromEntries(Object.entries({ ...told, ...sessions }).filter(([, it]) => it));
       running = state.running.join();
-      listener({ type: 'unstick', ...state, sessions });
+      listener({ type: 'unstick', version, ...state, sessions });
     }
 
     function safeTick() {
@@ -71,7 +79,7 @@ export function createCarrier(reporter: Reporter, lifetime: AbortSignal) {
       if (type === 'get_state') reporter.sample();
       else if (type === 'unstick' && Array.isArray(words)) await reporter.obey(words.map(String));
       else throw new Error("This is Unstick's companion, not a session");
-      return reporter.state(true);
+      return { version, ...reporter.state(true) };
     },
   };
 }

@@ -6,12 +6,12 @@ import { tagSpawns } from './ownership.ts';
 import { intercept, isKnownShape, type Live } from './pi-web.ts';
 import { listProcesses, readOrEmpty } from './process-table.ts';
 import { carrierId, type SessionReport, type StateReport } from './protocol.ts';
+import { Reconnects } from './reconnects.ts';
 import { reportRun } from './report.ts';
 import { Restarts } from './restarts.ts';
 import { Session } from './session.ts';
 import { Supervisor } from './supervisor.ts';
 
-export const version = 2;
 export const usage = 'settle [session…] | skip <call> | repair | processes on|off | remove';
 
 const agentDir = () =>
@@ -26,6 +26,7 @@ export class Companion implements Reporter {
   private readonly adopted = new Map<Live, Session>();
   private readonly supervisor = new Supervisor();
   private readonly restarts = new Restarts();
+  private readonly reconnects = new Reconnects();
   private readonly registry: Map<string, unknown>;
 
   constructor(registry: Map<string, unknown>) {
@@ -77,6 +78,7 @@ export class Companion implements Reporter {
         const session = sessions.get(id);
         if (!session || !isBusy(session)) continue;
         this.restarts.noteStop(id);
+        this.reconnects.expect(id);
         const all = [...sessions.values()];
         await session.settle(
           all.some((other) => other !== session && other.live.inner.isStreaming),
@@ -84,8 +86,8 @@ export class Companion implements Reporter {
       }
     } else if (verb === 'skip') sessions.get(others[0] ?? ownId)?.skip(first);
     else if (verb === 'repair') {
-      const own = sessions.get(ownId);
-      if (own && !isBusy(own)) own.repair();
+      const session = sessions.get(first || ownId);
+      if (session && !isBusy(session)) session.repair();
     } else if (verb === 'end') await this.supervisor.endNamed(first, others);
     else if (verb === 'hush') this.restarts.noteStop(first);
     else if (verb === 'hold') this.restarts.hold(first);
@@ -108,6 +110,7 @@ export class Companion implements Reporter {
       if (!isKnownShape(live)) continue;
       const session = adopted.get(live) ?? new Session(id, live, supervisor, signal);
       if (!adopted.has(live)) restarts.watch(id, live, () => session.endUntagged(), signal);
+      if (!adopted.has(live)) this.reconnects.watch(id, live, signal);
       adopted.set(live, session);
       sessions.set(id, session);
     }

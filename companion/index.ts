@@ -1,21 +1,8 @@
-// Unstick's companion: a pi extension that makes Stop work in pi-web.
-//
-// When you stop or skip a call, it ends that call's processes and frees the session, even if the
-// tool ignores its abort signal. It also tells Unstick how every running session is doing.
-//
-//   /unstick settle [session…]   frees sessions that hang where an abort can't reach
-//   /unstick skip <call>         fails one tool call, and lets the agent carry on
-//   /unstick repair              closes the calls that a restart left open
-//   /unstick processes on|off    whether a stop ends processes; kept in unstick.json
-//   /unstick remove              deletes this file
-//
-// It rests on pi-web's internals, and does nothing where they differ or in the pi terminal program.
-// It is installed as one file so that it can be read, copied and deleted as one.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import url from 'node:url';
-import { Companion, installedFile, usage, version } from './companion.ts';
+import { Companion, installedFile, usage } from './companion.ts';
+import { version } from './protocol.ts';
 
 interface Pi {
   registerCommand(
@@ -27,28 +14,38 @@ interface Pi {
   ): void;
 }
 
-const globals = globalThis as {
-  __piSessions?: unknown;
-  __unstickCompanion1?: { isRemoved: boolean };
-  __unstickCompanion2?: Companion;
-};
+/** What each version may expect of the one that it finds in the server. */
+interface Running extends Pick<Companion, 'lifetime' | 'obey'> {
+  version?: number;
+  supervisor?: { endsProcesses: boolean };
+}
+
+// All versions share this one slot, so that a copy which pi has kept compiled can't start beside
+// its successor. The name must therefore stay as it is.
+const globals = globalThis as { __piSessions?: unknown; __unstickCompanion2?: Running };
 
 const ownFile = () => url.fileURLToPath(import.meta.url);
 
-/** pi loads a copy of this file for each project, and all must share one. */
-function start(registry: Map<string, unknown>) {
-  // Version 1 stays in memory after an update. It sees its running calls out, and takes no more.
-  if (globals.__unstickCompanion1) globals.__unstickCompanion1.isRemoved = true;
-  const running = globals.__unstickCompanion2;
-  if (running && !running.lifetime.signal.aborted) return running;
-  globals.__unstickCompanion2 = new Companion(registry);
+/** pi loads a copy of this file for each project, and all must share one: the newest. */
+function start(registry: Map<string, unknown>): Running {
+  const found = globals.__unstickCompanion2;
+  if (found && !found.lifetime.signal.aborted && (found.version ?? 0) >= version) return found;
+  found?.lifetime.abort();
+  const companion = new Companion(registry);
+  const obey = companion.obey.bind(companion);
+  if (found) {
+    // Its guards stay around the calls that are out, and loaded sessions still have its command.
+    if (found.supervisor) found.supervisor.endsProcesses = false;
+    found.obey = obey;
+  }
+  globals.__unstickCompanion2 = { version, lifetime: companion.lifetime, obey };
   return globals.__unstickCompanion2;
 }
 
-/** Moves an uploaded copy to where pi loads extensions from. */
-function install() {
+/** Moves an uploaded copy to where pi loads extensions from, but never over a newer one. */
+function install(running: Running) {
   fs.mkdirSync(path.dirname(installedFile()), { recursive: true });
-  fs.copyFileSync(ownFile(), installedFile());
+  if (running.version === version) fs.copyFileSync(ownFile(), installedFile());
   fs.rmSync(ownFile());
 }
 
@@ -56,15 +53,15 @@ export default function load(pi: Pi) {
   const registry = globals.__piSessions;
   // pi keeps a compiled copy for a while after the file is removed.
   if (!(registry instanceof Map) || !fs.existsSync(ownFile())) return;
-  const companion = start(registry);
+  const running = start(registry);
   // An uploaded copy runs beside the installed one for a moment, so it needs a name of its own.
   const isSetup = path.basename(ownFile()) === 'unstick-setup.ts';
   pi.registerCommand(isSetup ? 'unstick-setup' : 'unstick', {
-    description: `Unstick companion v${version}: ${usage}`,
+    description: `Unstick companion v${running.version}: ${usage}`,
     async handler(args, { sessionManager }) {
       const words = args.trim().split(/\s+/);
-      if (isSetup && words[0] === 'install') install();
-      else await companion.obey(words, sessionManager.getSessionId());
+      if (isSetup && words[0] === 'install') install(running);
+      else await running.obey(words, sessionManager.getSessionId());
     },
   });
 }

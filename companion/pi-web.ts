@@ -45,13 +45,17 @@ export interface AgentEvent {
   errorMessage?: string;
 }
 
+interface Queue {
+  messages?: Message[];
+}
+
 /** pi-web's wrapper around one of pi's sessions. */
 export interface Live {
   inner: {
     isStreaming: boolean;
     isCompacting: boolean;
     isBashRunning: boolean;
-    agent: { state: { tools: Tool[] } };
+    agent: { state: { tools: Tool[] }; steeringQueue?: Queue; followUpQueue?: Queue };
     sessionManager: {
       getBranch(): { type: string; timestamp: string; message?: Message }[];
       appendMessage(message: object): void;
@@ -67,7 +71,8 @@ export interface Live {
   activeToolEvents?: Map<string, AgentEvent>;
   pendingUiRequests?: Map<string, { title?: string }>;
   sessionShutdownEmitted?: boolean;
-  send?(command: { type: string; message?: string }): Promise<unknown>;
+  send?(command: { type: string; message?: string; streamingBehavior?: string }): Promise<unknown>;
+  onEvent?(listener: unknown): unknown;
   isRunning(): boolean;
   shutdown(): Promise<void>;
   destroy(): void;

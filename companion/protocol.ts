@@ -1,5 +1,8 @@
 // What the companion tells Unstick. Times are the server's, in ms.
 
+/** Unstick speaks only to a companion of its own version, so any change here needs a new one. */
+export const version = 3;
+
 /** The address under which it answers, as if it were a session: `/api/agent/unstick`. */
 export const carrierId = 'unstick';
 
@@ -54,6 +57,8 @@ export interface RunReport {
   finished: FinishedReport[];
   /** A prompt through pi-web began it, and not an extension. */
   wasPrompted: boolean;
+  /** How many images its queued prompts have. Absent where pi's queues can't be read. */
+  queuedImages?: number;
 }
 
 export interface ProcessReport {

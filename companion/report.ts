@@ -1,5 +1,5 @@
 import type { Call } from './call.ts';
-import { shortened, textOf } from './pi-web.ts';
+import { type Live, shortened, textOf } from './pi-web.ts';
 import type { CallReport, RunReport } from './protocol.ts';
 import type { Session } from './session.ts';
 import type { Supervisor } from './supervisor.ts';
@@ -37,6 +37,14 @@ function reportCall(call: Call, supervisor: Supervisor): CallReport {
   };
 }
 
+function countQueuedImages({ inner: { agent } }: Live) {
+  const [steering, followUps] = [agent.steeringQueue?.messages, agent.followUpQueue?.messages];
+  if (!steering || !followUps) return undefined;
+  return [...steering, ...followUps]
+    .flatMap(({ role, content }) => (role === 'user' && Array.isArray(content) ? content : []))
+    .filter(({ type }) => type === 'image').length;
+}
+
 export function reportRun(
   { live, calls, progress }: Session,
   supervisor: Supervisor,
@@ -55,5 +63,6 @@ export function reportRun(
     reply: progress.reply,
     finished: progress.finished,
     wasPrompted,
+    queuedImages: countQueuedImages(live),
   };
 }

@@ -6,10 +6,6 @@ import { intercept, textOf, unansweredCalls } from './pi-web.ts';
 import { Progress } from './progress.ts';
 import type { Supervisor } from './supervisor.ts';
 
-/** Version 1 may still hold the way out of a call that began before an update. */
-type Version1 = { skips: WeakMap<Live, Map<string, AbortController>> };
-const version1 = () => (globalThis as { __unstickCompanion1?: Version1 }).__unstickCompanion1;
-
 /** One loaded session: its calls, and the ways to end them. */
 export class Session {
   /** Those in flight. */
@@ -50,9 +46,7 @@ export class Session {
       call.endedBy = 'skip';
       return call.abort.abort();
     }
-    const wayOut = version1()?.skips.get(this.live)?.get(callId);
-    if (!this.endUnguarded(call, 'skip') && !wayOut) this.spare(call);
-    wayOut?.abort();
+    if (!this.endUnguarded(call, 'skip')) this.spare(call);
   }
 
   /** Frees it where an abort can't. It is unloaded, and pi-web loads it afresh when it is next used. */

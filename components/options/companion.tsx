@@ -61,16 +61,14 @@ export function Companion({ origin, backend }: ServerId) {
   useEffect(() => void ask('status'), [origin, backend]);
 
   if (!status) return <Mistake>{mistake}</Mistake>;
-  const { installed, bundledVersion, endsProcesses } = status;
+  const { installed, bundledVersion, notice, endsProcesses } = status;
   const about = translate(status.name);
   return (
     <div class="stack">
       <h3>{about}</h3>
       <p role="status">{isBusy ? t('add_on_busy') : describe(status)}</p>
       {!installed && <p class="faint">{translate(status.explanation)}</p>}
-      {installed && installed.version > 0 && installed.version < bundledVersion && (
-        <p class="faint">{translate(status.news)}</p>
-      )}
+      {installed && installed.version > 0 && notice && <p>{translate(notice)}</p>}
       {endsProcesses !== undefined && (
         <Check
           checked={endsProcesses}

@@ -1,6 +1,7 @@
 import type { BackendPage } from '@/lib/content/backend';
 import type { SessionProps, TimelineEntry } from '@/lib/model/views';
 import { stateName, t } from '@/lib/platform/i18n';
+import { CompanionNotice } from '../common/companion-notice';
 import { ConsentRequest, remarksOf, Steps } from '../common/receipt';
 import { joined, receiptTitle, statusName } from '../common/wording';
 import { ActorSection } from './actor-section';
@@ -64,6 +65,7 @@ export function Card({ page: { Details }, floats, onClose, ...props }: Props) {
               <ActorSection key={actor.id} {...props} actor={actor} />
             ))}
             {Details && <Details {...props} />}
+            <CompanionNotice server={props.server} />
             {timeline.length > 0 && (
               <section>
                 <Timeline entries={timeline} />

@@ -6,6 +6,7 @@ import { t } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { connectPort, overviewPort } from '@/lib/platform/ports';
 import { Button } from '../common/button';
+import { CompanionNotice } from '../common/companion-notice';
 import { FailureNotice } from '../common/notices';
 import { accessTo, settings } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
@@ -36,17 +37,18 @@ effect(() => {
 holdStill();
 
 function ServerNote({ server }: { server: ServerView }) {
-  const { key, origin, failure, isRelayed } = server;
-  if (!failure && !isRelayed) return null;
+  const { key, origin, failure, isRelayed, companionNotice } = server;
+  if (!failure && !isRelayed && !companionNotice) return null;
   return (
     <section class="server stack" tabIndex={-1}>
       <h2 class="one-line">{placeName(server)}</h2>
-      {!failure && <p class="faint">{t('popup_relayed')}</p>}
+      {!failure && isRelayed && <p class="faint">{t('popup_relayed')}</p>}
       <FailureNotice
         server={server}
         onOpen={canOpen(server) ? () => sendMessage('goTo', { server: key, origin }) : undefined}
       />
       <VersionNotice server={server} />
+      <CompanionNotice server={server} />
     </section>
   );
 }

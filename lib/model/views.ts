@@ -2,6 +2,7 @@ import type { ActionName, ActionRequest, Journal, Receipt } from './action';
 import type { Diagnosis } from './diagnose';
 import type { Failure } from './failure';
 import type { Fault } from './fault';
+import type { Message } from './message';
 import type { Actor, Session } from './snapshot';
 import { type State, worstOf } from './states';
 import type { UntestedVersion } from './version';
@@ -29,6 +30,7 @@ export interface ServerView extends ServerId {
   failure?: Failure;
   /** Known only once something has failed. */
   untested?: UntestedVersion;
+  companionNotice?: CompanionNotice;
   /** Something ran or asked at the last good poll, so a failure must be reported. */
   wasBusy: boolean;
   /** Only a tab can reach this server. */
@@ -36,6 +38,12 @@ export interface ServerView extends ServerId {
   /** The tabs whose page was recognised as this server's app. */
   tabIds: number[];
   sessions: SessionView[];
+}
+
+/** What Unstick has installed on a server is not of its own version. */
+export interface CompanionNotice {
+  text: Message;
+  offersUpdate?: boolean;
 }
 
 export interface ActorView extends Actor {

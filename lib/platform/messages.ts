@@ -47,6 +47,8 @@ export interface Commands {
   pollNow(data: { server: string }): void;
   /** Gives up on the sessions of a server that can't be read. */
   dismissOutage(data: { server: string }): void;
+  /** Does nothing unless the server's notice offers it. */
+  updateCompanion(data: { server: string }): Failure | undefined;
 
   // From the popup or the options.
   goTo(data: Destination): void;
@@ -71,8 +73,8 @@ export interface CompanionStatus {
   explanation: Message;
   source: string;
   bundledVersion: number;
-  /** What an update would add. */
-  news: Message;
+  /** Why the installed version is not used. */
+  notice?: Message;
   installed?: { version: number; path: string };
   /** Absent where the installed version, or the server's system, can't. */
   endsProcesses?: boolean;

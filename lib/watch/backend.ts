@@ -1,5 +1,6 @@
 import type { ActionName } from '@/lib/model/action';
 import type { Json, Session } from '@/lib/model/snapshot';
+import type { CompanionNotice } from '@/lib/model/views';
 import type { CompanionStatus } from '@/lib/platform/messages';
 import type { Facts } from '@/lib/platform/ports';
 import type { Planner } from './actions/plan';
@@ -96,6 +97,8 @@ export interface PageRequest {
 
 /** Something of ours that a backend can install on the server. */
 export interface Companion {
+  /** As of the last poll. */
+  readonly notice?: CompanionNotice;
   status(): Promise<CompanionStatus>;
   install(): Promise<void>;
   remove(): Promise<void>;

@@ -77,6 +77,7 @@ export class Watcher {
   readonly signal = this.lifetime.signal;
   private readonly inspector: Inspector;
   private connecting?: Promise<Connection>;
+  private companion?: Connection['companion'];
   private seesPrompts = false;
   private canContinue: boolean;
   private backendState?: Json;
@@ -201,6 +202,7 @@ export class Watcher {
       polledAt: this.polledAt,
       failure: this.outage?.failure,
       untested: this.version.untested,
+      companionNotice: this.companion?.notice,
       wasBusy: this.store.isBusy,
       isRelayed: this.http.isRelayed,
       tabIds: this.tabs.ids(),
@@ -243,6 +245,7 @@ export class Watcher {
     await this.prompts.load();
     const connection = await this.deps.connect(this.host());
     this.appName = connection.appName ?? this.appName;
+    this.companion = connection.companion;
     const { stopRequests } = connection;
     this.seesPrompts = stopRequests.prompted !== undefined;
     this.canContinue = connection.prompt !== undefined;

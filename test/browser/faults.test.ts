@@ -3,7 +3,7 @@ import { serve } from '../rig/loopback.ts';
 import { neverReturns } from '../rig/pi-web/page.ts';
 import { usePiWeb } from '../rig/pi-web/suite.ts';
 
-const { proxy, browser, watch, setSite } = usePiWeb({ companion: 1 });
+const { proxy, browser, watch, setSite } = usePiWeb({ companion: 'without feed' });
 const json = { 'content-type': 'application/json' };
 const answer =
   (status, body, headers = json) =>

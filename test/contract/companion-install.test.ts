@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { version } from '@/companion/protocol';
 import * as api from '@/lib/backends/pi-web/background';
 import { bash } from '../rig/pi-web/page.ts';
-import { companionSource } from '../rig/pi-web/server.ts';
+import { companionOfVersion } from '../rig/pi-web/server.ts';
 import { useApp } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
 import { connect, stopRequest } from './connect.ts';
@@ -39,14 +40,14 @@ test("install, update and remove leave another session's call alone, and no sess
   await until('the call runs', () => existsSync(`${gate}.waits`));
   const { companion, link } = await open();
 
-  await putCompanion(companionSource.replace('const version = 2;', 'const version = 7;'));
-  expect((await companion.status()).installed.version).toBe(7);
+  await putCompanion(companionOfVersion(1));
+  expect((await companion.status()).installed.version).toBe(1);
   await companion.install();
-  expect((await companion.status()).installed.version).toBe(2);
+  expect((await companion.status()).installed.version).toBe(version);
   await companion.remove();
   expect((await companion.status()).installed).toBeUndefined();
   await companion.install();
-  expect((await companion.status()).installed.version).toBe(2);
+  expect((await companion.status()).installed.version).toBe(version);
 
   await writeFile(gate, '');
   await expect.poll(async () => JSON.stringify(await pi.results(id))).toContain('went on');

@@ -4,8 +4,8 @@ import { bash } from '../rig/pi-web/page.ts';
 import { useApp } from '../rig/suite.ts';
 import { connect, stopRequest } from './connect.ts';
 
-// Version 2 reports the queue and takes commands by itself, which would bypass most of these faults.
-const pi = useApp('pi-web', { companion: 1 });
+// The feed reports the queue and carries commands, which would bypass most of these faults.
+const pi = useApp('pi-web', { companion: 'without feed' });
 const prompts = ['First in line', 'Second in line'];
 const hookHangs = bash('hang before call');
 const refusal = () => Response.json({ error: 'no' }, { status: 500 });

@@ -20,7 +20,6 @@ test('a skip is confirmed in a session that has no stream of its own', async () 
   const streamed = [];
   for (const name of ['One', 'Two', 'Three']) streamed.push(await pi.run(name, neverReturns));
   const id = await pi.run('Fourth', { calls: [...neverReturns.calls, ...neverReturns.calls] });
-  // As with version 1, which has no stream for all sessions.
   const isFeed = ({ url }) => url.includes('/api/agent/unstick');
   const link = await connect(api, pi, (it) =>
     isFeed(it) ? Response.json({ running: false }) : undefined,

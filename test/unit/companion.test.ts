@@ -4,7 +4,6 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { endProcesses } from '@/companion/end-processes.ts';
 import { listByProc, listByPs } from '@/companion/process-table.ts';
 import { Vitals } from '@/companion/vitals.ts';
-import { joinCompanion } from '@/modules/companion';
 
 async function start(script) {
   const env = { ...process.env, MARK: 'mine' };
@@ -55,11 +54,4 @@ test.each([
   const vitals = new Vitals(0);
   vitals.sample([{ key: 'a', name: 'a', startedAt: 0, cpuMs, bytes: () => bytes }], 4000);
   expect(vitals.report.busyAt !== undefined).toBe(isBusy);
-});
-
-test('its files declare no name twice, as they share one scope once joined', () => {
-  const declarations = /^(?:const|let|class|interface|type|(?:async )?function) (\w+)/gm;
-  const names = [...joinCompanion('.').matchAll(declarations)].map(([, name]) => name);
-  expect(names.length).toBeGreaterThan(50);
-  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });

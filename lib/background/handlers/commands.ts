@@ -8,6 +8,7 @@ import { allows } from '@/lib/storage/settings';
 import type { Watcher } from '@/lib/watch/watcher';
 import type { WatcherRegistry } from '../registry';
 import { isOwnPage, placeOf } from './senders';
+import { updateCompanion } from './update-companion';
 
 type Sender = Runtime.MessageSender;
 type DataOf<Name extends keyof Commands> = Parameters<Commands[Name]>[0];
@@ -29,6 +30,7 @@ const serverCommands: {
   dismiss: ({ store }, { sessionId }) => store.dismiss(sessionId),
   dismissOutage: ({ store }) => store.dropOffline(),
   pollNow: ({ poller }) => poller.pollNow(),
+  updateCompanion,
   // While a plan runs, they may yet turn out to have stayed on the server.
   claimPrompts: ({ prompts, store }, { sessionId }, sender) =>
     store.view(sessionId)?.journal ? [] : prompts.claim(sessionId, placeOf(sender).tabId),

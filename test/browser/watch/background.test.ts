@@ -3,7 +3,7 @@ import { bash, pressNativeStop } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 import { endWorker, recordNotifications } from '../../rig/worker.ts';
 
-const { pi, proxy, browser, watch, setSite } = usePiWeb({ companion: 1 });
+const { pi, proxy, browser, watch, setSite } = usePiWeb({ companion: 'without feed' });
 
 async function afterMorePolls(count) {
   const polls = () => proxy.asked().filter(({ url }) => url.endsWith('/running')).length;

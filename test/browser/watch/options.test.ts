@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { violationsInBothThemes } from '../../rig/accessibility.ts';
 import { recordCopies } from '../../rig/files.ts';
 import { bash } from '../../rig/pi-web/page.ts';
-import { companionSource } from '../../rig/pi-web/server.ts';
+import { companionOfVersion, companionSource } from '../../rig/pi-web/server.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
 const { pi, proxy, browser, watch, setSite } = usePiWeb();
@@ -42,7 +42,7 @@ test('the companion can be installed, updated and removed', async () => {
   await options.press('Install');
   await expect.poll(() => options.text()).toContain(`is installed at ${pi.companionFile}`);
 
-  await writeFile(pi.companionFile, source.replace(/const version = \d+/, 'const version = 0'));
+  await writeFile(pi.companionFile, companionOfVersion(2));
   await pi.kill();
   await pi.start();
   options = await openSite();

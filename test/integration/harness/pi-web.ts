@@ -1,3 +1,4 @@
+import { version } from '@/companion/protocol';
 import { Session } from './agent.ts';
 import { respond } from './network.ts';
 
@@ -6,7 +7,7 @@ const cwd = '/home/user/project';
 const companionPath = '/home/user/.pi/agent/extensions/unstick.ts';
 const notFound = Symbol('not found');
 
-/** pi-web 0.9.3's HTTP API, with version 1 of the companion if it is installed. */
+/** pi-web 0.9.3's HTTP API, and the companion's command if it is installed, but not its feed. */
 export class PiWeb {
   readonly sessions = new Map();
   /** By prompt. One with no script gets a short reply. */
@@ -159,7 +160,7 @@ export class PiWeb {
   private obey(session, request) {
     const { type, message } = request.json;
     const names = [session.hasCompanion && 'unstick', session.hasSetup && 'unstick-setup'];
-    const description = 'Unstick companion v1: settle, skip, repair or remove';
+    const description = `Unstick companion v${version}`;
     switch (type) {
       case 'abort':
         return session.abort(request);

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from 'node
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { joinCompanion } from '../../../modules/companion.ts';
+import { bundleCompanion } from '../../../modules/companion.ts';
 import { appsDir, appsNode } from '../../setup/apps-node.js';
 import { freePort } from '../loopback.ts';
 import { withModel } from '../model.ts';
@@ -13,18 +13,22 @@ import { until } from '../until.ts';
 const fromApps = (path) => join(appsDir, 'node_modules', path);
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const troublemaker = beside('troublemaker.ts');
-export const companionSource = joinCompanion(beside('../../..'));
-const releasedCompanion = readFileSync(
-  beside('../../fixtures/release-82a00e3/companion.ts.txt'),
-  'utf8',
-);
+export const companionSource = await bundleCompanion(beside('../../..'));
 
-/** `companion` is true for today's, or 1 for the first release's. */
-const sourceOf = (companion) => (companion === 1 ? releasedCompanion : companionSource);
+export const companionOfVersion = (version) =>
+  companionSource.replace(/\bversion = \d+;/, `version = ${version};`);
+
+/** By the value of the option `companion`. */
+const sources = {
+  true: companionSource,
+  // Unstick then reads each session by itself, as with no companion, but every hang can be ended.
+  'without feed': companionSource.replace('carrierId = "unstick"', 'carrierId = "elsewhere"'),
+  2: readFileSync(beside('../../fixtures/release-ed3cef5/companion.ts.txt'), 'utf8'),
+};
 
 async function installCompanion(file, companion) {
   await mkdir(dirname(file));
-  await writeFile(file, sourceOf(companion));
+  await writeFile(file, sources[companion]);
 }
 
 /** A home folder of its own, so that the user's `~/.pi` is never read or written. */
@@ -115,7 +119,7 @@ export function drive(server, model, { password, companion }) {
 
   const isCompanionAsLaunched = () =>
     companion
-      ? existsSync(companionFile) && readFileSync(companionFile, 'utf8') === sourceOf(companion)
+      ? existsSync(companionFile) && readFileSync(companionFile, 'utf8') === sources[companion]
       : !existsSync(dirname(companionFile));
 
   /** A companion that was loaded stays in the server's memory, so this takes a restart. */

@@ -1,8 +1,10 @@
 import source from 'virtual:companion';
 import * as v from 'valibot';
+import { version as ownVersion } from '@/companion/protocol';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { minute, second, timeout } from '@/lib/model/time';
+import { logFailure } from '@/lib/platform/log';
 import type { Companion, Host } from '@/lib/watch/backend';
 import { detail } from '@/lib/watch/http/response';
 import {
@@ -20,7 +22,6 @@ import type { SessionIndex } from './session-index';
 const commandName = 'unstick';
 const setupName = 'unstick-setup';
 const usualPath = '~/.pi/agent/extensions/unstick.ts';
-const bundledVersion = Number(source.match(/^const version = (\d+);$/m)?.[1]);
 const maintenanceMs = 30 * second;
 /** An install makes about this many requests, one after another. */
 export const installRoundTrips = 12;
@@ -48,6 +49,8 @@ export class CompanionClient implements Companion {
   private isListed = true;
   private wasAskedFor = false;
   private lookedUpAt = 0;
+  /** By its command, for when the feed doesn't tell. 0 for a file that isn't seen to load. */
+  private fileVersion?: number;
   private registered?: Registration;
   private setUpInTurn: Promise<unknown> = Promise.resolve();
 
@@ -62,20 +65,44 @@ export class CompanionClient implements Companion {
 
   /** As of the last lookup, which is good enough to decide what to offer. */
   get isInstalled() {
-    return this.wasFound || this.feed.state !== undefined;
+    return this.wasFound || this.feed.version !== undefined;
   }
 
-  get mayBeInstalled() {
-    return this.isInstalled || !(this.isListed || this.wasAskedFor);
+  /** Unstick speaks to no other version than its own. */
+  get isOwn() {
+    return this.version === ownVersion;
+  }
+
+  get isNewer() {
+    return (this.version ?? 0) > ownVersion;
+  }
+
+  get mayBeOwn() {
+    return this.version ? this.isOwn : this.isInstalled || !(this.isListed || this.wasAskedFor);
+  }
+
+  get notice() {
+    if (this.version === undefined || this.isOwn) return undefined;
+    if (this.isNewer) return { text: msg('pi_companion_newer') };
+    const text = msg(this.version === 2 ? 'pi_companion_harms' : 'pi_companion_older');
+    return { text, offersUpdate: true };
   }
 
   /** For a poll: it changes nothing on the server, and never throws. */
-  async refreshInstalled(sessionId: string) {
-    if (Date.now() - this.lookedUpAt < minute) return;
-    const cwd = await this.index.folder(sessionId);
+  async refresh(runningId: string | undefined) {
+    if (this.feed.version) this.fileVersion = undefined;
+    if (this.feed.version || !runningId || Date.now() - this.lookedUpAt < minute) return;
+    const cwd = await this.index.folder(runningId);
     if (!cwd) return;
     this.lookedUpAt = Date.now();
-    await this.lookUp(cwd).catch(optional('companion lookup'));
+    try {
+      if (!(await this.lookUp(cwd)).file) return;
+      // A session runs, so a file that is up to date would have been loaded, and would answer.
+      await this.feed.ask();
+      if (!this.feed.version) this.fileVersion ??= 0;
+    } catch (error) {
+      logFailure('companion lookup', error);
+    }
   }
 
   /** Finishes the clean-up of an install that was cut off, as by the end of a worker. */
@@ -83,42 +110,30 @@ export class CompanionClient implements Companion {
     if (this.registered) await this.inTurn(() => this.unregister()).catch(optional('clean-up'));
   }
 
-  /** The session's own command, if it has one. */
-  async inSession(sessionId: string, signal: AbortSignal) {
-    const channel = channelIn(
-      sessionId,
-      await this.client.commands(sessionId, signal),
-      commandName,
-    );
-    this.wasAskedFor = true;
-    if (channel && !this.isListed) this.wasFound = true;
-    return channel;
-  }
-
-  /** Whether its file is on the server, by a fresh lookup if that works. */
-  async isOnServer(sessionId: string, signal: AbortSignal) {
+  /** Whether it can be given commands, by a fresh look. One that no session has loaded is loaded. */
+  async isReady(sessionId: string, signal: AbortSignal) {
+    if (!this.feed.state) await this.feed.probe();
+    if (this.feed.version) return this.isOwn;
     await this.findFile(signal, sessionId).catch(optional('companion lookup'));
     // Not in a scratch session: with no companion to unload it, its end could harm other sessions.
     if (!this.isListed && !this.isInstalled) {
-      await this.inSession(sessionId, signal).catch(optional('commands'));
-    }
-    return this.isInstalled;
+      const commands = await this.client.commands(sessionId, signal).catch(optional('commands'));
+      if (commands) this.noteCommand(channelIn(sessionId, commands, commandName));
+    } else if (this.isInstalled && !this.isOwn) await this.load(signal);
+    return this.isOwn;
   }
 
-  /** For a session that takes no commands, or was loaded before the companion was installed. */
-  sendFromScratch(words: string[], signal: AbortSignal) {
-    return this.inScratch(signal, (channel) => {
-      if (!channel) throw didNotLoad();
-      return send(this.client, channel, words, signal);
-    });
+  async command(words: string[], signal: AbortSignal) {
+    if (this.feed.state) await this.feed.command(words, signal);
+    else await this.sendFromScratch(words, signal);
   }
 
   async status() {
     const installed = await this.find(this.deadline());
-    const state = await this.feed.probe();
+    const { state } = this.feed;
     const endsProcesses = installed && state?.seesProcesses ? state.endsProcesses : undefined;
-    const words = { name: msg('pi_companion'), news: msg('pi_companion_news') };
-    return { ...companionOffer, ...words, bundledVersion, installed, endsProcesses };
+    const words = { name: msg('pi_companion'), notice: this.notice?.text };
+    return { ...companionOffer, ...words, bundledVersion: ownVersion, installed, endsProcesses };
   }
 
   async setEndsProcesses(isOn: boolean) {
@@ -142,8 +157,9 @@ export class CompanionClient implements Companion {
       }
       if (!(await this.lookUp(cwd)).file && this.isListed) throw didNotLoad();
       if (mayBeUpdate) await this.dropCompiledCopy(cwd, signal);
-      if (!this.isListed && !(await this.loadedVersion(signal))) throw didNotLoad();
       await this.feed.probe();
+      if (!this.feed.version) await this.load(signal);
+      if (!this.isOwn && !this.isNewer) throw didNotLoad();
     });
   }
 
@@ -156,19 +172,33 @@ export class CompanionClient implements Companion {
     await this.sendFromScratch(['remove'], signal);
   }
 
-  private async find(signal: AbortSignal) {
-    const path = await this.findFile(signal);
-    if (!path && this.isListed) return undefined;
-    const version = await this.loadedVersion(signal);
-    return path || version > 0 ? { path: path ?? usualPath, version } : undefined;
+  private get version() {
+    return this.feed.version ?? this.fileVersion;
   }
 
-  /** 0 if the file doesn't load. */
-  private async loadedVersion(signal: AbortSignal) {
-    const version = await this.inScratch(signal, (channel) => channel?.version ?? 0);
+  private async find(signal: AbortSignal) {
+    const path = await this.findFile(signal);
+    await (path || !this.isListed ? this.load(signal) : this.feed.probe());
+    const version = this.version ?? 0;
+    return path || this.wasFound ? { path: path ?? usualPath, version } : undefined;
+  }
+
+  private async load(signal: AbortSignal) {
+    await this.inScratch(signal, (channel) => this.noteCommand(channel));
+    await this.feed.probe();
+  }
+
+  private noteCommand(channel: Channel | undefined) {
     this.wasAskedFor = true;
-    if (!this.isListed) this.wasFound = version > 0;
-    return version;
+    if (!this.isListed) this.wasFound = channel !== undefined;
+    this.fileVersion = channel?.version ?? (this.wasFound ? 0 : undefined);
+  }
+
+  private sendFromScratch(words: string[], signal: AbortSignal) {
+    return this.inScratch(signal, (channel) => {
+      if (!channel) throw didNotLoad();
+      return send(this.client, channel, words, signal);
+    });
   }
 
   private async inScratch<Result>(
@@ -236,6 +266,7 @@ export class CompanionClient implements Companion {
     const file = standaloneExtensions?.find(({ path }) => /[\\/]unstick\.ts$/.test(path))?.path;
     this.isListed = standaloneExtensions !== undefined;
     if (this.isListed) this.wasFound = file !== undefined;
+    if (!this.wasFound) this.fileVersion = undefined;
     const uploads = packages
       .filter(({ source }) => /[\\/]unstick-setup\.ts$/.test(source))
       .map(({ source, installedPath }) => installedPath ?? source);

@@ -69,7 +69,7 @@ export class PiWebConnection implements Connection {
     const titled = [...runs.ids(), ...(await readEnds())];
     const [anyRunning] = runs.ids();
     await index.update(titled, runs.listVersion, anyRunning !== undefined);
-    if (anyRunning && !runs.feed.state) await companion.refreshInstalled(anyRunning);
+    await companion.refresh(anyRunning);
     await companion.cleanUp();
     await watching;
 

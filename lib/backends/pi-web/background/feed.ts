@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { carrierId, type StateReport } from '@/companion/protocol';
+import { carrierId, type StateReport, version } from '@/companion/protocol';
 import { hasCause, hasStatus } from '@/lib/model/failure';
 import { minute, second } from '@/lib/model/time';
 import type { Host } from '@/lib/watch/backend';
@@ -11,24 +11,31 @@ import { stateSchema } from './reports';
 const path = `/api/agent/${carrierId}`;
 const probeGapMs = minute;
 
+/** All that is read of another version's report. Version 2 doesn't name itself. */
+const versionSchema = v.looseObject({ version: v.optional(v.number(), 2) });
+
 const answerSchema = v.variant('running', [
-  v.object({ running: v.literal(true), state: stateSchema }),
+  v.object({ running: v.literal(true), state: versionSchema }),
   v.object({ running: v.literal(false) }),
 ]);
 
 function parseEvent(data: unknown) {
   const { type } = parseResponse(v.object({ type: v.string() }), data);
   if (type === 'unstick_gone') return 'gone';
-  return type === 'unstick' ? parseResponse(stateSchema, data) : undefined;
+  if (type !== 'unstick') return undefined;
+  const isOwn = parseResponse(versionSchema, data).version === version;
+  return isOwn ? parseResponse(stateSchema, data) : 'gone';
 }
 
 /** The companion's account of all sessions: by one stream, and by a request where it must be fresh. */
 export class Feed {
-  /** Undefined unless version 2 or later answers. */
+  /** Undefined unless a companion of Unstick's own version answers. */
   state?: StateReport;
+  /** That of whichever companion last answered. */
+  version?: number;
   /** When the last request that was answered began. */
   askedAt = 0;
-  private probedAt = Number.NEGATIVE_INFINITY;
+  private probedAt = 0;
   private readonly stream: EventStream<StateReport | 'gone'>;
 
   constructor(
@@ -60,8 +67,10 @@ export class Feed {
   }
 
   /** For a poll. The companion starts with the first session that loads it, and so may come later. */
-  async open() {
-    if (!this.state && Date.now() - this.probedAt >= probeGapMs) await this.probe();
+  async open(isAnyRunning: boolean) {
+    const mayBeThere = isAnyRunning || this.version !== undefined || this.probedAt === 0;
+    const isDue = Date.now() - this.probedAt >= probeGapMs;
+    if (!this.state && mayBeThere && isDue) await this.probe();
     if (this.state) await this.stream.open();
   }
 
@@ -74,11 +83,13 @@ export class Feed {
   /** Undefined if no companion answers, or none that is understood. */
   async ask() {
     const askedAt = Date.now();
-    const answer = await this.host.http.request(path, answerSchema).catch((error) => {
+    const answer = await this.request().catch((error) => {
       if (!hasCause(error, 'not-understood')) throw error;
       return hasStatus(error, 404) ? undefined : optional('companion')(error);
     });
-    if (!answer?.running) return void this.lose();
+    if (!answer?.state) this.lose();
+    this.version = answer?.version;
+    if (!answer?.state) return undefined;
     this.askedAt = Math.max(this.askedAt, askedAt);
     this.take(answer.state);
     return answer.state;
@@ -89,6 +100,14 @@ export class Feed {
     const { data } = await this.host.http.request(path, v.object({ data: stateSchema }), options);
     this.take(data);
     return data;
+  }
+
+  private async request() {
+    const answer = await this.host.http.request(path, answerSchema);
+    if (!answer.running) return undefined;
+    const isOwn = answer.state.version === version;
+    const state = isOwn ? parseResponse(stateSchema, answer.state) : undefined;
+    return { version: answer.state.version, state };
   }
 
   private receive(events: (StateReport | 'gone')[]) {
@@ -113,7 +132,7 @@ export class Feed {
   private lose() {
     // After a restart of the server, it is back with the first session.
     if (this.state) this.probedAt = Number.NEGATIVE_INFINITY;
-    this.state = undefined;
+    this.state = this.version = undefined;
     this.stream.close();
   }
 }

@@ -2,7 +2,6 @@ import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { delay, second } from '@/lib/model/time';
 import { hasSkipped, type Plan, type Step } from '@/lib/watch/actions/plan';
-import { type Channel, send } from './channel';
 import { Processes } from './leftovers';
 import { companionStep, installStep, type PiPlanContext } from './steps';
 
@@ -37,9 +36,13 @@ export function skipPlan(context: PiPlanContext): Plan {
         await lookAtOwner();
       },
     },
-    companionStep(context, { id: 'skip', label: msg('pi_step_skip') }, async (command) => {
-      await command(['skip', request.callId ?? '', ownerId]);
-      await lookAtOwner();
+    companionStep(context, {
+      id: 'skip',
+      label: msg('pi_step_skip'),
+      async run(signal) {
+        await companion.command(['skip', request.callId ?? '', ownerId], signal);
+        await lookAtOwner();
+      },
     }),
   ];
   const processes = new Processes(
@@ -56,60 +59,30 @@ export function skipPlan(context: PiPlanContext): Plan {
     leftovers: () => processes.leftovers,
     remarks(outcome) {
       if (outcome === 'still-running') {
-        return [msg(child || companion.isInstalled ? 'pi_cannot_skip' : 'pi_skip_needs_companion')];
+        return [msg(child || companion.isOwn ? 'pi_cannot_skip' : 'pi_skip_needs_companion')];
       }
       return outcome === 'settled' ? processes.remarks({ mayLinger: !child }) : [];
     },
   };
 }
 
-/** The companion repairs only the session that its command is sent in. */
 export function repairPlan(context: PiPlanContext): Plan {
-  const { request, client, runs, companion } = context;
-  const { sessionId } = request;
-  let channel: Channel | undefined;
-  const findChannel = async (signal: AbortSignal) => {
-    channel ??= await companion.inSession(sessionId, signal);
-    return channel !== undefined;
-  };
-  const isAnotherRunning = () => runs.ids().length > 0;
-
-  const steps: Step[] = [
-    installStep(context, {
-      why: msg('pi_repair_consent'),
-      accept: msg('pi_install_and_repair'),
-      applies: async (signal) => !(await companion.isOnServer(sessionId, signal)),
-    }),
-    {
-      // For a session that was loaded before the companion came. A reload makes context-mode end
-      // the helper process that other sessions' calls run in.
-      id: 'reload',
-      label: msg('pi_step_reload'),
-      deadlineMs: 15 * second,
-      applies: async (signal) =>
-        companion.isInstalled && !(await findChannel(signal)) && !isAnotherRunning(),
-      run: (signal) => client.command(sessionId, { type: 'reload' }, signal),
-    },
-    {
-      id: 'repair',
+  const { request, client, companion } = context;
+  const repair = (id: string) =>
+    companionStep(context, {
+      id,
       label: msg('pi_step_repair'),
-      deadlineMs: 15 * second,
-      verifyMs: 3 * second,
       repeatable: true,
-      applies: findChannel,
       async run(signal) {
-        if (channel) await send(client, channel, ['repair'], signal);
+        // The companion knows only loaded sessions, and any command loads one.
+        await client.askState(request.sessionId, signal);
+        await companion.command(['repair', request.sessionId], signal);
       },
-    },
-  ];
+    });
   return {
-    steps,
+    steps: [repair('repair'), installStep(context, 'repair'), repair('repair-after-install')],
     reached: ({ actors: [actor] }) => actor.phase !== 'interrupted',
     done: msg('outcome_repaired'),
-    remarks(outcome) {
-      if (outcome !== 'still-running') return [];
-      const mustWait = companion.isInstalled && !channel && isAnotherRunning();
-      return [...(mustWait ? [msg('pi_repair_later')] : []), msg('pi_no_repair')];
-    },
+    remarks: (outcome) => (outcome === 'still-running' ? [msg('pi_no_repair')] : []),
   };
 }

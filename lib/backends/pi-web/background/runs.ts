@@ -67,7 +67,7 @@ export class Runs {
   async sync() {
     const { feed } = this;
     if (!feed.isLive) await this.refresh();
-    if (feed.state || this.ids().length > 0) await feed.open();
+    await feed.open(this.ids().length > 0);
     if (feed.state && Date.now() - this.listCheckedAt > listCheckMs) await this.list();
   }
 

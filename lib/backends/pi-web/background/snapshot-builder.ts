@@ -77,7 +77,7 @@ export class SnapshotBuilder {
     if (!reader || ancestors.includes(id)) return undefined;
     const calls = reader.run.calls().map(({ childId, ...call }) => {
       const child = childId ? this.runningActor(childId, [...ancestors, id]) : undefined;
-      return { ...call, child, skip: child || companion.mayBeInstalled ? {} : undefined };
+      return { ...call, child, skip: child || companion.mayBeOwn ? {} : undefined };
     });
     const { question, notes, ...described } = reader.run.describe(reader.observedAt);
     const isUnwatched = reader.run.needsStream && !runs.reader(id)?.isStreamed;

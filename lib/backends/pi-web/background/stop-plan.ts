@@ -34,20 +34,22 @@ export function stopPlan(context: PiPlanContext): Plan {
     applies: () => kind !== 'shell' && !queue.isKnownEmpty,
     run: (signal) => queue.take(signal),
   });
-  const isCompanionBroken = () =>
-    stepRecord('settle')?.failure?.text?.key === 'pi_companion_did_not_load';
-  const wasInstalled = () => stepRecord('install') !== undefined && companion.isInstalled;
+  const wasInstalled = () => stepRecord('install') !== undefined && companion.isOwn;
 
   const settle = (id: string) =>
-    companionStep(context, { id, label: msg('pi_step_settle') }, async (command, signal) => {
-      const run = runs.get(sessionId)?.run;
-      // More may have been queued since, and a settle must not go out with any of it unkept.
-      const tally = await queue.take(signal);
-      sent.markHeld(sessionId, runId);
-      await command(['settle', ...memberIds.toReversed()]);
-      // Whatever the stream last saw queued has now been dropped.
-      await queue.keep(run?.queue ?? []);
-      return { ...tally, clear: 'done' };
+    companionStep(context, {
+      id,
+      label: msg('pi_step_settle'),
+      async run(signal) {
+        const run = runs.get(sessionId)?.run;
+        // More may have been queued since, and a settle must not go out with any of it unkept.
+        const tally = await queue.take(signal);
+        sent.markHeld(sessionId, runId);
+        await companion.command(['settle', ...memberIds.toReversed()], signal);
+        // Whatever the stream last saw queued has now been dropped.
+        await queue.keep(run?.queue ?? []);
+        return { ...tally, clear: 'done' };
+      },
     });
 
   const steps: Step[] = [
@@ -80,11 +82,7 @@ export function stopPlan(context: PiPlanContext): Plan {
         talliesIn([stepRecord('queue')]).some(({ clear = 'done' }) => clear !== 'done'),
       run: (signal) => queue.takeOrLeave(signal),
     },
-    installStep(context, {
-      why: msg('pi_consent'),
-      accept: msg('pi_install_and_stop'),
-      applies: () => (stepRecord('settle') ? isCompanionBroken() : !companion.isInstalled),
-    }),
+    installStep(context, 'stop'),
     // The user may have queued more while being asked.
     { ...takeQueue('queue-after-install'), applies: () => wasInstalled() && !queue.isKnownEmpty },
     { ...settle('settle-after-install'), applies: wasInstalled },
@@ -105,6 +103,7 @@ export function stopPlan(context: PiPlanContext): Plan {
     const dropAt = new Date(Date.now() + dropMs).toLocaleTimeString([], { timeStyle: 'short' });
     return [
       ...(triedSettle(taken) ? [msg('pi_restart')] : []),
+      ...(companion.isNewer ? [msg('pi_settle_needs_newer')] : []),
       ...(client.features.dropsHungSessions ? [msg('pi_drops', dropAt)] : []),
     ];
   }
