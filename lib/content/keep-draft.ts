@@ -1,4 +1,5 @@
 import { effect } from '@preact/signals';
+import { t } from '@/lib/platform/i18n';
 import { appendToDraft, findDraftField, textOf } from './draft';
 import type { PageState } from './page-state';
 
@@ -7,12 +8,14 @@ const keyOf = (sessionId: string) => `unstick draft ${sessionId}`;
 /** By session: drafts that Unstick wrote into, and that have not been sent or emptied since. */
 const drafts = new Map<string, string>();
 let isOurReload = false;
+let wouldLoseImages = () => false;
 
 export function keepOverReload(sessionId: string, field: HTMLElement) {
   drafts.set(sessionId, textOf(field));
 }
 
 export function reloadWithDraft() {
+  if (wouldLoseImages() && !confirm(t('confirm_reload'))) return;
   isOurReload = true;
   location.reload();
 }
@@ -49,6 +52,7 @@ export function keepDraft({ page, revision, sessionId }: PageState, signal: Abor
   }
 
   if (page.keepsDraft) return;
+  wouldLoseImages = () => Boolean(page.composer()?.querySelector('img[src^="blob:"]'));
   // A click or a key may lead to another session, and then the draft can no longer be read.
   for (const type of ['pointerdown', 'keydown']) {
     addEventListener(type, readDraft, { capture: true, signal });

@@ -68,3 +68,20 @@ test("a run that a background subagent's result begins is not the run before it"
   expect((await link.stop(earlier)).outcome).toBe('superseded');
   expect(link.commands()).toEqual([]);
 });
+
+test('a queued image is a loss that a stop asks about, and is not counted as a prompt', async () => {
+  const id = await pi.run('Has a queue', bash('sleep 3600'));
+  const link = await connect(api, pi);
+  await pi.command(id, { type: 'follow_up', message: 'Only words' });
+  const session = await link.read(id);
+  expect(session.actors[0].stopWarning).toBeUndefined();
+
+  const images = [{ type: 'image', mimeType: 'image/png', data: 'AAAA' }];
+  await pi.command(id, { type: 'follow_up', message: '', images });
+  const { consent } = await link.stop(stopRequest(session));
+  expect([consent.explanation[0].key, link.commands()]).toEqual(['pi_stop_loses_images', []]);
+
+  const { remarks } = await link.stop(stopRequest(session), 300, [consent.stepId]);
+  expect(remarks.slice(0, 2).map(({ key }) => key)).toEqual(['pi_prompt_back', 'pi_images_lost']);
+  expect([...link.keptPrompts]).toEqual(['Only words']);
+});

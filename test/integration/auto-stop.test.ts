@@ -165,3 +165,18 @@ test('a promise that the cap then breaks is taken back in so many words', async 
     english('auto_stop_capped', ['3']),
   ]);
 });
+
+test('it leaves a run whose stop would lose something, and Force stop then asks', async () => {
+  const { watch, app } = await useAutoStop();
+  const { session, tab } = await watch('Hung', hangs);
+  // Only an image is sent with no text.
+  session.prompt('');
+  await pass(2 * minute);
+  expect([tab.state, tab.view.autoStopAt]).toEqual(['stuck', undefined]);
+
+  await tab.forceStop();
+  await until(() => tab.view.receipt?.consent);
+  expect([app.commands(), tab.view.actors[0].diagnosis.reason]).toEqual([[], 'quiet']);
+  await tab.command('consent', { stepId: tab.view.receipt.consent.stepId });
+  await until(() => !session.isRunning);
+});

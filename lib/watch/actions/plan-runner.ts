@@ -97,8 +97,10 @@ class PlanRunner {
 
   /** Asked here, so that a stop loses nothing unannounced, whichever button or policy sent it. */
   private consentToLoss(session: Session): Receipt['consent'] {
-    const { request, consentedSteps, steps } = this.journal;
-    if (request.action !== 'stop' || steps.length > 0 || consentedSteps?.includes(lossId)) return;
+    const { request, consentedSteps, steps, startedAt } = this.journal;
+    // Earlier steps are from before another question, and there may be more to lose by now.
+    const isUnderWay = steps.some((step) => step.startedAt >= startedAt);
+    if (request.action !== 'stop' || isUnderWay || consentedSteps?.includes(lossId)) return;
     const { phase, runId, stopWarning } = findActor(session, request.actorId) ?? {};
     if (!stopWarning?.isLoss || phase !== 'running' || !isSameRun(request.runId, runId)) return;
     return { stepId: lossId, explanation: [stopWarning.text], accept: msg('action_stop_anyway') };

@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
+  attachImage,
   bash,
   composerIsFree,
   draft,
@@ -82,7 +83,7 @@ test('a hook that hangs is settled, siblings are kept, and a late result is drop
   expect(await pi.results(id)).toMatchObject([keptSibling, failed, failed, { isError: false }]);
 });
 
-test('a hook that hangs before the agent starts is settled, and cannot start it later', async () => {
+test('a hook that hangs before the agent starts is settled, and its prompt comes back unrun', async () => {
   const id = await pi.run('first turn');
   const tab = await open(id);
   await tab.reaches('idle');
@@ -92,6 +93,7 @@ test('a hook that hangs before the agent starts is settled, and cannot start it 
   await tab.press('Force stop');
   await tab.reaches('idle');
   expect(await pi.isRunning(id)).toBe(false);
+  await expect.poll(() => draft(tab)).toBe(`wait before start for ${gate}`);
 
   await writeFile(gate, '');
   await expect.poll(() => existsSync(gate)).toBe(false);
@@ -148,4 +150,10 @@ test('a server that dies is offline, and the call that it left open can be repai
   await tab.press('Repair');
   await tab.reaches('idle');
   expect(await pi.results(id)).toMatchObject([{ isError: true }]);
+
+  const questions = [];
+  tab.page.on('dialog', (dialog) => questions.push(dialog.message()) && dialog.dismiss());
+  await attachImage(tab);
+  await tab.press('Reload');
+  await expect.poll(() => questions).toEqual([expect.stringContaining('not its images')]);
 });

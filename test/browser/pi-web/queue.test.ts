@@ -1,5 +1,13 @@
 import { expect, test } from 'vitest';
-import { bash, draft, pageShows, pressNativeStop, send } from '../../rig/pi-web/page.ts';
+import {
+  attachImage,
+  bash,
+  draft,
+  pageShows,
+  pressNativeStop,
+  send,
+  type,
+} from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
 const { pi, proxy, browser, watch } = usePiWeb({ companion: true });
@@ -18,7 +26,7 @@ test('at 5 s of latency a hung hook is settled, and its queued prompts come back
   await tab.press('Force stop');
   await tab.reaches('idle', { timeoutMs: 100_000 });
   await expect.poll(() => draft(tab)).toBe('one\n\ntwo');
-  await expect.poll(() => tab.text()).toContain('2 queued prompts were handed back');
+  await expect.poll(() => tab.text()).toContain('2 prompts were not run');
   expect(await pi.isRunning(id)).toBe(false);
 });
 
@@ -33,25 +41,21 @@ test('when no status can be read, the stop goes out and the prompts come back', 
   expect(proxy.commands('clear_queue')).toHaveLength(1);
 });
 
-test("the receipt says that a queued prompt's image did not come back", async () => {
+test('a stop asks before it loses an image, and does not say that `!ls` got the text', async () => {
   const { id, tab } = await watch('with a picture', bash('sleep 3600'));
   await tab.reaches('working');
-  await (await tab.page.waitForSelector('.chat-input-textarea')).evaluate(async (field) => {
-    const canvas = new OffscreenCanvas(8, 8);
-    canvas.getContext('2d');
-    const file = new File([await canvas.convertToBlob()], 'a.png', { type: 'image/png' });
-    const { files, items } = new DataTransfer();
-    items.add(file);
-    const input = field.ownerDocument.querySelector('input[type=file][accept^=image]');
-    input.files = files;
-    input.dispatchEvent(new Event('change', { bubbles: true }));
-  });
-  await tab.page.waitForSelector('fieldset img');
+  await attachImage(tab);
   await send(tab, 'see this');
   await expect.poll(async () => (await pi.api(`/agent/${id}`)).state.pendingMessageCount).toBe(1);
+  await type(tab, '!ls');
   await tab.press('Force stop');
-  await expect.poll(() => draft(tab)).toBe('see this');
-  await expect.poll(() => tab.text()).toMatch(/prompt was handed back.*attach the images again/s);
+  await expect.poll(() => tab.text()).toContain('A stop would lose an image');
+  expect(proxy.commands()).toEqual([]);
+
+  await tab.press('Stop anyway');
+  await expect.poll(() => tab.text()).toMatch(/Copy any that you still need:\s+see this/);
+  expect(await tab.text()).toMatch(/text is kept for you.*attach the images again/s);
+  expect(await draft(tab)).toBe('!ls');
 });
 
 test('a prompt that the browser held until after the stop is named, and can be stopped', async () => {
@@ -68,9 +72,8 @@ test('a prompt that the browser held until after the stop is named, and can be s
   await tab.press('Force stop');
   await expect.poll(() => tab.text()).toContain('which the browser held');
   await expect.poll(() => pi.model.prompts.join()).toContain('the held one');
+  await pageShows(tab, 'the held one');
   await tab.press('Stop it too');
   await tab.reaches('idle');
   expect(await pi.isRunning(id)).toBe(false);
-  // The settle closed the page's stream for a second, so it may have missed this run's start.
-  await pageShows(tab, 'the held one');
 });

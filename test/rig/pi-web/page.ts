@@ -31,6 +31,20 @@ export async function send(tab, text) {
   await tab.page.keyboard.press('Enter');
 }
 
+export async function attachImage({ page }) {
+  await (await page.waitForSelector(composer)).evaluate(async (field) => {
+    const canvas = new OffscreenCanvas(8, 8);
+    canvas.getContext('2d');
+    const file = new File([await canvas.convertToBlob()], 'a.png', { type: 'image/png' });
+    const { files, items } = new DataTransfer();
+    items.add(file);
+    const input = field.ownerDocument.querySelector('input[type=file][accept^=image]');
+    input.files = files;
+    input.dispatchEvent(new Event('change', { bubbles: true }));
+  });
+  await page.waitForSelector('fieldset img');
+}
+
 export const pageShows = ({ page }, text) =>
   until(`the page shows "${text}"`, () =>
     page.evaluate((wanted) => document.body.innerText.includes(wanted), text),

@@ -34,7 +34,7 @@ export class PiWebConnection implements Connection {
   private readonly client: Client;
   private readonly index: SessionIndex;
   private readonly runs: Runs;
-  private readonly sent = new SentPrompts();
+  private readonly sent: SentPrompts;
   private readonly snapshots: SnapshotBuilder;
   /** The ends of idle sessions, each read once. No transcript for one that doesn't exist. */
   private readonly idle = new Map<string, IdleEnd>();
@@ -43,6 +43,7 @@ export class PiWebConnection implements Connection {
 
   constructor(host: Host) {
     this.client = new Client(host.http);
+    this.sent = new SentPrompts(host.http);
     this.index = new SessionIndex(this.client);
     this.runs = new Runs(this.client, host, (kind) => host.update(() => this.lookedAt(), kind));
     this.companion = new CompanionClient(this.client, this.index, this.runs.feed, host);

@@ -6,6 +6,7 @@ import { second, timeout } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 import { without } from '@/lib/storage/handed-back';
 import type { PiPlanContext } from './steps';
+import { imagesIn } from './stop-warning';
 import { promptsAfter } from './transcript';
 
 /** The plan's read just before a step has the queue already. */
@@ -16,6 +17,8 @@ const gatewayTimeout = 504;
 /** What the journal keeps of a step that took prompts off the queue. */
 const tallySchema = v.object({
   kept: v.number(),
+  /** Those of them that had only images, so that nothing came back. */
+  textless: v.optional(v.number()),
   /** Those that turned out to stay on the server. */
   left: v.optional(v.number()),
   images: v.optional(v.picklist(['some', 'unknown'])),
@@ -24,8 +27,16 @@ const tallySchema = v.object({
 });
 type Tally = v.InferInput<typeof tallySchema>;
 
+const hasText = (prompt: string) => prompt.trim() !== '';
+
+const tallyOf = (prompts: string[], images: Tally['images']): Tally => ({
+  kept: prompts.length,
+  textless: prompts.filter((prompt) => !hasText(prompt)).length,
+  images,
+});
+
 export const talliesIn = (records: (StepRecord | undefined)[]) =>
-  records.flatMap((record) => (v.is(tallySchema, record?.result) ? [record.result] : []));
+  records.flatMap((record) => [record?.result].flat().filter((it) => v.is(tallySchema, it)));
 
 /** Takes a session's queued prompts back: an abort runs a steering one, and a settle drops them all. */
 export class Queue {
@@ -49,6 +60,7 @@ export class Queue {
     const { client, request, sent, forgetPrompts } = this.context;
     const queued = await this.read(signal);
     if (queued.length === 0) return { kept: 0 };
+    const images = imagesIn(queued, { id: request.sessionId, run: this.reader?.run, sent });
     const kept = without(await this.keep(queued), this.uncleared);
     this.uncleared = queued;
 
@@ -60,7 +72,7 @@ export class Queue {
       const { status } = logFailure('clear queue', error);
       const isRefused = status !== undefined && status !== gatewayTimeout;
       if (!isRefused) this.setInDoubt(queued);
-      return { ...this.tally(kept), clear: isRefused ? 'refused' : 'unanswered' };
+      return { ...tallyOf(kept, images), clear: isRefused ? 'refused' : 'unanswered' };
     }
     const late = without(cleared, queued);
     if (late.length > 0) await this.keep(cleared);
@@ -71,7 +83,16 @@ export class Queue {
     this.uncleared = [];
     this.setInDoubt([]);
     if (this.reader) this.reader.run.queue = [];
-    return { ...this.tally([...without(kept, gone), ...late]), clear: 'done' };
+    return { ...tallyOf([...without(kept, gone), ...late], images), clear: 'done' };
+  }
+
+  /** A settle also drops the run's own prompt, if that has not reached the transcript. */
+  async keepUnstarted(): Promise<Tally> {
+    const { request, sent } = this.context;
+    const prompt = this.reader && sent.unstarted(request.sessionId, this.reader.run);
+    if (!prompt) return { kept: 0 };
+    await this.keep([prompt.text]);
+    return tallyOf([prompt.text], prompt.hasImages ? 'some' : undefined);
   }
 
   /** After a clear that failed: tries again, since what stays queued must not be in the composer too. */
@@ -95,7 +116,7 @@ export class Queue {
   /** Returns those that no earlier stop has handed back. */
   async keep(prompts: string[]) {
     const unkept = without(prompts, this.inDoubt);
-    const texts = unkept.filter((text) => text.trim() !== '');
+    const texts = unkept.filter(hasText);
     if (texts.length > 0) await this.context.keepPrompts(texts);
     return unkept;
   }
@@ -126,13 +147,6 @@ export class Queue {
     if (state.queuedMessages) return state.queuedMessages;
     throw new ServerError({ cause: 'not-understood', detail: 'state.queuedMessages' });
   }
-
-  private tally(prompts: string[]): Tally {
-    const { sent, request } = this.context;
-    const seen = prompts.map((text) => sent.hadImages(request.sessionId, text));
-    const unknown = seen.includes(undefined) ? 'unknown' : undefined;
-    return { kept: prompts.length, images: seen.includes(true) ? 'some' : unknown };
-  }
 }
 
 /** What a receipt says of the queue. */
@@ -141,9 +155,10 @@ export function queueRemarks(steps: StepRecord[], takenUp: number) {
   const last = tallies.findLast(({ clear }) => clear);
   const kept = tallies.reduce((sum, { kept, left = 0 }) => sum + kept - left, -takenUp);
   const images = kept > 0 ? tallies.map((tally) => tally.images) : [];
+  const texts = tallies.reduce((rest, { textless = 0 }) => rest - textless, kept);
 
   const remarks = [
-    kept > 0 && (kept === 1 ? msg('pi_prompt_back') : msg('pi_prompts_back', kept)),
+    texts > 0 && (texts === 1 ? msg('pi_prompt_back') : msg('pi_prompts_back', texts)),
     images.includes('some')
       ? msg('pi_images_lost')
       : images.includes('unknown') && msg('pi_images_maybe_lost'),

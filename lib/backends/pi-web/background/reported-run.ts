@@ -36,6 +36,14 @@ export class ReportedRun {
     return this.report.isStreaming;
   }
 
+  get runId() {
+    return this.report.runId;
+  }
+
+  get queuedImages() {
+    return this.report.queuedImages;
+  }
+
   apply(report: RunReport) {
     this.report = report;
     const { runId, reply, finished } = report;

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import type { StateReport } from '@/companion/protocol';
 import { detail } from '@/lib/watch/http/response';
 
-// What the companion tells, from version 2 on. companion/protocol.ts explains the fields.
+// What the companion tells. companion/protocol.ts explains the fields.
 
 const time = v.optional(v.number());
 
@@ -51,6 +51,7 @@ const runSchema = v.object({
     }),
   ),
   wasPrompted: v.boolean(),
+  queuedImages: v.optional(v.number()),
 });
 
 const processes = v.array(v.object({ key: v.string(), command: v.string() }));

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
-import { digest } from '@/lib/model/digest';
 import { second } from '@/lib/model/time';
+import type { HttpClient } from '@/lib/watch/http/http-client';
+import type { Run } from './run';
 
 const promptSchema = v.object({
   type: v.picklist(['prompt', 'steer', 'follow_up']),
@@ -14,8 +15,8 @@ const toleranceMs = 2 * second;
 
 interface SentPrompt {
   sessionId: string;
-  /** A digest: the text itself is not kept. */
   text: string;
+  sentAt: number;
   hasImages: boolean;
   /** It was meant to wait behind a run. */
   isQueued: boolean;
@@ -24,16 +25,19 @@ interface SentPrompt {
   heldAtStop?: { runId?: string };
 }
 
-/** What the app's page has sent, for the two things that pi-web doesn't tell. */
+/** What the app's page has sent, for what pi-web doesn't tell. It is kept only in memory. */
 export class SentPrompts {
   private prompts: SentPrompt[] = [];
+
+  constructor(private readonly http: Pick<HttpClient, 'localTime'>) {}
 
   note(sessionId: string, json: unknown, finished: Promise<void>) {
     const { success, output } = v.safeParse(promptSchema, json);
     if (!success) return;
     const prompt: SentPrompt = {
       sessionId,
-      text: digest(output.message),
+      text: output.message,
+      sentAt: Date.now(),
       hasImages: output.images.length > 0,
       isQueued: output.type !== 'prompt' || output.streamingBehavior !== undefined,
     };
@@ -46,6 +50,15 @@ export class SentPrompts {
   /** pi-web gives back only a queued prompt's text. Undefined if it was not seen being sent. */
   hadImages(sessionId: string, text: string) {
     return this.find(sessionId, text)?.hasImages;
+  }
+
+  /** The prompt that began this run, while a hook keeps it from the agent and so from the transcript. */
+  unstarted(sessionId: string, run: Pick<Run, 'kind' | 'isStreaming' | 'runId'>) {
+    const prompt = this.of(sessionId).findLast(({ isQueued }) => !isQueued);
+    if (!prompt || prompt.text.startsWith('/') || run.isStreaming || run.kind !== 'agent') return;
+    // Until then, the run's id is the time of the prompt before.
+    const isRecorded = this.http.localTime(Number(run.runId)) > prompt.sentAt - toleranceMs;
+    return isRecorded ? undefined : prompt;
   }
 
   /** Ignored Stops use up the page's connections, and the browser then holds what it sends. */
@@ -81,6 +94,6 @@ export class SentPrompts {
   }
 
   private find(sessionId: string, text: string) {
-    return this.of(sessionId).findLast((prompt) => prompt.text === digest(text));
+    return this.of(sessionId).findLast((prompt) => prompt.text === text);
   }
 }

@@ -9,6 +9,7 @@ import type { CompanionClient } from './companion-client';
 import type { Runs } from './runs';
 import type { SentPrompts } from './sent-prompts';
 import type { SessionIndex } from './session-index';
+import { stopWarningOf } from './stop-warning';
 import type { Transcript } from './transcript';
 
 export const pathOf = (id: string) => `/?session=${encodeURIComponent(id)}`;
@@ -94,6 +95,7 @@ export class SnapshotBuilder {
       calls,
       notes: notes ?? (isUnwatched ? [msg('pi_not_streamed')] : undefined),
       question: question && { ...question, path },
+      stopWarning: stopWarningOf(id, reader.run, sent),
       offers: wasHeld ? [stopHeld] : undefined,
     };
   }

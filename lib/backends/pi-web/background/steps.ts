@@ -1,4 +1,4 @@
-import { msg } from '@/lib/model/message';
+import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import type { PlanContext, Step } from '@/lib/watch/actions/plan';
 import type { Client } from './client';
@@ -28,7 +28,11 @@ export const companionStep = (
 });
 
 /** Installs or updates the companion, if the plan's last look has found none that it can use. */
-export function installStep({ companion }: PiPlanContext, goal: 'stop' | 'repair'): Step {
+export function installStep(
+  { companion }: PiPlanContext,
+  goal: 'stop' | 'repair',
+  warnings: Message[] = [],
+): Step {
   return {
     id: 'install',
     label: msg('pi_step_install'),
@@ -42,6 +46,7 @@ export function installStep({ companion }: PiPlanContext, goal: 'stop' | 'repair
         explanation: [
           msg(goal === 'stop' ? 'pi_consent' : 'pi_repair_consent'),
           companion.notice?.text ?? companionOffer.explanation,
+          ...warnings,
         ],
         accept: msg(`pi_${companion.isInstalled ? 'update' : 'install'}_and_${goal}`),
         source: companionOffer.source,

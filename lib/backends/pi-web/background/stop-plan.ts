@@ -34,6 +34,7 @@ export function stopPlan(context: PiPlanContext): Plan {
     applies: () => kind !== 'shell' && !queue.isKnownEmpty,
     run: (signal) => queue.take(signal),
   });
+  const isBatch = (runs.reader(sessionId)?.run.transcript?.openCalls.length ?? 0) > 1;
   const wasInstalled = () => stepRecord('install') !== undefined && companion.isOwn;
 
   const settle = (id: string) =>
@@ -42,13 +43,14 @@ export function stopPlan(context: PiPlanContext): Plan {
       label: msg('pi_step_settle'),
       async run(signal) {
         const run = runs.get(sessionId)?.run;
+        const unstarted = await queue.keepUnstarted();
         // More may have been queued since, and a settle must not go out with any of it unkept.
         const tally = await queue.take(signal);
         sent.markHeld(sessionId, runId);
         await companion.command(['settle', ...memberIds.toReversed()], signal);
         // Whatever the stream last saw queued has now been dropped.
         await queue.keep(run?.queue ?? []);
-        return { ...tally, clear: 'done' };
+        return [unstarted, { ...tally, clear: 'done' }];
       },
     });
 
@@ -82,7 +84,7 @@ export function stopPlan(context: PiPlanContext): Plan {
         talliesIn([stepRecord('queue')]).some(({ clear = 'done' }) => clear !== 'done'),
       run: (signal) => queue.takeOrLeave(signal),
     },
-    installStep(context, 'stop'),
+    installStep(context, 'stop', isBatch ? [msg('pi_siblings_lost')] : []),
     // The user may have queued more while being asked.
     { ...takeQueue('queue-after-install'), applies: () => wasInstalled() && !queue.isKnownEmpty },
     { ...settle('settle-after-install'), applies: wasInstalled },
