@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { failureOf } from '@/lib/model/failure';
 import type { ServerId } from '@/lib/model/views';
-import { failureText, t, translate } from '@/lib/platform/i18n';
+import { failureDetail, failureText, t, translate } from '@/lib/platform/i18n';
 import {
   type CompanionAction as Action,
   type CompanionResponse,
@@ -25,7 +25,7 @@ function describe({ installed, bundledVersion }: CompanionStatus) {
 }
 
 function mistakeOf(action: Action, { failure }: CompanionResponse, status?: CompanionStatus) {
-  const reason = failure && [failureText(failure), !failure.text && failure.detail];
+  const reason = failure && [failureText(failure), !failure.text && failureDetail(failure)];
   const path = action === 'remove' && status?.installed?.path;
   if (!reason && !path) return undefined;
   return [
