@@ -15,8 +15,8 @@ test('behind a self-signed certificate, list, sidebar and header show every stat
   await expect
     .poll(async () => (await rowsOf(tab)).map(({ state, words }) => state && `${state}: ${words}`))
     .toEqual([
-      expect.stringMatching(/^working: Working · terminal · quiet \d+:\d\d$/),
-      expect.stringMatching(/^stuck: Stuck · terminal · quiet \d+:\d\d$/),
+      expect.stringMatching(/^working: Working · terminal · running for \d+ (s|min)$/),
+      expect.stringMatching(/^stuck: Stuck · terminal · running for \d+ (s|min)$/),
       expect.stringMatching(/^slow: Slow · terminal/),
       'never-started: Never started',
       'needs-you: Needs you',

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ProfileConnection } from '@/lib/backends/profile/background/connection';
 import { tryProfile } from '@/lib/backends/profile/background/trial';
+import { diagnose } from '@/lib/model/diagnose';
 import { ServerError } from '@/lib/model/failure';
 import { checkSource } from '@/lib/profiles/check';
 import { runPlan } from '@/lib/watch/actions/plan-runner';
@@ -34,6 +35,16 @@ function connect(changes, response) {
 const actorFor = async (response, changes) =>
   (await connect(changes, () => response).connection.read('s')).actors[0];
 const failureWith = (key) => ({ failure: { cause: 'not-understood', text: { key } } });
+
+test.each([
+  [{ at: 1 }, undefined],
+  [{}, true],
+])('with the activity %j, a hang is stuck, and unseen: %s', async (activity, isUnseen) => {
+  const actor = await actorFor({ status: 'busy', tool: 'bash', ...activity });
+  const [now, clock] = [Date.now(), { progressAt: 0 }];
+  const options = { now, seenAt: now, inspectedAt: now, blind: [], clock, thresholdsFor };
+  expect(diagnose(actor, options)).toMatchObject({ state: 'stuck', reason: 'quiet', isUnseen });
+});
 
 test.each([
   [

@@ -41,6 +41,8 @@ const toCall = (row: CallRow, local: LocalTime): Call => ({
   args: describeArgs(argsOf(row) ?? row.args),
   summary: summaryOf(row),
   startedAt: local(row.created_at),
+  // A call's row is written as it begins and as it ends. Only a delegation's work shows in between.
+  isOutputUnseen: !isDelegation(row.name),
   ...limitsOf(row),
 });
 

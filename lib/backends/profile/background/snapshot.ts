@@ -20,6 +20,12 @@ export interface SnapshotContext {
   lastCall?: Call;
 }
 
+/**
+ * With no `lastActivity`, unchanged responses don't show that a run is quiet. A profile has no
+ * other sign of a hang, though, so the user's thresholds still make it stuck.
+ */
+const unseen = { isOutputUnseen: true, thresholds: { stuckMs: 0 } };
+
 const last = ({ found }: Reading, fact: Fact) => found[fact]?.at(-1);
 
 function textOf(reading: Reading, fact: Fact): string | undefined {
@@ -55,6 +61,7 @@ function actorOf(id: string, reading: Reading, context: SnapshotContext): Actor 
     return { ...idleActor(id, meaning), runId, question: text ? { text } : undefined };
   }
   const call = callOf(reading, context);
+  const sight = reading.found.lastActivity?.length ? {} : unseen;
   const asked = textOf(reading, 'question') ?? (meaning === 'needsYou' && msg('profile_asking'));
   return {
     id,
@@ -62,7 +69,8 @@ function actorOf(id: string, reading: Reading, context: SnapshotContext): Actor 
     phase: 'running',
     // A profile that can't see tools can't say that it is the model which runs.
     work: reading.found.tool ? undefined : msg('profile_work'),
-    calls: call ? [call] : [],
+    calls: call ? [{ ...call, ...sight }] : [],
+    ...sight,
     question: asked ? { text: asked } : undefined,
     progress: progressOf(reading, context),
   };
