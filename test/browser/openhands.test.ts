@@ -11,7 +11,7 @@ const hang = { calls: [chat.hungCall] };
 test('a hung command is named with its limit and badged, and Force stop keeps the draft', async () => {
   const { id, tab } = await begin(impatient(chat), 'Sync', hang);
   await shows(tab, 'stuck', 'quiet');
-  await says(tab, /terminal · .*gives up in (59|1:00):/);
+  await says(tab, /terminal · running for .*gives up in (59|1:00):/);
   expect(await tab.badges()).toMatchObject([{ session: id, state: 'stuck' }]);
   await chat.type(tab, 'Are you back?');
   await tab.press('Force stop');
@@ -21,11 +21,12 @@ test('a hung command is named with its limit and badged, and Force stop keeps th
   await answers(tab, 'Are you back?');
 });
 
-test('reloads that use up its threads are stuck, and Force stop frees the server', async () => {
+test('with its threads used up it is in doubt, and Force stop frees the server', async () => {
   const { id, tab } = await begin({ autoStopS: 1 }, 'Sync', hang);
   await says(tab, 'terminal');
   await reloadUntilExhausted(app, tab);
-  await shows(tab, 'stuck', 'blocking');
+  await shows(tab, 'slow', 'blocking');
+  await says(tab, 'Hung, or server overloaded');
   expect([await tab.page.$(chat.stopButton), await tab.text()]).toEqual([
     null,
     expect.not.stringContaining('Auto-stop'),
@@ -54,13 +55,13 @@ test('a long answer, then a call, is healthy; a model that stalls is stuck', asy
   await shows(tab, 'stuck', 'quiet');
 });
 
-test('a command with no limit is healthy for as long as it prints', async () => {
+test("a command whose output can't be seen becomes slow, and is never stopped unasked", async () => {
   const prints = ['terminal', { command: 'for n in $(seq 15); do echo $n; sleep 1; done' }];
-  const { tab } = await begin({ slowS: 3, stuckS: 5 }, 'Build', { calls: [prints] });
-  await tab.reaches('working');
+  const { tab } = await begin({ slowS: 6, stuckS: 8, autoStopS: 1 }, 'Build', { calls: [prints] });
+  await says(tab, /Slow.*running for \d+ s/s);
   const states = await tab.recordStates();
-  await tab.reaches('idle');
-  expect(await states()).toEqual(['working', 'idle']);
+  await answers(tab, 'Build');
+  expect(await states()).not.toContain('stuck');
 });
 
 test('a confirmation needs you, and Force stop rejects it', async () => {
@@ -94,12 +95,13 @@ test('the stop that may freeze the server waits for a second click', async () =>
   await says(tab, 'Stopped');
 });
 
-test('a prompt sent during the hang is not lost', async () => {
+test('a prompt sent during the hang is told of, and is not lost', async () => {
   const { id, tab } = await begin({}, 'Sync', hang);
   await says(tab, 'terminal');
   await chat.send(tab, 'Try again');
+  await says(tab, 'Your last prompt is waiting for this call');
   await tab.press('Force stop');
-  await says(tab, 'Stopped');
+  await says(tab, /Stopped.*Your last prompt was not answered/s);
   await expect.poll(async () => JSON.stringify(await app.events(id))).toContain('Try again');
 });
 

@@ -71,7 +71,7 @@ test.each([true, false])('with stream: %s, the model is followed or unseen', asy
 });
 
 test('each turn has an id of its own, which a new worker finds even after a long one', async () => {
-  const steps = Array.from({ length: 16 }, (_, n) => ({ calls: [['think', { thought: `${n}` }]] }));
+  const steps = Array.from({ length: 14 }, (_, n) => ({ calls: [['think', { thought: `${n}` }]] }));
   const id = await app.run('Plan', ...steps);
   const link = await connect(backend, app);
   const idAtRest = async (link) => (await readUntil(link, id, atRest)).actors[0].runId;

@@ -90,11 +90,21 @@ test("a quick call's limit doesn't bind a call in its batch that has none", asyn
   expect(stateAfter(hour, await link.actor('Hangs'))).toBe('slow');
 });
 
-test('an approved call runs, though the conversation still says that it waits', async () => {
+test('a call runs from its approval, though the conversation still says that it waits', async () => {
   const link = await start();
-  append(link, 'Asks', status('running'));
-  const actor = await link.actor('Asks');
-  expect([actor.phase, actor.question, actor.calls.length]).toEqual(['running', undefined, 1]);
+  const poll = async () =>
+    (await link.connection.poll([], [])).find(({ title }) => title === 'Asks');
+  const { question } = (await poll()).actors[0];
+  const asked = tailOf(link, 'Asks').items.find(({ kind }) => kind === 'ActionEvent');
+  const timestamp = new Date(Date.parse(`${asked.timestamp}Z`) + 10 * minute).toISOString();
+  append(link, 'Asks', { ...status('running'), timestamp });
+  const [actor] = (await poll()).actors;
+  const approvedAt = question.askedAt + 10 * minute;
+  expect([actor.question, actor.calls[0].startedAt, actor.progress.at]).toEqual([
+    undefined,
+    approvedAt,
+    approvedAt,
+  ]);
 });
 
 test("an ACP agent's call is open until its second event", async () => {
@@ -148,6 +158,8 @@ test('a prompt that a stop would leave unanswered is told of, until a step has f
   const link = await start();
   const warning = async () => (await link.actor('Hangs')).stopWarning?.text.key;
   expect(await warning()).toBeUndefined();
+  link.tabs.push({ sessionId: link.ids.Hangs, facts: { isSending: true } });
+  expect(await warning()).toBe('openhands_prompt_queued');
   append(link, 'Hangs', result, prompt);
   expect(await warning()).toBe('openhands_prompt_waits');
   append(link, 'Hangs', result);

@@ -18,8 +18,9 @@ export default async function openHandsScene() {
     await tab.page.waitForSelector(chat.stopButton);
     await shootBothThemes('working');
     await reloadUntilExhausted(app, tab);
-    await tab.reaches('stuck');
-    await shootBothThemes('stuck');
+    await says('Hung, or server overloaded');
+    await tab.openCard();
+    await shootBothThemes('overloaded');
     await time('Force stop on a server that answers no read', undefined, async () => {
       await tab.press('Force stop');
       await says('Stopped');

@@ -156,9 +156,11 @@ export function drive(server, model) {
     /** Leaves nothing running. A stopped one stays, since deleting it may cost the server a thread for good. */
     async clear() {
       const { items } = await api('/conversations/search?limit=100');
-      for (const { id, execution_status: status } of items) {
-        if (status === 'running') await interrupt(id);
-        else if (status !== 'paused') await api(path(id), undefined, 'DELETE');
+      for (const { id, execution_status: before } of items) {
+        // One that is said to wait may be in an approved call, and deleting it would then hang.
+        if (['running', 'waiting_for_confirmation'].includes(before)) await interrupt(id);
+        if (!['running', 'paused'].includes(await status(id)))
+          await api(path(id), undefined, 'DELETE');
       }
     },
   };

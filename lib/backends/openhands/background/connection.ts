@@ -113,10 +113,24 @@ export class OpenHandsConnection implements Connection {
     const tracker = this.trackers.get(id) ?? this.track(info);
     // A socket may be opened only on fresh events.
     const isFresh = !listed || (tracker.isWithModel && tracker.stream.liveSince === undefined);
-    if (isFresh || tracker.needsEvents(info)) await tracker.readEvents(info);
+    // An approval shows in the events alone.
+    const mayBeApproved = info.execution_status === 'waiting_for_confirmation';
+    if (isFresh || mayBeApproved || tracker.needsEvents(info)) await tracker.readEvents(info);
     const session = tracker.snapshot();
     this.noteCalls(id, session);
-    return session;
+    return this.withQueued(session);
+  }
+
+  /** A prompt that is sent during a call waits for the conversation's lock, and only its page knows. */
+  private withQueued(session: Session): Session {
+    const [actor] = session.actors;
+    const isLocked = actor.isBlocking || (actor.calls.length > 0 && !actor.question);
+    const isQueued = this.host
+      .tabs()
+      .some((tab) => tab.sessionId === session.id && tab.facts?.isSending);
+    if (!isLocked || !isQueued) return session;
+    const stopWarning = { text: msg('openhands_prompt_queued') };
+    return { ...session, actors: [{ ...actor, stopWarning }] };
   }
 
   private track(info: Conversation) {
@@ -126,8 +140,8 @@ export class OpenHandsConnection implements Connection {
         const all = [...this.trackers.values()].filter((it) => isActive(it.info));
         const sessions = [];
         for (const it of all) {
-          const { info } = it;
-          sessions.push(it.needsEvents(info) ? await this.read(info.id) : it.snapshot());
+          const isOutdated = it.needsEvents(it.info);
+          sessions.push(isOutdated ? await this.read(it.info.id) : this.withQueued(it.snapshot()));
         }
         return sessions;
       }, kind);
@@ -173,6 +187,6 @@ export class OpenHandsConnection implements Connection {
       work: msg('openhands_unknown_call'),
       progress: { ...last.progress, observedAt: this.exhaustion.since },
     };
-    return { ...session, actors: [actor] };
+    return this.withQueued({ ...session, actors: [actor] });
   }
 }

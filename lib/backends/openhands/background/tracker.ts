@@ -112,6 +112,17 @@ export class Tracker {
     return this.http.localTime(this.info.updated_at);
   }
 
+  /** An approval and a Resume leave `updated_at` as it was. */
+  private get movedAt() {
+    return Math.max(this.updatedAt, this.timeOf(this.runStart));
+  }
+
+  /** Events have no zone. `updated_at` has one, and follows the newest that is no state update. */
+  private timeOf(event: Event | undefined) {
+    const newest = this.events.findLast(({ key }) => key === undefined);
+    return event && newest ? this.updatedAt + event.timestamp - newest.timestamp : 0;
+  }
+
   private idleActor(): Actor {
     const end = earlyEndOf(this.info, this.events);
     const id = this.events.at(-1)?.id ?? '';
@@ -120,15 +131,13 @@ export class Tracker {
 
   private runningActor(open: Event[]): Actor {
     const { info, events, updatedAt } = this;
-    // `updated_at` has a zone, and follows the newest event. A confirmed call begins with its run.
-    const newest = Math.max(...events.map(({ timestamp }) => timestamp));
-    const began = this.runStart?.timestamp ?? 0;
-    const calls = toCalls(open, (it) => updatedAt - (newest - Math.max(it.timestamp, began)));
+    // An approved call begins with its run.
+    const calls = toCalls(open, (it) => Math.max(this.timeOf(it), this.timeOf(this.runStart)));
     const actor: Actor = {
       id: info.id,
       phase: 'running',
       calls,
-      progress: { at: updatedAt },
+      progress: { at: this.movedAt },
       loop: this.loops.loop(this.replyId, calls),
       stopWarning: hasUnansweredPrompt(events)
         ? { text: msg('openhands_prompt_waits') }
@@ -144,7 +153,7 @@ export class Tracker {
 
   private modelFacts(): Partial<Actor> {
     const { wroteAt, liveSince } = this.stream;
-    const at = Math.max(this.updatedAt, wroteAt);
+    const at = Math.max(this.movedAt, wroteAt);
     // An ACP agent counts as not streaming, too: its text shows, but its thinking doesn't.
     if (this.http.isRelayed || !this.info.agent?.llm?.stream) {
       return {

@@ -10,6 +10,8 @@ export const createPage: CreatePage = () => ({
   sessionId: () => /\/conversations\/([\da-f-]{32,36})(\/|$)/.exec(location.pathname)?.[1],
   isBusy,
   credentials,
+  // After 150 s the page says that the prompt has timed out, but the server still has it.
+  facts: () => ({ isSending: document.querySelector('[data-pending-status]') !== null }),
   composer: () => document.querySelector(composer),
   draftField: () => document.querySelector(byTestId('chat-input')),
   keepsDraft: true,
