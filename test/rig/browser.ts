@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import puppeteer from 'puppeteer-core';
 import { findBrowser, isRoot } from '../setup/programs.js';
 import { Tab } from './tab.ts';
-import { until } from './until.ts';
+import { patience, until } from './until.ts';
 
 const builds = { chromium: 'chrome-mv3', firefox: 'firefox-mv3' };
 export const buildDir = (name) =>
@@ -60,6 +60,7 @@ export async function startBrowser(name, options = {}) {
   const uuid = randomUUID();
   const driver = await puppeteer.launch({
     executablePath,
+    timeout: patience.ms,
     defaultViewport: { width: 1180, height: 760 },
     ...(name === 'firefox'
       ? firefoxOptions(options, extensionDir, uuid)
@@ -89,6 +90,7 @@ export async function startBrowser(name, options = {}) {
     async open(url, { before, context = driver } = {}) {
       const tab = new Tab(await context.newPage());
       browser.tabs.push(tab);
+      tab.page.setDefaultTimeout(patience.ms);
       await before?.(tab.page);
       await tab.go(url);
       return tab;
