@@ -89,7 +89,10 @@ test('a subagent in the background is an actor of its own, which a stop of the p
   await expect
     .poll(async () => (await link.read(id)).actors.map((it) => it.id))
     .toEqual([id, childId]);
+  const warning = async () => (await link.read(id)).actors[1].stopWarning?.text.key;
+  expect(await warning()).toBeUndefined();
   const receipt = await link.act('stop', await link.actor(id));
+  await expect.poll(warning).toBe('opencode2_wakes_parent');
   expect(receipt.leftovers).toMatchObject([
     { kind: 'subagent', name: expect.stringContaining('Index') },
     { kind: 'shell', name: 'sleep 3000' },

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { hour, minute, second } from '@/lib/model/time';
 import { continueRequest } from '@/lib/model/views';
-import { ask, bash, dies, hangs, repeat, say, think } from './harness/agent.ts';
+import { ask, bash, call, dies, hangs, repeat, say, think } from './harness/agent.ts';
 import { english } from './harness/browser.ts';
 import { answer } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
@@ -54,6 +54,15 @@ describe('a loop', () => {
     await pass(20 * minute);
     expect([tab.states.slice(-2), browser.notifications]).toEqual([['slow', 'working'], []]);
     await until(() => tab.state === 'stuck', hour);
+  });
+
+  test('of paging down is at most slow, and is not auto-stopped', async () => {
+    const { watch, setSite } = useWorld();
+    await setSite({ autoStopS: 10 });
+    const pageDown = call('press_key', { key: 'PageDown' }, { ms: 100, result: 'Pressed' });
+    const { tab } = await watch('Reads', repeat(2000, think(2 * second), pageDown));
+    await pass(10 * minute);
+    expect([tab.states, reasonOf(tab)]).toEqual([['working', 'slow'], 'repeating']);
   });
 
   test('a call that prints one line is slow at the slow threshold, and never stuck', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { goRound, scanning } from '../../rig/pentagi/scenes.ts';
+import { goRound, hung, scanning } from '../../rig/pentagi/scenes.ts';
 import { says, usePentagi } from '../../rig/pentagi/suite.ts';
 import { pressNativeStop, visitFlow } from '../../rig/pentagi/visit.ts';
 import { shows } from '../../rig/setbacks.ts';
@@ -21,6 +21,26 @@ test('two calls in turn are a loop, with what the flow has used', async () => {
   );
 });
 
+test('a flow that died in planning is not continued, as that would lose the request', async () => {
+  const pentagi = await start();
+  const flow = pentagi.world.addFlow('Dies').beginPlanning('Map the lab host');
+  const tab = await visitFlow(browser, pentagi, flow);
+  await tab.reaches('working');
+  flow.die();
+  await says(tab, 'Send your request again');
+  expect(await tab.button('Continue')).toBeFalsy();
+});
+
+test('after Keep waiting the header does not say Waiting, which is idle to PentAGI', async () => {
+  const pentagi = await start();
+  const tab = await visitFlow(browser, pentagi, hung(pentagi.world, 'Hangs'));
+  await tab.reaches('stuck');
+  await tab.press('Keep waiting');
+  const texts = async () => (await tab.badges()).map(({ text }) => text).join();
+  await expect.poll(texts).toContain('Still running');
+  expect(await texts()).not.toContain('Waiting');
+});
+
 test('a flow that died has ended early, in neutral words, and Continue resumes it', async () => {
   const pentagi = await start();
   const flow = scanning(pentagi.world, 'Dies');
@@ -28,6 +48,7 @@ test('a flow that died has ended early, in neutral words, and Continue resumes i
   await tab.reaches('working');
   flow.die();
   await shows(tab, 'failed', 'ended-early');
+  await says(tab, 'Unfinished');
   await says(tab, "doesn't record whether it died or was stopped");
   await tab.press('Continue');
   await tab.reaches('working');

@@ -1,8 +1,14 @@
+import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
+import { Message } from '@/lib/backends/opencode/background/schema';
 import { autoAcceptMs, Runs, windDownMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { sessionOf } from '@/lib/backends/opencode/background/snapshot/session';
-import { firstPromptId } from '@/lib/backends/opencode/background/snapshot/transcript';
+import {
+  finishedCalls,
+  firstPromptId,
+} from '@/lib/backends/opencode/background/snapshot/transcript';
 import { Cache } from '@/lib/backends/opencode/background/watch/cache';
+import { CallLoop } from '@/lib/model/loops/call-loop';
 
 const directory = '/shop';
 const http = { origin: 'http://localhost:4096', localTime: (time) => time - 500 };
@@ -70,10 +76,32 @@ test('a message that a restart left unfinished, with no open call, is idle', () 
   expect(actorWith({ parts, status: { type: 'idle' } }).phase).toBe('idle');
 });
 
-test("a call whose arguments are being written is the model's work, and is given longer", () => {
+test("a call whose arguments are being written is the model's work, which can't be seen", () => {
   const actor = actorWith({ parts: [call('write', { status: 'pending', time: undefined })] });
   expect(actor).toMatchObject({ calls: [], work: { args: ['write'] } });
-  expect(actor.thresholds.stuckMs).toBeGreaterThan(5 * 60_000);
+  expect([actor.isOutputUnseen, actor.thresholds]).toEqual([true, { slowMs: 5 * 60_000 }]);
+  expect(actorWith({}).isOutputUnseen).toBeUndefined();
+});
+
+test.each([
+  [['a', 'b', 'c'], undefined],
+  [['a', 'a', 'a'], 3],
+])('the screenshots %j, all with the same words, make a loop of %s rounds', (images, rounds) => {
+  const tail = images.map((url, at) => {
+    const state = { status: 'completed', output: 'Taken', attachments: [{ url }] };
+    return v.parse(Message, {
+      info: {
+        id: `${at}`,
+        role: 'assistant',
+        parentID: 'msg_1',
+        time: { created: 1, completed: 2 },
+      },
+      parts: [{ ...call('screenshot', state), id: `prt_${at}` }],
+    });
+  });
+  const detector = new CallLoop();
+  detector.add(finishedCalls(tail, 'msg_1'));
+  expect(detector.loop([])?.rounds).toBe(rounds);
 });
 
 describe('with no stream', () => {

@@ -28,6 +28,14 @@ function isBusy() {
   return shows(`${stopButton}, ${requestDock}`) || (spins && !mayBeWaiting);
 }
 
+let wasEditing = false;
+
+/** A permission or a question takes the queue's place on the page, but the edit goes on. */
+function isEditingQueue() {
+  wasEditing = shows(editedRow) || (wasEditing && shows(requestDock));
+  return wasEditing;
+}
+
 let refreshedAt = Number.NEGATIVE_INFINITY;
 
 /** Has the page open a new stream and read its state again. A second try would show no more. */
@@ -48,8 +56,8 @@ export const createPage: CreatePage = () => ({
   composer: () => document.querySelector(`${dock} :is(${queue}, [data-slot="composer-morph"])`),
   draftField: () => document.querySelector(`${dock} [data-component="composer-editor"]`),
   isDraftCommand: () => shows('[data-action="composer-exit-shell"]'),
-  isEditingQueue: () => shows(editedRow),
-  facts: () => ({ isEditingQueue: shows(editedRow) }),
+  isEditingQueue,
+  facts: () => ({ isEditingQueue: isEditingQueue() }),
   keepsDraft: true,
   questionElement: () => document.querySelector(requestDock),
   isDark: () => document.documentElement.dataset.colorScheme === 'dark',

@@ -1,4 +1,5 @@
 import type { Leftover } from '@/lib/model/action';
+import { ignoreNotFound } from '@/lib/model/failure';
 import { delay } from '@/lib/model/time';
 import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
 import type { Plan, PlanContext } from '@/lib/watch/actions/plan';
@@ -25,7 +26,11 @@ export async function backgroundWork(client: Client, cache: Cache, rootId: strin
   ]);
   const infos = new Map<string, SessionInfo | undefined>();
   async function infoOf(id: string) {
-    if (!infos.has(id)) infos.set(id, cache.entries.get(id)?.info ?? (await client.session(id)));
+    if (!infos.has(id)) {
+      // A shell outlives a session that is deleted.
+      const info = cache.entries.get(id)?.info ?? (await client.session(id).catch(ignoreNotFound));
+      infos.set(id, info);
+    }
     return infos.get(id);
   }
   async function upToRoot(id: string | undefined, below: string[] = []): Promise<string[]> {

@@ -1,5 +1,4 @@
 import { reconnectConfirmation } from '@/lib/backends/opencode/background/snapshot/mcp';
-import { writingThresholds } from '@/lib/backends/opencode/background/snapshot/running-actor';
 import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { pathOf } from '@/lib/backends/opencode/paths';
 import { msg } from '@/lib/model/message';
@@ -11,11 +10,15 @@ import {
   idleActor,
   type Session,
 } from '@/lib/model/snapshot';
+import { minute } from '@/lib/model/time';
 import type { UserRequest } from '../schema';
 import { type Cache, directoryOf, type Entry } from '../watch/cache';
 import type { ToolCall } from '../watch/transcript';
 import { backgroundChildren, mcpServerOf, shellIds } from './links';
 import { childOf, progressOf, type SnapshotContext } from './progress';
+
+/** A provider may send a call's arguments all at once, and a large file takes minutes. */
+const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
 
 const titleOf = ({ id, info }: Entry) => info?.title || id;
 
@@ -137,6 +140,12 @@ function ownActor(context: SnapshotContext, entry: Entry): Actor {
   return { ...idleActor(id, 'interrupted'), runId, calls, earlyEnd, notes };
 }
 
+function backgroundActor(context: SnapshotContext, entry: Entry): Actor {
+  const wakesParent = !context.cache.active.has(entry.info?.parentID ?? '');
+  const stopWarning = wakesParent ? { text: msg('opencode2_wakes_parent') } : undefined;
+  return { ...runningActor(context, entry, [], true), stopWarning };
+}
+
 /** A subagent in the background outlives the run that began it, and so is an actor of its own. */
 export const sessionOf = (context: SnapshotContext, entry: Entry): Session => ({
   id: entry.id,
@@ -146,6 +155,6 @@ export const sessionOf = (context: SnapshotContext, entry: Entry): Session => ({
     ownActor(context, entry),
     ...backgroundChildren(context.cache, entry)
       .filter(({ error, transcript }) => transcript && !error)
-      .map((child) => runningActor(context, child, [], true)),
+      .map((child) => backgroundActor(context, child)),
   ],
 });

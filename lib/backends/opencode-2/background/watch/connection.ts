@@ -42,12 +42,7 @@ export class OpenCode2Connection implements Connection {
   readonly plans: Connection['plans'] = {
     stop: (context) =>
       stopPlan(context, this.client, this.snapshots.cache, () =>
-        this.host
-          .tabs()
-          .some(
-            ({ sessionId, facts }) =>
-              sessionId === context.request.sessionId && facts?.isEditingQueue,
-          ),
+        this.isEditingQueue(context.request.sessionId),
       ),
     end: (context) => endPlan(context, this.client, this.snapshots.cache),
     skip: (context) => skipPlan(context, this.client, this.snapshots.cache),
@@ -99,6 +94,12 @@ export class OpenCode2Connection implements Connection {
 
   version() {
     return this.client.version();
+  }
+
+  private isEditingQueue(id: string) {
+    return this.host
+      .tabs()
+      .some(({ sessionId, facts }) => sessionId === id && facts?.isEditingQueue);
   }
 
   private onEvents(events: ServerEvent[]) {

@@ -12,7 +12,7 @@ import type { Runs } from './runs';
 import { childIdOf, finishedCalls, firstPromptId, toolParts } from './transcript';
 
 /** No event tells of a call's arguments being written, and a large file takes minutes. */
-export const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
+const writingThresholds = { slowMs: 5 * minute };
 
 /** OpenCode keeps only this much of the end of a command's output, so more of the same won't show. */
 const keptOutputLength = 30_000;
@@ -132,6 +132,7 @@ export function runningActor(context: SnapshotContext, info: SessionInfo, above:
     calls,
     work: unwritten && msg('opencode_writing_call', unwritten.tool),
     thresholds: unwritten && writingThresholds,
+    isOutputUnseen: unwritten && true,
     wait:
       status?.type === 'retry' && status.next !== undefined
         ? {
