@@ -7,7 +7,7 @@ const nearEndPx = 48;
 const probeStepPx = 20;
 
 /** A style that is held by an animation is one that the app's framework neither sees nor undoes. */
-const restyle = (element: Element, style: Keyframe, composite: CompositeOperation = 'replace') =>
+const restyle = (element: Element, style: Keyframe, composite?: CompositeOperation) =>
   element.animate([style, style], { id: animationId, fill: 'forwards', composite });
 
 /** Also the room that an earlier copy of this script has left. */
@@ -17,39 +17,50 @@ export function freeRoom() {
   }
 }
 
+const root = document.documentElement;
+const topOf = (element: Element) => element.getBoundingClientRect().top;
+const endOf = (scroller: Element) => scroller.scrollHeight - scroller.clientHeight;
 const isTall = (element: Element) => element.clientHeight > innerHeight / 2;
-const isPositioned = (element: Element, how: RegExp) =>
-  how.test(getComputedStyle(element).position);
-const distanceToEnd = (it: Element) => it.scrollHeight - it.clientHeight - it.scrollTop;
 
-/** What scrolls the transcript, innermost first. The room never reaches as high as this looks. */
-function scrollersAbove(composer: Element | undefined) {
-  const { x, width } = (composer ?? document.documentElement).getBoundingClientRect();
-  const inner = document
-    .elementsFromPoint(x + width / 2, innerHeight / 3)
-    .filter((element) => /auto|scroll/.test(getComputedStyle(element).overflowY));
-  return [...inner, document.documentElement];
+/** A part of the app that is laid out to fit the window, unlike what scrolls in it. */
+function isPane(element: Element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return element !== root && isTall(element) && top >= 0 && bottom <= innerHeight + 1;
 }
 
-/** A composer that is fixed to the window, or to the foot of the chat, pushes nothing aside. */
+/** Makes a pane end this far above the foot of the window. */
+const shorten = (pane: Element, px: number) =>
+  restyle(pane, {
+    boxSizing: 'border-box',
+    minHeight: 0,
+    maxHeight: `calc(100dvh - ${topOf(pane) + px}px)`,
+  });
+
+/** A page that scrolls as a whole can only be given room after its end. */
+const padPage = (px: number) => endOf(root) > 0 && restyle(root, { paddingBottom: `${px}px` });
+
 function isOutOfFlow(element: Element | null): boolean {
   if (!element || isTall(element)) return false;
-  return isPositioned(element, /absolute|fixed/) || isOutOfFlow(element.parentElement);
+  return (
+    /absolute|fixed/.test(getComputedStyle(element).position) || isOutOfFlow(element.parentElement)
+  );
 }
 
-function makeRoomAbove(composer: Element, height: number, transcript = composer) {
-  const topOf = () => composer.getBoundingClientRect().top;
-  const [before, floats] = [topOf(), isOutOfFlow(composer)];
-  const margin = restyle(composer, { marginTop: `${height}px` }, 'add');
-  // Nothing can be added to `margin-top: auto`, and without that the composer leaves its place.
-  const hasRisen = topOf() < before - 1;
-  if (hasRisen) margin.cancel();
-  if (hasRisen || floats) restyle(transcript, { paddingBottom: `${height}px` }, 'add');
+function makeRoomAbove(composer: Element, height: number, transcript: Element | undefined) {
+  const top = topOf(composer);
+  if (!isOutOfFlow(composer)) {
+    const margin = restyle(composer, { marginTop: `${height}px` }, 'add');
+    if (topOf(composer) > top - 1) return;
+    // It has left its place, so its margin was `auto`, to which nothing can be added.
+    margin.cancel();
+  }
+  // The composer pushes nothing aside, so the transcript itself must give way.
+  if (transcript) shorten(transcript, innerHeight - top + height);
+  else padPage(height);
 }
 
 /** With no composer, the room is the foot of the window. This moves what is in it now. */
 export function clearFoot(height: number) {
-  const root = document.documentElement;
   const found = new Set<Element>();
   for (let x = probeStepPx; x < innerWidth; x += probeStepPx) {
     for (let y = innerHeight - height; y < innerHeight; y += probeStepPx) {
@@ -57,28 +68,33 @@ export function clearFoot(height: number) {
     }
   }
   for (const element of found) {
-    const { top, bottom } = element.getBoundingClientRect();
-    if (element === root)
-      restyle(root, { paddingBottom: root.scrollHeight > innerHeight ? `${height}px` : 0 });
-    else if (!isTall(element)) {
-      if (isPositioned(element, /fixed|sticky/)) restyle(element, { translate: `0 -${height}px` });
-    } else if (top >= 0 && bottom <= innerHeight + 1) {
-      restyle(element, { minHeight: 0, maxHeight: `calc(100dvh - ${top + height}px)` });
+    if (isPane(element)) shorten(element, height);
+    else if (/fixed|sticky/.test(getComputedStyle(element).position)) {
+      restyle(element, { translate: `0 -${height}px` });
     }
   }
+  padPage(height);
 }
 
 /** Replaces the room by one of this height. A transcript that was at its end stays there. */
 export function setRoom(composer: Element | undefined, height: number) {
-  const scrollers = scrollersAbove(composer);
-  const places = scrollers.map((it) => [it, it.scrollTop, distanceToEnd(it)] as const);
+  const { x, width } = (composer ?? root).getBoundingClientRect();
+  // The room never reaches this high.
+  const scrollers = document
+    .elementsFromPoint(x + width / 2, innerHeight / 3)
+    .filter((element) => /auto|scroll/.test(getComputedStyle(element).overflowY));
+  const places = [...scrollers, root].map(
+    (it) => [it, it.scrollTop, endOf(it) - it.scrollTop] as const,
+  );
+
   freeRoom();
   if (height > 0) {
-    if (composer) makeRoomAbove(composer, height, scrollers.find(isTall));
+    if (composer) makeRoomAbove(composer, height, scrollers.find(isPane));
     else clearFoot(height);
   }
-  for (const [scroller, top, distance] of places) {
-    const end = scroller.scrollHeight - scroller.clientHeight;
-    scroller.scrollTo({ top: distance < nearEndPx ? end - distance : top, behavior: 'instant' });
+  for (const [scroller, before, toEnd] of places) {
+    const top = toEnd < nearEndPx ? endOf(scroller) - toEnd : before;
+    // Scrolling to where it is would cut short a smooth scroll of the app's.
+    if (top !== scroller.scrollTop) scroller.scrollTo({ top, behavior: 'instant' });
   }
 }

@@ -52,10 +52,14 @@ export function placeOverlay(
     // The container fills the window, or else the part of the app that contains it.
     const frame = container.getBoundingClientRect();
     const [left, up] = offset.value;
-    setPx('--right', left + (box ? Math.max(gapPx, frame.right - box.right) : 2 * gapPx));
+    // Lines up with what the composer shows, which is inside its padding.
+    const composer = shownComposer.peek();
+    const inset = composer ? Number.parseFloat(getComputedStyle(composer).paddingRight) : 2 * gapPx;
+    const { right, width } = box ?? frame;
+    setPx('--right', left + frame.right - right + inset);
     setPx('--bottom', up + gapPx + (box ? frame.bottom - box.top : 0));
     setPx('--lift', up);
-    setPx('--composer-width', box?.width ?? frame.width);
+    setPx('--composer-width', width - 2 * inset);
     container.toggleAttribute('data-moved', Math.abs(up) > nudgePx);
     measure();
   }
@@ -69,9 +73,11 @@ export function placeOverlay(
   });
 
   const hasPlace = computed(() => shownComposer.value !== undefined || !isAwaitingComposer.value);
-  const stopMakingRoom = effect(() =>
-    setRoom(shownComposer.value, hasPlace.value ? roomHeight.value : 0),
-  );
+  const composerHeight = computed(() => state.composerBox.value?.height);
+  const stopMakingRoom = effect(() => {
+    composerHeight.value;
+    setRoom(shownComposer.value, hasPlace.value ? roomHeight.value : 0);
+  });
 
   // A menu or a dialog most likely follows the user's input, or a change of state.
   let promptUntil = 0;

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, neverReturns, type } from '../../rig/pi-web/page.ts';
+import { neverReturns, type } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 import { boxOfButton, coversPartOf, hasCard, hitAt, middleOf } from './support.ts';
 
@@ -122,12 +122,20 @@ test('an overlay that is dragged to the top leaves room for its countdown and it
   await (await tab.button('Move')).press('Home');
 });
 
-test("a healthy run's pill keeps off the app's Scroll to latest", async () => {
-  const turn = { text: 'A line.\n\n'.repeat(80), ...bash('while sleep 0.5; do date; done') };
-  const { tab } = await watch('scrolled up', turn);
-  await boxOfButton(tab, 'Skip call');
-  await tab.page.mouse.move(700, 300);
-  await tab.page.mouse.wheel({ deltaY: -800 });
-  const button = await tab.page.waitForSelector('.chat-scroll-to-bottom.is-visible');
-  await expect.poll(async () => hitAt(tab, middleOf(await button.boundingBox()))).toBe('app');
+test('a card that the user opens takes no room, and an overlay that is moved away gives its room back', async () => {
+  const { tab } = await watch('room', neverReturns);
+  const room = () =>
+    tab.page.$eval('fieldset > div', (it) => Number.parseFloat(getComputedStyle(it).marginTop));
+  await expect.poll(room).toBeGreaterThan(0);
+  const usual = await room();
+  await tab.openCard();
+  expect(await room()).toBe(usual);
+
+  const grip = await tab.button('Move');
+  await grip.press('ArrowUp');
+  await expect.poll(room).toBe(usual + 16);
+  await grip.press('ArrowUp');
+  await expect.poll(room).toBe(0);
+  await grip.press('Home');
+  await expect.poll(room).toBe(usual);
 });

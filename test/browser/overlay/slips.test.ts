@@ -55,6 +55,22 @@ test('a click meant for the composer does not hit Force stop as the composer shr
   expect(await pi.isRunning(id)).toBe(true);
 });
 
+test('a click meant for Force stop does not reach the composer as it grows', async () => {
+  const { tab } = await watch('aiming at Force stop', bash('sleep 3600'));
+  const spot = middleOf(await boxOfButton(tab, 'Force stop'));
+  await tab.page.mouse.move(...spot);
+  const clicks = await tab.page.evaluateHandle(() => {
+    const seen = [];
+    document.addEventListener('click', () => seen.push(1), { capture: true });
+    document.querySelector('.chat-input-textarea').style.minHeight = '200px';
+    return seen;
+  });
+  await until('the pill has moved', async () => (await hitAt(tab, spot)) === 'app', { everyMs: 5 });
+  await tab.page.mouse.down();
+  await tab.page.mouse.up();
+  expect(await clicks.jsonValue()).toEqual([]);
+});
+
 test('a click on one of our buttons leaves the cursor in the composer', async () => {
   await setSite({ slowS: 1 });
   const { tab } = await watch('typing on', bash('sleep 3600'));

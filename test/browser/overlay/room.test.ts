@@ -1,0 +1,200 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { findCovered, findTranscript, showsLastWords } from '../../rig/covered.ts';
+import openWebUi from '../../rig/open-webui/chat.ts';
+import openCode from '../../rig/opencode/chat.ts';
+import * as openCodeScenes from '../../rig/opencode/scenes.ts';
+import openCode2 from '../../rig/opencode-2/chat.ts';
+import * as openCode2Scenes from '../../rig/opencode-2/scenes.ts';
+import openHands from '../../rig/openhands/chat.ts';
+import { scanning, waitOn } from '../../rig/pentagi/scenes.ts';
+import { says, usePentagi } from '../../rig/pentagi/suite.ts';
+import { visit } from '../../rig/pentagi/visit.ts';
+import piWeb from '../../rig/pi-web/chat.ts';
+import { useApp, useBrowser } from '../../rig/suite.ts';
+import { openUnknownApp } from '../../rig/unknown-app.ts';
+import { until } from '../../rig/until.ts';
+
+const longText = 'A line of the answer, which is long enough to fill a narrow window.\n\n'.repeat(
+  30,
+);
+
+/** Gives a way to check a tab in each state that it comes to, at both widths. */
+async function inspect(tab, { scrollsUnder = false } = {}) {
+  const { page } = tab;
+  const errors = [];
+  page.on('pageerror', ({ message }) => errors.push(message));
+  const transcript = () => page.evaluateHandle(findTranscript);
+  const endIsShown = async () => (await transcript()).evaluate(showsLastWords);
+
+  async function scroll(deltaY, hasArrived) {
+    const { width, height } = page.viewport();
+    await page.mouse.move(width / 2, height / 4);
+    await until(`the transcript has scrolled by ${deltaY}`, async () => {
+      await page.mouse.wheel({ deltaY });
+      return (await transcript()).evaluate(hasArrived);
+    });
+  }
+  const toEnd = () => scroll(5000, (it) => it.scrollHeight - it.clientHeight - it.scrollTop < 2);
+  // That is when an app shows its "Scroll to latest".
+  const toStart = () => scroll(-5000, (it) => it.scrollTop < 2);
+
+  async function nothingIsCovered(where) {
+    await tab.transitionsEnd();
+    const message = `${where}, at ${page.viewport().width} px`;
+    await expect.poll(() => page.evaluate(findCovered), { message }).toEqual([]);
+  }
+  async function checkEnd(state) {
+    await expect.poll(endIsShown, { message: `${state}: the last message` }).toBe(true);
+    await nothingIsCovered(`${state}, at the end`);
+  }
+
+  async function checkStart(state) {
+    await toStart();
+    if (!scrollsUnder) await nothingIsCovered(`${state}, scrolled up`);
+  }
+
+  await toEnd();
+  return async (state) => {
+    await page.bringToFront();
+    await tab.reaches(state);
+    await tab.find('.pill');
+    // Nothing has scrolled it since the last state, whose room was of another height.
+    await checkEnd(state);
+    await checkStart(state);
+    await page.setViewport({ width: page.viewport().width === 360 ? 1180 : 360, height: 760 });
+    await checkStart(state);
+    await toEnd();
+    await checkEnd(state);
+    expect(errors).toEqual([]);
+  };
+}
+
+/** From a healthy run to a stuck one, with its card and a countdown, and on to its receipt. */
+async function goThroughAHang(browser, tab, check, origin, tool = 'none') {
+  onTestFinished(() => browser.setSettings());
+  const setLimits = (limits, more) =>
+    browser.setSettings({ tools: { [tool]: limits }, sites: { [origin]: { ...limits, ...more } } });
+  await check('working');
+  await setLimits({ slowS: 1, stuckS: 3600 });
+  await check('slow');
+  await setLimits({ slowS: 1, stuckS: 2 }, { autoStopS: 3600 });
+  await check('stuck');
+  await tab.press('Keep waiting');
+  await check('waiting');
+  await tab.press('Force stop');
+  await check('idle');
+}
+
+describe.for([
+  ['pi-web', piWeb, ['asks_first', {}]],
+  ['opencode', openCode, openCodeScenes.needsPermission],
+  ['opencode-2', openCode2, openCode2Scenes.needsPermission],
+  ['openhands', openHands],
+  ['open-webui', openWebUi, openWebUi.question],
+])('%s', ([name, chat, question]) => {
+  const [app, browser] = [useApp(name), useBrowser(chat.browserOptions)];
+
+  test('the overlay lies on nothing, in any state', { timeout: 240_000 }, async () => {
+    const id = await app.run('Sync', { text: longText, calls: [chat.hungCall] });
+    const tab = await chat.open(browser, app, id);
+    await tab.page.waitForFunction(() => document.body.innerText.includes('narrow window'));
+    const check = await inspect(tab);
+    await goThroughAHang(browser, tab, check, app.origin, chat.hungCall[0]);
+
+    await browser.setSettings();
+    await tab.page.bringToFront();
+    async function send(prompt, ...turns) {
+      app.model.script(prompt, ...turns);
+      // In a narrow window, Enter may only begin a new line.
+      await tab.page.setViewport({ width: 1180, height: 760 });
+      await chat.send(tab, prompt);
+    }
+    await send(
+      'Go on',
+      { text: longText, calls: [chat.shell('true')] },
+      { status: 400, message: 'No credit' },
+    );
+    await check('failed');
+
+    if (!question) return;
+    await send('Ask me', { calls: [question] });
+    await check('needs-you');
+  });
+});
+
+describe.for([
+  ['opencode', openCode, openCodeScenes.needsPermission],
+  ['opencode-2', openCode2, openCode2Scenes.needsPermission],
+])('%s', ([name, chat, question]) => {
+  const [app, browser] = [useApp(name), useBrowser()];
+
+  test('no frame shows the pill on a permission panel that is being drawn', async () => {
+    const tab = await chat.open(browser, app, await app.run('Hello'));
+    await tab.reaches('idle');
+    app.model.script('Deploy', { thinkMs: 3000, calls: [question] });
+    await chat.send(tab, 'Deploy');
+    await tab.find('.pill');
+    const gaps = await tab.page.evaluateHandle((selector) => {
+      const seen = [];
+      const { shadowRoot } = document.querySelector('unstick-overlay');
+      // Resize observers run last before a frame is painted, in the order of their making.
+      const sizes = new ResizeObserver(([{ target }]) => {
+        const { bottom } = shadowRoot.querySelector('.pill').getBoundingClientRect();
+        seen.push(target.getBoundingClientRect().top - bottom);
+      });
+      new MutationObserver(() => {
+        for (const panel of document.querySelectorAll(selector)) sizes.observe(panel);
+      }).observe(document.body, { subtree: true, childList: true });
+      return seen;
+    }, chat.requestDock);
+    await tab.reaches('needs-you');
+    await expect.poll(() => gaps.jsonValue()).not.toEqual([]);
+    expect(Math.min(...(await gaps.jsonValue()))).toBeGreaterThanOrEqual(0);
+  });
+});
+
+describe('pentagi', () => {
+  const [start, browser] = [usePentagi(), useBrowser()];
+
+  test('the overlay lies on nothing, in any state', async () => {
+    const pentagi = await start();
+    const flow = scanning(pentagi.world, 'Flow');
+    for (let line = 0; line < 20; line++)
+      flow.log('thoughts', `Port ${line} is closed`, { ago: 15 });
+    const tab = await visit(browser, pentagi, `/flows/${flow.id}`);
+    await tab.page.waitForSelector('.messages p');
+    const check = await inspect(tab);
+    await waitOn(flow, { timeout: 900 }).stop();
+    await says(tab, 'Only the wait was cancelled');
+    await goThroughAHang(browser, tab, check, pentagi.origin, 'terminal');
+    flow.startTask('Map the next host').ask('May I scan the database host too?');
+    await check('needs-you');
+  });
+});
+
+describe("a profile's page", () => {
+  const browser = useBrowser();
+
+  test.for([
+    ['a composer that is guessed', ''],
+    ['a composer that it names', '', { composer: 'textarea' }],
+    [
+      'a composer that is fixed over the transcript',
+      'form { position: fixed; inset: auto 0 0 } article { padding-bottom: 80px }',
+    ],
+    ['no composer', 'textarea { display: none } button { margin-left: auto }'],
+    [
+      'no composer, a fixed Stop and a window that scrolls',
+      'main { height: auto } textarea { display: none } button { position: fixed; right: 24px; bottom: 16px } article { padding-bottom: 40px }',
+      {},
+      // Its text passes under whatever is fixed to the window, its own Stop too.
+      { scrollsUnder: true },
+    ],
+  ])('with %s, the overlay lies on nothing, in any state', async ([, css, profile, how]) => {
+    const { app, tab } = await openUnknownApp(browser, css, profile);
+    const check = await inspect(tab, how);
+    await goThroughAHang(browser, tab, check, app.origin);
+    await app.close();
+    await check('offline');
+  });
+});
