@@ -62,7 +62,7 @@ export function actorStatus(session: SessionView, actor: ActorView): Status {
     title: diagnosisName(actor.diagnosis),
     summary: joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit),
     command: call && isHealthy && !isLongCall(call) ? undefined : command,
-    mayWrap: name !== undefined && !isHealthy,
+    mayWrap: name !== undefined,
   };
 }
 

@@ -65,10 +65,12 @@ export function CancelledWait(props: SessionProps) {
       <p class="fill" role="status">
         {session.following ? followingText(server) : t('pentagi_wait_cancelled_short')}
       </p>
-      {automation && <FollowButton {...props} actor={automation} />}
-      {!session.following && (
-        <Button onPress={() => dismiss(server, dismissalKey(wait))}>{t('action_dismiss')}</Button>
-      )}
+      <div class="buttons">
+        {automation && <FollowButton {...props} actor={automation} />}
+        {!session.following && (
+          <Button onPress={() => dismiss(server, dismissalKey(wait))}>{t('action_dismiss')}</Button>
+        )}
+      </div>
     </div>
   );
 }
