@@ -38,6 +38,7 @@ export function nextRows(before: Row[], servers: ServerView[], isHeld: boolean) 
   return isHeld ? [...kept, ...sorted(added)] : sorted([...kept, ...added]);
 }
 
-/** False while a server that was busy can't be read: something may still run there. */
+/** False while a server that was busy can't be read, or one is not understood: something may run. */
 export const isAllQuiet = (rows: Row[], servers: ServerView[]) =>
-  rows.length === 0 && !servers.some(({ wasBusy }) => wasBusy);
+  rows.length === 0 &&
+  !servers.some(({ wasBusy, failure }) => wasBusy || failure?.cause === 'not-understood');

@@ -47,3 +47,8 @@ test('an outage is all quiet only if its server was idle', () => {
   expect(isAllQuiet([], [server([], { failure, wasBusy: true })])).toBe(false);
   expect(isAllQuiet([], [server([], { failure, wasBusy: false })])).toBe(true);
 });
+
+test('a server that answers and is not understood may be running anything', () => {
+  const unread = server([], { failure: { cause: 'not-understood' }, wasBusy: false });
+  expect(isAllQuiet([], [unread])).toBe(false);
+});
