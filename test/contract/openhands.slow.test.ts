@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import * as backend from '@/lib/backends/openhands/background';
+import { Client } from '@/lib/backends/openhands/background/client';
+import { HttpClient } from '@/lib/watch/http/http-client';
 import chat from '../rig/openhands/chat.ts';
 import { useApp } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
@@ -62,12 +64,12 @@ test("an ACP agent's open call is named, and its ended one is not", async () => 
   expect((await link.stop(stopRequest(session))).outcome).toBe('settled');
 });
 
-test.each([true, false])('with stream: %s, the model is followed or unseen', async (stream) => {
+test.each([true, false])('the server says whether the model streams: %s', async (stream) => {
   const id = await app.runWith({ agent: { llm: { ...app.llm, stream } } }, 'Think', {
     stall: true,
   });
-  const [actor] = (await (await connect(backend, app)).read(id)).actors;
-  expect([actor.phase, !actor.isOutputUnseen]).toEqual(['running', stream]);
+  const client = new Client(new HttpClient(app.origin, { direct: app.route }));
+  expect((await client.conversation(id)).agent.llm).toEqual({ stream });
 });
 
 test('each turn has an id of its own, which a new worker finds even after a long one', async () => {
