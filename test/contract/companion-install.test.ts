@@ -69,7 +69,7 @@ test('a file that does not load can be removed', async () => {
 
 test('an upload that was left registered is taken out, by the next poll or the next lookup', async () => {
   const fault = ({ body = '', url }) =>
-    body.includes('"remove"') || url.endsWith('/agent/new')
+    body.includes('"action":"remove"') || url.endsWith('/agent/new')
       ? Response.json({}, { status: 502 })
       : undefined;
   const cutOff = await open({ fault });
