@@ -61,11 +61,11 @@ export function Card({ page: { Details }, floats, onClose, ...props }: Props) {
         {/* A request for consent stands alone, so that nothing can shift its buttons. */}
         {!receipt?.consent && (
           <>
+            <CompanionNotice server={props.server} />
             {actors.map((actor) => (
               <ActorSection key={actor.id} {...props} actor={actor} />
             ))}
             {Details && <Details {...props} />}
-            <CompanionNotice server={props.server} />
             {timeline.length > 0 && (
               <section>
                 <Timeline entries={timeline} />

@@ -28,7 +28,7 @@ test('signed in by password, a hung tool is found and stopped, and waiting promp
   await tab.press('Force stop');
   await tab.reaches('idle');
   await expect.poll(() => draft(tab)).toMatch(/^My draft\s+Steer this way\s+And then that$/);
-  expect(await tab.text()).toContain('2 waiting prompts were handed back');
+  expect(await tab.text()).toContain('2 waiting prompts were not run');
   expect([await app.isRunning(id), await app.inbox(id)]).toEqual([false, []]);
   expect([await outcomes(app, id), await app.isRunning(neighbour)]).toEqual([['error'], true]);
   expect(app.model.prompts.join()).not.toContain('Steer');

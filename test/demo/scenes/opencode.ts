@@ -66,7 +66,7 @@ export default async function openCodeScene() {
     await shootBothThemes('stuck');
     await time('Force stop to usable composer', undefined, async () => {
       await tab.press('Force stop');
-      await says('handed back');
+      await says('kept for you');
       await goes(tab, stopButton);
     });
     await shootBothThemes('stopped');
