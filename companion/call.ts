@@ -1,10 +1,21 @@
-import type childProcess from 'node:child_process';
+import type { Ending } from './ending.ts';
 import type { Result } from './pi-web.ts';
+import type { Spawn } from './spawns.ts';
+
+/** A process that began later than this after a call did was hardly started for it. */
+export const startWindowMs = 10_000;
 
 /** A tool call, from its start until its processes are dealt with. */
 export class Call {
-  /** What the server started for it. Each has a tag, which all its descendants inherit. */
-  readonly spawns: { tag: string; child: childProcess.ChildProcess }[] = [];
+  readonly spawns: Spawn[] = [];
+  /** The process groups of its commands, by id: when each was last known to be its own. */
+  readonly groups = new Map<number, number>();
+  /** The keys of its processes at the last look. They are known even if they then detach themselves. */
+  seen = new Set<string>();
+  /** Its own, and those of its subagent's calls. */
+  readonly endings: Ending[] = [];
+  /** The call that runs the subagent which made it. */
+  parent?: Call;
   /** By code to run: the folder in which context-mode's helper ran it, once that is known. */
   readonly folders = new Map<string, string>();
   /** The code and the commands among its arguments. */
@@ -21,12 +32,14 @@ export class Call {
   /** How many calls of the same tool stand before it in its message. */
   position?: number;
 
+  readonly sessionId: string;
   readonly id: string;
   readonly tool: string;
   readonly args: unknown;
   startedAt: number;
 
-  constructor(id: string, tool: string, args: unknown, startedAt = Date.now()) {
+  constructor(sessionId: string, id: string, tool: string, args: unknown, startedAt = Date.now()) {
+    this.sessionId = sessionId;
     this.id = id;
     this.tool = tool;
     this.args = args;
@@ -36,6 +49,11 @@ export class Call {
 
   get hasReturned() {
     return this.returnedAt !== undefined;
+  }
+
+  /** The call that the user ended, which for a subagent's may be the one that waits on it. */
+  get origin(): Call {
+    return this.parent?.endedBy && !this.parent.hasReturned ? this.parent.origin : this;
   }
 
   get runsInContextMode() {

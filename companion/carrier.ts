@@ -15,7 +15,7 @@ export interface Reporter {
 
 /** What is worth telling at once. */
 const outlineOf = (report: SessionReport | null | undefined) => {
-  const { run, refusedAt, endedAt } = report ?? {};
+  const { run, refusedAt, endedAt, ending } = report ?? {};
   const {
     runId,
     calls = [],
@@ -27,7 +27,7 @@ const outlineOf = (report: SessionReport | null | undefined) => {
   } = run ?? {};
   const movedAt = Math.max(progressAt, ...calls.map(({ updatedAt = 0 }) => updatedAt));
   const what = [runId, calls.map(({ id }) => id), dialogs, retry, isCompacting, queuedImages];
-  return JSON.stringify([what, Math.floor(movedAt / progressGapMs), refusedAt, endedAt]);
+  return JSON.stringify([what, Math.floor(movedAt / progressGapMs), refusedAt, endedAt, ending]);
 };
 
 /**

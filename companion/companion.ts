@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { createCarrier, type Reporter } from './carrier.ts';
-import { tagSpawns } from './ownership.ts';
 import { intercept, isKnownShape, type Live } from './pi-web.ts';
 import { listProcesses, readOrEmpty } from './process-table.ts';
 import { carrierId, type SessionReport, type StateReport } from './protocol.ts';
@@ -10,6 +9,7 @@ import { Reconnects } from './reconnects.ts';
 import { reportRun } from './report.ts';
 import { Restarts } from './restarts.ts';
 import { Session } from './session.ts';
+import { tagSpawns } from './spawns.ts';
 import { Supervisor } from './supervisor.ts';
 
 export const usage = 'settle [session…] | skip <call> | repair | processes on|off | remove';
@@ -50,7 +50,7 @@ export class Companion implements Reporter {
 
   state(isFull: boolean): StateReport {
     const sessions = [...this.sessions()].map(([id, it]) => [id, this.report(it, isFull)] as const);
-    const unloaded = isFull ? [...this.supervisor.endings.keys()] : [];
+    const { stops } = this.supervisor;
     return {
       at: Date.now(),
       endsProcesses: this.supervisor.endsProcesses,
@@ -59,7 +59,8 @@ export class Companion implements Reporter {
         (live as Live)?.isRunning?.() ? id : [],
       ),
       sessions: Object.fromEntries([
-        ...unloaded.map((id) => [id, { ending: this.endingOf(id) }]),
+        // A settled session is no longer loaded.
+        ...stops.sessionIds().map((id) => [id, { ending: stops.report(id) }]),
         ...sessions,
       ]),
     };
@@ -88,7 +89,8 @@ export class Companion implements Reporter {
     else if (verb === 'repair') {
       const session = sessions.get(first || ownId);
       if (session && !isBusy(session)) session.repair();
-    } else if (verb === 'end') await this.supervisor.endNamed(first, others);
+    } else if (verb === 'end') await this.endProcess(first, others[0] ?? '');
+    else if (verb === 'told') for (const id of rest) this.supervisor.stops.forget(id);
     else if (verb === 'hush') this.restarts.noteStop(first);
     else if (verb === 'hold') this.restarts.hold(first);
     else if (verb === 'release') this.restarts.release(first);
@@ -99,6 +101,15 @@ export class Companion implements Reporter {
       for (const file of [installedFile(), settingsFile()]) fs.rmSync(file, { force: true });
       this.lifetime.abort();
     } else throw new Error(`Usage: /unstick ${usage}`);
+  }
+
+  private async endProcess(sessionId: string, key: string) {
+    const { stops } = this.supervisor;
+    // The receipt of this lists the rest.
+    stops.forget(sessionId);
+    const command = await stops.endListed(key);
+    const session = this.sessions().get(sessionId);
+    if (command) await session?.tell(`The user has now ended this process: ${command}`);
   }
 
   /** The loaded sessions whose shape is known, by id. */
@@ -129,17 +140,11 @@ export class Companion implements Reporter {
       run: reportRun(session, this.supervisor, this.restarts.wasPrompted(id)),
       endedAt: progress.endedAt,
       refusedAt: this.restarts.refusedAt(id),
+      ending: this.supervisor.stops.report(id),
     };
     if (!isFull) return report;
     const [steering, followUps] = [inner.getSteeringMessages?.(), inner.getFollowUpMessages?.()];
     const queue = steering && followUps && [...steering, ...followUps];
-    return { ...report, queue, ending: this.endingOf(id) };
-  }
-
-  private endingOf(id: string) {
-    const ending = this.supervisor.endings.get(id);
-    if (!ending) return undefined;
-    const { at, isDone, ended, left, likely } = ending;
-    return { at, isDone, ended, left, likely };
+    return { ...report, queue };
   }
 }

@@ -1,9 +1,17 @@
 import timers from 'node:timers/promises';
 import type { Process } from './process-table.ts';
+import { ancestorsOf, withOffspring } from './process-tree.ts';
 
-const termWaitMs = 1500;
 const killWaitMs = 1000;
-const lookGapMs = 60;
+
+interface EndOptions {
+  list(): Process[];
+  /** Asked at each look, so it may find newcomers. */
+  choose(table: Process[]): Process[];
+  /** Between TERM and KILL. */
+  graceMs: number;
+  expectsMore?(): boolean;
+}
 
 function sendSignal({ pid }: Process, signal: NodeJS.Signals) {
   try {
@@ -13,33 +21,39 @@ function sendSignal({ pid }: Process, signal: NodeJS.Signals) {
   }
 }
 
+/** A shell that outlived its child, even for a moment, would run its next command. */
+const parentsFirst = (processes: Process[]) =>
+  processes
+    .map((one) => ({ one, depth: ancestorsOf(one, processes).length }))
+    .sort((a, b) => a.depth - b.depth)
+    .map(({ one }) => one);
+
 /**
- * TERM, a short wait, KILL, then a check. The first TERM goes out before this returns. Each signal
- * follows a fresh `list`, so that none can hit a reused pid. `choose` may find newcomers each time.
+ * TERM, a wait, KILL, then a check. Resolves with those that still live. The first TERM goes out
+ * before this returns. Each signal follows a fresh `list`, so that none can hit a reused pid.
  */
-export async function endProcesses(
-  list: () => Process[],
-  choose: (table: Process[]) => Process[],
-  expectsMore = () => false,
-) {
-  const startedAt = Date.now();
-  const seen = new Set<string>();
-  let hasKilled = false;
+export async function endProcesses({ list, choose, graceMs, expectsMore }: EndOptions) {
+  const signalled = new Set<string>();
+  let startedAt: number | undefined;
+  let killedAt: number | undefined;
   for (;;) {
     const table = list();
-    const alive = [...new Set([...table.filter(({ key }) => seen.has(key)), ...choose(table)])];
+    const chosen = choose(table);
+    const alive = table.filter((one) => signalled.has(one.key) || chosen.includes(one));
+    if (alive.length === 0 && !expectsMore?.()) return alive;
+    if (killedAt !== undefined && Date.now() - killedAt > killWaitMs) return alive;
+
+    startedAt ??= Date.now();
     const waitedMs = Date.now() - startedAt;
-    const isOver = alive.length === 0 && !expectsMore();
-    // However late this look is, none is given up on that has had no KILL.
-    if (isOver || (waitedMs > termWaitMs + killWaitMs && hasKilled)) {
-      return { ended: seen.size - alive.filter(({ key }) => seen.has(key)).length, left: alive };
+    if (waitedMs > graceMs) killedAt ??= Date.now();
+    const targets = killedAt
+      ? withOffspring(alive, table)
+      : alive.filter(({ key }) => !signalled.has(key));
+    for (const one of parentsFirst(targets)) {
+      sendSignal(one, killedAt ? 'SIGKILL' : 'SIGTERM');
+      signalled.add(one.key);
     }
-    hasKilled = waitedMs > termWaitMs;
-    for (const one of alive) {
-      if (hasKilled) sendSignal(one, 'SIGKILL');
-      else if (!seen.has(one.key)) sendSignal(one, 'SIGTERM');
-      seen.add(one.key);
-    }
-    await timers.setTimeout(lookGapMs);
+    // Each look holds up the server, so a long wait gets fewer.
+    await timers.setTimeout(Math.max(60, waitedMs / 20));
   }
 }

@@ -2,8 +2,9 @@
 
 import timers from 'node:timers/promises';
 import type { Call } from './call.ts';
-import { currentCall } from './ownership.ts';
+import { describeEndings } from './ending.ts';
 import { type Result, textOf } from './pi-web.ts';
+import { currentCall } from './spawns.ts';
 
 /** How long a tool gets to end by itself; and to hand over its output once its process is told to. */
 const graceMs = 25;
@@ -22,8 +23,12 @@ export const words = {
 };
 
 /** What the model is told of a call that the user ended. */
-export function endedText({ endedBy = 'stop', partial }: Call, output = textOf(partial?.content)) {
-  return output.trim() ? `${words[endedBy]}\n\nIts output so far:\n${output}` : words[endedBy];
+export function endedText(call: Call, output = textOf(call.partial?.content)) {
+  return [
+    words[call.endedBy ?? 'stop'],
+    ...describeEndings(call.endings),
+    ...(output.trim() ? [`Its output so far:\n${output}`] : []),
+  ].join('\n\n');
 }
 
 /** `end` deals with the call's processes, and says whether it had any. */
@@ -35,11 +40,10 @@ export async function runGuarded(
 ) {
   const { promise: abandoned, reject } = Promise.withResolvers<never>();
   const own = new AbortController();
-  let hadProcesses = false;
   function onAbort() {
     call.endedBy ??= 'stop';
     // First, as the tool's own handler may end a parent, and so cut the trail to its children.
-    hadProcesses = end();
+    const hadProcesses = end();
     own.abort();
     setTimeout(reject, hadProcesses ? outputGraceMs : graceMs);
   }
@@ -49,7 +53,7 @@ export async function runGuarded(
   try {
     const result = await Promise.race([abandoned, currentCall.run(call, execute, own.signal)]);
     // A tool whose process was ended may well report success.
-    if (!hadProcesses) return result;
+    if (!call.endings.some(({ hasSignalled }) => hasSignalled)) return result;
     output = textOf((result as Result | undefined)?.content);
     if (call.runsInContextMode) await timers.setTimeout(statisticsMs);
   } catch (error) {

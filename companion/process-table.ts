@@ -16,8 +16,8 @@ export interface Process {
   /** Its own and that of the children that it has waited for. */
   cpuMs: number;
   command(): string;
-  /** Its command line and its environment, as one text. */
-  context(): string;
+  /** As one text. Empty where the system hides it, as macOS does for Apple's own programs. */
+  environment(): string;
   /** What it has read and written, where that is known. */
   bytes(): number | undefined;
 }
@@ -34,6 +34,12 @@ export function readOrEmpty(path: string) {
   }
 }
 
+/** Most processes are never asked, and a few are asked many times. */
+function lazy<Value>(make: () => Value) {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
 export function listByProc(): Process[] {
   const bootedAt = Date.now() - os.uptime() * 1000;
   const pids = fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name));
@@ -45,7 +51,7 @@ export function listByProc(): Process[] {
     const [, parentPid = 0, groupId = 0] = fields;
     const startTicks = fields[19] ?? 0;
     if (name === undefined || /^[ZX]/.test(rest)) return [];
-    const command = () => read('cmdline').replaceAll('\0', ' ').trim() || name;
+    const words = (file: string) => read(file).replaceAll('\0', ' ').trim();
     return {
       pid: Number(pid),
       parentPid,
@@ -54,8 +60,8 @@ export function listByProc(): Process[] {
       startedAt: bootedAt + (startTicks + 2) * cpuTickMs,
       name,
       cpuMs: fields.slice(11, 15).reduce((sum, ticks) => sum + ticks * cpuTickMs, 0),
-      command,
-      context: () => `${command()} ${read('environ').replaceAll('\0', ' ')}`,
+      command: lazy(() => words('cmdline') || name),
+      environment: lazy(() => words('environ')),
       bytes: () =>
         [...read('io').matchAll(/^[rw]char: (\d+)/gm)].reduce((sum, [, n]) => sum + Number(n), 0),
     };
@@ -68,39 +74,44 @@ function durationMs(text: string) {
   return (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000;
 }
 
-export function listByPs(): Process[] {
-  const options = {
+/** Its lines, as words. Empty if it fails: an error would carry its output, with all environments. */
+function runPs(flags: string, columns: string) {
+  const { status, stdout } = childProcess.spawnSync('ps', [flags, '-o', columns], {
     encoding: 'utf8',
-    env: { ...process.env, LC_ALL: 'C' },
+    // Dates in English and in UTC, and commands with no escapes. Every Mac has this locale.
+    env: { PATH: process.env.PATH, TZ: 'UTC', LC_CTYPE: 'en_US.UTF-8' },
     maxBuffer: 2 ** 28,
-  } as const;
-  const ps = (...args: string[]) => childProcess.execFileSync('ps', args, options).split('\n');
+    timeout: 5000,
+  });
+  return status === 0 ? stdout.split('\n').map((line) => line.trim().split(/\s+/)) : [];
+}
+
+export function listByPs(): Process[] {
+  const rows = runPs('axww', 'pid=,ppid=,pgid=,state=,time=,lstart=,command=');
+  if (rows.length === 0) throw new Error('ps failed');
   // The flag `e` adds each environment to its command.
-  const contexts = new Map(
-    ps('axeww', '-o', 'pid=,command=').map((line) => [Number.parseInt(line, 10), line]),
+  const withEnvironments = lazy(
+    () => new Map(runPs('axeww', 'pid=,command=').map(([pid, ...words]) => [pid, words])),
   );
-  return ps('axww', '-o', 'pid=,ppid=,pgid=,state=,time=,lstart=,command=').flatMap(
-    (line): Process | [] => {
-      const [pid, parentPid, groupId, state, time = '', ...rest] = line.trim().split(/\s+/);
-      const [start, command] = [rest.slice(0, 5).join(' '), rest.slice(5).join(' ')];
-      if (!command || state?.startsWith('Z')) return [];
-      return {
-        pid: Number(pid),
-        parentPid: Number(parentPid),
-        groupId: Number(groupId),
-        key: `${pid}@${Date.parse(start)}`,
-        startedAt: Date.parse(start) + 2000,
-        name: rest[5]?.split('/').at(-1) ?? '',
-        cpuMs: durationMs(time),
-        command: () => command,
-        context: () => contexts.get(Number(pid)) ?? '',
-        bytes: () => undefined,
-      };
-    },
-  );
+  return rows.flatMap(([pid, parentPid, groupId, state, time = '', ...rest]): Process | [] => {
+    const [start, words] = [Date.parse(`${rest.slice(0, 5).join(' ')} UTC`), rest.slice(5)];
+    if (words.length === 0 || state?.startsWith('Z')) return [];
+    return {
+      pid: Number(pid),
+      parentPid: Number(parentPid),
+      groupId: Number(groupId),
+      key: `${pid}@${start}`,
+      startedAt: start + 2000,
+      name: words[0]?.split('/').at(-1) ?? '',
+      cpuMs: durationMs(time),
+      command: () => words.join(' '),
+      environment: lazy(() => withEnvironments().get(pid)?.slice(words.length).join(' ') ?? ''),
+      bytes: () => undefined,
+    };
+  });
 }
 
 const listers: Record<string, () => Process[]> = { linux: listByProc, darwin: listByPs };
 
-/** Undefined on any other system. */
+/** Undefined on any other system. It throws if the list can't be had. */
 export const listProcesses = listers[process.platform];

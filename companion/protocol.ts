@@ -61,20 +61,29 @@ export interface RunReport {
   queuedImages?: number;
 }
 
-export interface ProcessReport {
+/** A process that lives on after its call was ended. */
+export interface LeftProcess {
   key: string;
+  pid: number;
   command: string;
+  /**
+   * It had `detached` itself, is only `likely` the call's, was `kept` since ending is switched off,
+   * or `resists` a KILL.
+   */
+  why: 'detached' | 'likely' | 'kept' | 'resists';
 }
 
 /** What became of a session's processes at its last stop or skip. */
 export interface EndingReport {
   at: number;
   isDone: boolean;
-  ended: number;
-  /** They could not be ended, or were not to be. */
-  left: ProcessReport[];
-  /** They are probably the call's, and were left alone. */
-  likely: ProcessReport[];
+  /** The processes could not be listed. */
+  hasFailed: boolean;
+  /** Later commands of a batch may have run. */
+  mayHaveGoneOn: boolean;
+  /** Their commands. */
+  ended: string[];
+  left: LeftProcess[];
 }
 
 export interface SessionReport {
@@ -84,8 +93,9 @@ export interface SessionReport {
   endedAt?: number;
   /** When an extension last tried to start it again after a stop. */
   refusedAt?: number;
-  /** These two only in the answer to a request. */
+  /** Only in the answer to a request. */
   queue?: string[];
+  /** Until the command `told` says that a receipt has it. */
   ending?: EndingReport;
 }
 

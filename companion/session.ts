@@ -4,6 +4,7 @@ import { endedText, outputGraceMs, runGuarded, words } from './guard.ts';
 import type { AgentEvent, Live, Result, Tool } from './pi-web.ts';
 import { intercept, textOf, unansweredCalls } from './pi-web.ts';
 import { Progress } from './progress.ts';
+import { currentCall } from './spawns.ts';
 import type { Supervisor } from './supervisor.ts';
 
 /** One loaded session: its calls, and the ways to end them. */
@@ -49,6 +50,12 @@ export class Session {
     if (!this.endUnguarded(call, 'skip')) this.spare(call);
   }
 
+  /** Tells the model something, and starts no turn. */
+  tell(content: string) {
+    const message = { customType: 'unstick', content, display: false };
+    return this.live.inner.sendCustomMessage?.(message, { triggerTurn: false });
+  }
+
   /** Frees it where an abort can't. It is unloaded, and pi-web loads it afresh when it is next used. */
   async settle(hasBusyNeighbours: boolean) {
     const { live } = this;
@@ -84,7 +91,7 @@ export class Session {
   private endUnguarded(call: Call, how: Call['endedBy']) {
     call.endedBy = how;
     this.unlabelled.set(call.id, call);
-    return this.supervisor.end(this.id, call);
+    return this.supervisor.end(call);
   }
 
   /** Nothing could be done to it, so it goes on as it was. */
@@ -96,7 +103,7 @@ export class Session {
   private adoptCalls() {
     const { activeToolEvents } = this.live;
     for (const { id, name, args, recordedAt } of unansweredCalls(this.live)) {
-      const call = this.begin(new Call(id, name, args, recordedAt));
+      const call = this.begin(new Call(this.id, id, name, args, recordedAt));
       call.partial = activeToolEvents?.get(id)?.partialResult;
       if (call.partial) call.updatedAt = Date.now();
       if (activeToolEvents?.has(id) === false) this.calls.delete(id);
@@ -116,13 +123,14 @@ export class Session {
     this.guarded.add(tool);
     intercept(tool, 'execute', this.lifetime, (execute) => async (id, args, signal, ...rest) => {
       // A call that a tool makes itself has no place in the transcript.
-      const call = this.calls.get(id) ?? new Call(id, tool.name ?? '', args);
+      const call = this.calls.get(id) ?? new Call(this.id, id, tool.name ?? '', args);
       call.abort = new AbortController();
+      call.parent = currentCall.getStore();
       const ending = AbortSignal.any([call.abort.signal, ...(signal ? [signal] : [])]);
       await this.supervisor.awaitTurn(call, ending);
       try {
         if (ending.aborted) throw new Error(endedText(call));
-        const end = () => this.supervisor.end(this.id, call);
+        const end = () => this.supervisor.end(call);
         return await runGuarded(call, ending, end, (own) => execute(id, args, own, ...rest));
       } finally {
         this.supervisor.remove(call);
@@ -138,7 +146,7 @@ export class Session {
     for (const tool of this.live.inner.agent.state.tools) this.guard(tool);
 
     if (type === 'tool_execution_start' && !parentToolCallId) {
-      this.begin(new Call(id, toolName, event.args));
+      this.begin(new Call(this.id, id, toolName, event.args));
     } else if (type === 'tool_execution_update' && call) {
       Object.assign(call, { partial: event.partialResult, updatedAt: Date.now() });
     } else if (type === 'tool_execution_end' && call) {

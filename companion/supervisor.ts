@@ -1,29 +1,25 @@
 import timers from 'node:timers/promises';
 import type { Call } from './call.ts';
 import { endProcesses } from './end-processes.ts';
+import { Ending } from './ending.ts';
 import { Ownership } from './ownership.ts';
 import { listProcesses, type Process } from './process-table.ts';
-import type { EndingReport } from './protocol.ts';
+import { Stops } from './stops.ts';
 import { Vitals } from './vitals.ts';
 
-/** How long a call waits for one with the same code to get its process. */
-const twinWaitMs = 2000;
-/** Calls that are ended within this time of each other were ended by one stop. */
-const sameStopMs = 1000;
+/** How long context-mode's helper may take to start a call's process. */
+const startWaitMs = 2000;
+/** And to go on to a batch's next command. */
+const nextCommandMs = 1000;
 /** Most calls are over sooner, and cost no look at the processes. */
 const youngCallMs = 1000;
-
-/** Of each tree of processes, only the top is named. */
-const named = (processes: Process[]) =>
-  processes
-    .filter(({ parentPid }) => !processes.some(({ pid }) => pid === parentPid))
-    .map(({ key, command }) => ({ key, command: command().slice(0, 300) }));
+/** Between TERM and KILL. The receipt waits for this. */
+const termWaitMs = 1500;
 
 /** Measures and ends the processes of all sessions' calls. */
 export class Supervisor {
   endsProcesses = true;
-  /** By session. */
-  readonly endings = new Map<string, EndingReport & { pending: number; offered: Set<string> }>();
+  readonly stops = new Stops();
   private readonly calls = new Map<Call, Vitals>();
   private returned: Call[] = [];
   private sampledAt = 0;
@@ -52,14 +48,14 @@ export class Supervisor {
         (other) =>
           other !== call &&
           other.runsInContextMode &&
-          Date.now() - other.startedAt < 5 * twinWaitMs &&
+          Date.now() - other.startedAt < 5 * startWaitMs &&
           other.sources.some((it) => call.sources.includes(it) && !other.folders.has(it)),
       );
     if (call.runsInContextMode && listProcesses) {
-      const deadline = Date.now() + twinWaitMs;
+      const deadline = Date.now() + startWaitMs;
       while (twins().length > 0 && !signal.aborted && Date.now() < deadline) {
         await timers.setTimeout(50);
-        this.look(listProcesses());
+        this.tryLook();
       }
       // It will never run, so it casts no doubt on the others.
       if (signal.aborted) return;
@@ -72,94 +68,72 @@ export class Supervisor {
   sample() {
     const now = Date.now();
     const due = [...this.calls].filter(([call]) => now - call.startedAt > youngCallMs);
-    if (due.length === 0 || !listProcesses || now - this.sampledAt < youngCallMs) return;
+    if (due.length === 0 || now - this.sampledAt < youngCallMs) return;
     this.sampledAt = now;
-    const ownership = this.look(listProcesses());
+    const ownership = this.tryLook();
     for (const [call, vitals] of due) {
-      const { certain, likely } = ownership.of(call);
-      vitals.sample(certain.length > 0 ? certain : likely, now);
+      const { held = [], detached = [], likely = [] } = ownership?.of(call) ?? {};
+      // A build may leave its work to a daemon that it has started.
+      const own = [...held, ...detached];
+      vitals.sample(own.length > 0 ? own : likely, now);
     }
   }
 
-  /** Returns at once, with whether any process was signalled. `endings` gets the rest. */
-  end(sessionId: string, call: Call) {
-    const list = listProcesses;
-    let hasSignalled = false;
-    const choose = (table: Process[]) => {
-      const chosen = this.endsProcesses ? this.look(table).of(call).certain : [];
-      hasSignalled ||= chosen.length > 0;
-      return chosen;
-    };
-    // A batch goes on to its next command when one is ended, and a young call's may be yet to start.
-    const isStarting = () =>
-      call.runsInContextMode && call.folders.size === 0 && Date.now() - call.startedAt < twinWaitMs;
-    const expectsMore = () =>
-      hasSignalled ? call.sources.length > 1 && !call.hasReturned : isStarting();
-    const mayHaveAny = call.spawns.length > 0 || call.sources.length > 0 || call.isUntagged;
-
-    void this.record(sessionId, async () => {
-      if (!list || !mayHaveAny) return { ended: 0, left: [], likely: [] };
-      // With no tag, only their parent ties them to the call, and pi is about to end that.
-      const earlier = call.isUntagged
-        ? this.look(list())
-            .of(call)
-            .likely.map(({ key }) => key)
-        : [];
-      const { ended } = await endProcesses(list, choose, expectsMore);
-      // The tool's own handler gets a moment too.
-      if (!hasSignalled) await timers.setTimeout(100);
-      const table = list();
-      const { certain: left, likely } = this.look(table).of(call);
-      const isLikely = (one: Process) => likely.includes(one) || earlier.includes(one.key);
-      return { ended, left, likely: table.filter(isLikely) };
-    }).finally(() => this.calls.delete(call));
-    return hasSignalled;
+  /** Returns at once, with whether any process was signalled. `stops` gets the rest. */
+  end(call: Call) {
+    const isBatch = call.runsInContextMode && call.sources.length > 1;
+    const ending = new Ending({ isForced: this.endsProcesses, isBatch });
+    for (const told of new Set([call, call.origin])) told.endings.push(ending);
+    this.stops.add(call.origin.sessionId, ending);
+    void this.carryOut(call, ending);
+    return ending.hasSignalled;
   }
 
-  /** Ends processes that the last ending named, with their descendants, at the user's word. */
-  async endNamed(sessionId: string, keys: string[]) {
-    const [list, before] = [listProcesses, this.endings.get(sessionId)];
-    if (!list || !before) return;
-    const isChosen = (one: Process, table: Process[]): boolean => {
-      const parent = table.find(({ pid }) => pid === one.parentPid);
-      if (keys.includes(one.key)) return before.offered.has(one.key);
-      return parent !== undefined && isChosen(parent, table);
+  private async carryOut(call: Call, ending: Ending) {
+    const mayHaveAny = call.spawns.length > 0 || call.sources.length > 0 || call.isUntagged;
+    try {
+      if (listProcesses && mayHaveAny) await this.endHeld(call, ending, listProcesses);
+      ending.state = 'done';
+    } catch (error) {
+      // Unstick reports it. A throw would end the server.
+      ending.state = 'failed';
+      console.error('[unstick]', error);
+    }
+    // One that could not be skipped goes on.
+    if (call.endedBy) this.calls.delete(call);
+  }
+
+  private async endHeld(call: Call, ending: Ending, list: () => Process[]) {
+    let heldAt = 0;
+    const choose = (table: Process[]) => {
+      const owned = this.look(table).of(call);
+      ending.note(table, owned);
+      if (owned.held.length > 0) heldAt = Date.now();
+      return ending.isForced ? owned.held : [];
     };
-    this.endings.delete(sessionId);
-    await this.record(sessionId, async () => {
-      const { ended, left } = await endProcesses(list, (table) =>
-        table.filter((one) => isChosen(one, table)),
-      );
-      const others = list().filter(({ key }) => before.offered.has(key) && !keys.includes(key));
-      return { ended, left, likely: others };
-    });
+    const expectsMore = () => {
+      if (!call.runsInContextMode || !ending.isForced) return false;
+      if (!ending.hasSignalled) return Date.now() - call.startedAt < startWaitMs;
+      return call.folders.size < call.sources.length && Date.now() - heldAt < nextCommandMs;
+    };
+    const options = { list, choose, expectsMore, graceMs: termWaitMs };
+    await endProcesses(options);
+    if (ending.hasSignalled) return;
+    // The tool's own handler gets a moment, and may end what the companion did not.
+    await timers.setTimeout(100);
+    await endProcesses(options);
   }
 
   private look(table: Process[]) {
     return new Ownership(table, [...this.calls.keys()], this.returned);
   }
 
-  private async record(
-    sessionId: string,
-    work: () => Promise<{ ended: number; left: Process[]; likely: Process[] }>,
-  ) {
-    const last = this.endings.get(sessionId);
-    const fresh = { ended: 0, left: [], likely: [], pending: 0, offered: new Set<string>() };
-    const isSameStop = last && (last.pending > 0 || Date.now() - last.at < sameStopMs);
-    const ending = Object.assign(isSameStop ? last : fresh, { at: Date.now(), isDone: false });
-    this.endings.set(sessionId, ending);
-    ending.pending++;
+  /** For what can do without: calls run, and are reported, even if processes can't be listed. */
+  private tryLook() {
     try {
-      const { ended, left, likely } = await work();
-      ending.ended += ended;
-      ending.left = [...ending.left, ...named(left)];
-      ending.likely = [...ending.likely, ...named(likely)];
-      for (const { key } of [...ending.left, ...ending.likely]) ending.offered.add(key);
-      ending.isDone = ending.pending === 1;
-    } catch (error) {
-      // It stays not done, which Unstick reports. A throw would end the server.
-      console.error('[unstick]', error);
+      return listProcesses && this.look(listProcesses());
+    } catch {
+      return undefined;
     }
-    ending.pending--;
   }
 }

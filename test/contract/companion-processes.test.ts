@@ -1,24 +1,47 @@
-import { describe, expect, test } from 'vitest';
-import { listByProc } from '@/companion/process-table.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { listByPs, listProcesses } from '@/companion/process-table.ts';
 import * as api from '@/lib/backends/pi-web/background';
 import { requestFor } from '@/lib/model/views';
+import { breakPs, hideEnvironments } from '../rig/pi-web/mac-ps.ts';
 import { bash, neverReturns } from '../rig/pi-web/page.ts';
-import { ignoresTerm, inContextMode, marked, spins } from '../rig/pi-web/processes.ts';
+import {
+  detached,
+  ignoresTerm,
+  inContextMode,
+  inOwnSession,
+  marked,
+  spins,
+} from '../rig/pi-web/processes.ts';
 import { useApp } from '../rig/suite.ts';
 import { until } from '../rig/until.ts';
 import { connect } from './connect.ts';
 
 const keys = ({ remarks }) => remarks.map(({ key }) => key);
+const names = ({ leftovers = [] }) => leftovers.map(({ name }) => name);
 const runsDeaf = ({ command }) => ['runs_deaf', { command }];
+const tools = [
+  ['bash', bash],
+  ['ctx_execute', inContextMode],
+];
 
 async function act(link, action, id, more) {
   const session = await link.read(id);
   return link.stop({ ...requestFor(action, session, session.actors[0]), ...more });
 }
 
-describe('with the companion in place', () => {
-  const pi = useApp('pi-web', { companion: true });
+const lastStop = async (link, id) => (await link.readFresh(id)).actors[0].lastStop;
+
+describe.each([
+  ['on this system', true],
+  ['by ps, with every environment hidden', 'as on macOS'],
+])('%s', (_, companion) => {
+  const pi = useApp('pi-web', { companion });
+  const isByPs = companion !== true;
+  if (isByPs) beforeEach(() => hideEnvironments(pi.home));
   const lastResult = async (id) => (await pi.results(id)).at(-1);
+  const toldToModel = async (id) => (await lastResult(id)).content[0].text;
 
   async function start(title, process, turn = inContextMode(process.command)) {
     const id = await pi.run(title, turn);
@@ -32,7 +55,10 @@ describe('with the companion in place', () => {
     const other = await start('Second', second);
     const receipt = await act(await connect(api, pi), 'stop', stopped);
 
-    expect(receipt).toMatchObject({ outcome: 'settled', remarks: [{ key: 'pi_ended_processes' }] });
+    expect(receipt).toMatchObject({
+      outcome: 'settled',
+      remarks: [{ key: 'pi_ended_one', args: [first.name] }],
+    });
     expect([first.isAlive(), second.isAlive()]).toEqual([false, true]);
     expect(await pi.isRunning(other)).toBe(true);
     expect(await lastResult(stopped)).toMatchObject({
@@ -50,17 +76,112 @@ describe('with the companion in place', () => {
     expect([first.isAlive(), second.isAlive()]).toEqual([true, false]);
   });
 
-  test("pi-web's own Stop ends one that ignores TERM, and one that left its group", async () => {
-    const [deaf, escaped] = [marked(pi, ignoresTerm), marked(pi)];
-    const id = await start('Deaf', deaf, bash(`(setsid ${escaped.command} &); ${deaf.command}`));
-    await escaped.begins();
+  test.each(tools)("pi-web's own Stop of %s spares a daemon, and says so", async (_, tool) => {
+    const [daemon, own] = [marked(pi), marked(pi)];
+    const id = await start('Serves', own, tool(`${detached(daemon.command)}; ${own.command}`));
+    await daemon.begins();
+    const link = await connect(api, pi);
+    await link.read(id);
     await pi.command(id, { type: 'abort' });
-    await expect.poll(() => [deaf.isAlive(), escaped.isAlive()]).toEqual([false, false]);
+    await until('it is at rest', async () => !(await pi.isRunning(id)));
+    await link.read(id);
+
+    const told = await until('the stop is told of', () => lastStop(link, id));
+    expect([daemon.isAlive(), own.isAlive()]).toEqual([true, false]);
+    expect(told.remarks[0]).toEqual({ key: 'pi_ended_one', args: [own.name] });
+    expect(names(told)).toEqual([daemon.name]);
+    expect(await toldToModel(id)).toMatch(
+      new RegExp(`ended with it:\\n- ${own.name}\\n.*running:\\n- ${daemon.name} \\(pid`, 's'),
+    );
+
+    const receipt = await act(link, 'end', id, { targets: [told.leftovers[0].id] });
+    expect([receipt.outcome, daemon.isAlive()]).toEqual(['settled', false]);
+    expect(await lastStop(link, id)).toBeUndefined();
+    expect(JSON.stringify(await pi.transcript(id))).toContain(`ended this process: ${daemon.name}`);
+  });
+
+  test.each(tools)('%s loses what is tied to it by parent or by group', async (_, tool) => {
+    const [child, orphan, deaf] = [marked(pi), marked(pi), marked(pi, ignoresTerm)];
+    const code = `${inOwnSession(child.command)} & (${orphan.command} &); ${deaf.command}`;
+    const id = await start('Tied', deaf, tool(code));
+    for (const process of [child, orphan]) await process.begins();
+    const link = await connect(api, pi);
+    const receipt = await act(link, 'stop', id);
+    expect([child, orphan, deaf].filter(({ isAlive }) => isAlive())).toEqual([]);
+    expect([keys(receipt), names(receipt)]).toEqual([['pi_ended_several'], []]);
+    expect(await lastStop(link, id)).toBeUndefined();
+  });
+
+  test("a script's next command doesn't run after the stop", async () => {
+    const [own, next] = [marked(pi), join(pi.project, 'next-step')];
+    const id = await start('Steps', own, inContextMode(`${own.command}; touch ${next}`));
+    await act(await connect(api, pi), 'stop', id);
+    expect([own.isAlive(), existsSync(next)]).toEqual([false, false]);
+  });
+
+  test('a script that has replaced itself is ended or listed, and never lost', async () => {
+    const own = marked(pi);
+    const id = await start('Execs', own, inContextMode(`exec ${own.command}`));
+    const receipt = await act(await connect(api, pi), 'stop', id);
+    expect(names(receipt)).toEqual(own.isAlive() ? [own.name] : []);
+  });
+
+  test('End process lets a database finish its checkpoint, and kills what ignores it', async () => {
+    const saved = join(pi.project, 'saved');
+    const shutsDown = `trap "sleep 4 && touch ${saved}; exit" TERM; while :; do sleep 1; done`;
+    const [database, deaf, own] = [marked(pi, shutsDown), marked(pi, ignoresTerm), marked(pi)];
+    const code = `${detached(database.command)}; ${detached(deaf.command)}; ${own.command}`;
+    const id = await start('Database', own, bash(code));
+    for (const process of [database, deaf]) await process.begins();
+    const link = await connect(api, pi);
+    const { leftovers } = await act(link, 'stop', id);
+    expect([database.isAlive(), deaf.isAlive(), leftovers.length]).toEqual([true, true, 2]);
+
+    const end = async ({ file }) => {
+      const target = leftovers.find(({ name }) => name.includes(file));
+      const { outcome, startedAt, endedAt } = await act(link, 'end', id, { targets: [target.id] });
+      expect(outcome).toBe('settled');
+      return endedAt - startedAt;
+    };
+    const [, deafMs] = await Promise.all([end(database), end(deaf)]);
+    expect([existsSync(saved), database.isAlive(), deaf.isAlive()]).toEqual([true, false, false]);
+    expect(deafMs).toBeGreaterThan(10_000);
+  });
+
+  test("after pi-web's own Stop, a session tells of its subagent's processes", async () => {
+    const [daemon, own] = [marked(pi), marked(pi)];
+    pi.model.script('child task', bash(`${detached(daemon.command)}; ${own.command}`));
+    const task = { prompt: 'child task', description: 'Serve', subagent_type: 'general-purpose' };
+    const id = await start('Parent', own, { calls: [['Agent', task]] });
+    await daemon.begins();
+    const link = await connect(api, pi);
+    await link.read(id);
+    await pi.command(id, { type: 'abort' });
+    const told = await until('the stop is told of', () => lastStop(link, id));
+    expect([names(told), own.isAlive()]).toEqual([[daemon.name], false]);
+    expect(await toldToModel(id)).toContain(daemon.name);
+  });
+
+  test.runIf(isByPs)('if ps fails, a stop works and says so, and the stream goes on', async () => {
+    breakPs(pi.home);
+    const own = marked(pi);
+    const id = await start('Blind', own, bash(own.command));
+    await until('its processes are due a look', async () => {
+      const { at, sessions } = (await pi.api('/agent/unstick')).state;
+      return at - sessions[id].run.calls[0].startedAt > 1500;
+    });
+    const link = await connect(api, pi);
+    await link.read(id);
+    const receipt = await act(link, 'stop', id);
+    expect([receipt.outcome, keys(receipt)]).toEqual(['settled', ['pi_process_list_failed']]);
+    expect(await toldToModel(id)).toContain('could not be listed');
+    const streams = link.sent.filter(({ url }) => url.endsWith('/events'));
+    expect(streams.map(({ url }) => new URL(url).pathname)).toEqual(['/api/agent/unstick/events']);
   });
 
   test('a daemon of an earlier call, and a helper that the call started, are left alone', async () => {
     const [daemon, helper, own] = [marked(pi), marked(pi), marked(pi, ignoresTerm)];
-    const id = await pi.run('Daemon', bash(`setsid ${daemon.command} >/dev/null 2>&1 &`), {
+    const id = await pi.run('Daemon', bash(detached(daemon.command)), {
       calls: [['starts_helper', { command: helper.command }], runsDeaf(own)],
     });
     for (const process of [daemon, helper, own]) await process.begins();
@@ -79,17 +200,8 @@ describe('with the companion in place', () => {
     const serves = ['ctx_execute', { language: 'shell', code, background: true, timeout: 300 }];
     const other = await start('Serves', daemon, { calls: [serves] });
     await until('its call has returned', async () => !(await pi.isRunning(other)));
-    await act(await connect(api, pi), 'stop', id);
+    expect(keys(await act(await connect(api, pi), 'stop', id))).toContain('pi_batch_went_on');
     expect([own.isAlive(), daemon.isAlive()]).toEqual([false, true]);
-  });
-
-  test('a server that others may share is named, and not ended', async () => {
-    const [server, own] = [marked(pi, 'exec bash -c "exec -a tmux sleep 3600"'), marked(pi)];
-    const id = await start('Shares', own, bash(`(setsid ${server.command} &); ${own.command}`));
-    await server.begins();
-    const { leftovers } = await act(await connect(api, pi), 'stop', id);
-    expect([own.isAlive(), server.isAlive()]).toEqual([false, true]);
-    expect(leftovers).toMatchObject([{ name: 'tmux 3600' }]);
   });
 
   test("Skip call ends that call's process, and not its sibling's", async () => {
@@ -100,6 +212,19 @@ describe('with the companion in place', () => {
     const [call] = (await link.read(id)).actors[0].calls;
     expect((await act(link, 'skip', id, { callId: call.id })).outcome).toBe('settled');
     expect([skipped.isAlive(), sibling.isAlive()]).toEqual([false, true]);
+  });
+
+  test('after Skip call, the user and the model know which server is gone', async () => {
+    const [server, daemon] = [marked(pi), marked(pi)];
+    const code = `${detached(daemon.command)}; ${server.command} & wait`;
+    const id = await start('Serves', server, bash(code));
+    await daemon.begins();
+    const link = await connect(api, pi);
+    const [call] = (await link.read(id)).actors[0].calls;
+    const receipt = await act(link, 'skip', id, { callId: call.id });
+    expect([receipt.remarks[0].args, names(receipt)]).toEqual([[server.name], [daemon.name]]);
+    expect(await toldToModel(id)).toContain(`ended with it:\n- ${server.name}\n`);
+    expect([server.isAlive(), daemon.isAlive()]).toEqual([false, true]);
   });
 
   test('switched off, it names the process, which End process then ends', async ({
@@ -113,6 +238,7 @@ describe('with the companion in place', () => {
     const link = await connect(api, pi);
     const receipt = await act(link, 'stop', id);
     expect([keys(receipt), process.isAlive()]).toEqual([['pi_processes_kept'], true]);
+    expect(names(receipt)).toEqual([process.name]);
 
     const ended = await act(link, 'end', id, { targets: [receipt.leftovers[0].id] });
     expect([ended.outcome, process.isAlive()]).toEqual(['settled', false]);
@@ -123,14 +249,11 @@ describe('with the companion in place', () => {
     await start('Bystander', process);
     const id = await pi.run('Stopped', neverReturns);
     await pi.command(id, { type: 'abort' });
-    const named = listByProc().filter(
-      (one) => one.context().includes(pi.home) && one.name === 'sleep',
+    const { key } = (isByPs ? listByPs : listProcesses)().find(
+      (one) => one.command() === process.name,
     );
-    expect(named).not.toEqual([]);
-    await pi.command('unstick', {
-      type: 'unstick',
-      words: ['end', id, ...named.map(({ key }) => key)],
-    });
+    const ending = pi.command('unstick', { type: 'unstick', words: ['end', id, key] });
+    await expect(ending).rejects.toThrow('No stop has listed that process');
     expect(process.isAlive()).toBe(true);
   });
 
@@ -179,5 +302,31 @@ describe('with the companion in place', () => {
     expect((await act(link, 'end', id, { targets: [leftovers[0].id] })).outcome).toBe('settled');
     expect((await pi.api('/agent/running')).runningSessionIds).toEqual([]);
     expect(await replies()).toEqual(before);
+  });
+});
+
+describe('with the last release of the companion', () => {
+  const pi = useApp('pi-web', { companion: 2 });
+
+  test('after an update, a stop reaches calls from before it, and spares their daemons', async () => {
+    const [daemon, inHelper, bystander, untagged] = [1, 2, 3, 4].map(() => marked(pi));
+    const ids = [
+      await pi.run('Serves', inContextMode(`${detached(daemon.command)}; ${inHelper.command}`)),
+      await pi.run('Bystander', inContextMode(bystander.command)),
+      await pi.run('Untagged', { calls: [runsDeaf(untagged)] }),
+    ];
+    for (const process of [daemon, inHelper, bystander, untagged]) await process.begins();
+    let companion;
+    const link = await connect({ connect: (host) => ({ companion } = api.connect(host)) }, pi);
+    await companion.install();
+
+    expect(names(await act(link, 'stop', ids[0]))).toEqual([daemon.name]);
+    expect([daemon, inHelper, bystander].map((it) => it.isAlive())).toEqual([true, false, true]);
+
+    const doubtful = await act(link, 'stop', ids[2]);
+    expect([keys(doubtful), untagged.isAlive()]).toEqual([['pi_processes_likely'], true]);
+    expect(names(doubtful)).toEqual([expect.stringContaining(untagged.name)]);
+    await act(link, 'end', ids[2], { targets: [doubtful.leftovers[0].id] });
+    expect(untagged.isAlive()).toBe(false);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { bash, neverReturns, pageShows, pressNativeStop, send } from '../../rig/pi-web/page.ts';
-import { inContextMode, marked, spins } from '../../rig/pi-web/processes.ts';
+import { detached, inContextMode, marked, spins } from '../../rig/pi-web/processes.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
 describe('with the companion', () => {
@@ -23,6 +23,34 @@ describe('with the companion', () => {
       .toMatch(/Last output\s+Compiling\s+sh · computing, \d+% CPU/);
     const other = await open(idleId);
     await expect.poll(() => other.text()).toMatch(/Ended \d process/);
+  });
+
+  test("the app's own Stop spares a daemon and lists it, until it is ended or left", async () => {
+    const [ended, left, own] = [marked(pi), marked(pi), marked(pi)];
+    const serves = (daemon) => bash(`${detached(daemon.command)}; ${own.command}`);
+    const { tab } = await watch('Serve', serves(ended));
+    for (const process of [ended, own]) await process.begins();
+    await pressNativeStop(tab);
+    await expect.poll(() => tab.text()).toContain(`Ended 1 process: ${own.name}.`);
+    expect([await tab.text(), ended.isAlive()]).toEqual([
+      expect.stringContaining(ended.name),
+      true,
+    ]);
+    await tab.press('End process');
+    await expect.poll(() => tab.text()).toContain('Process ended');
+    expect([await tab.text(), ended.isAlive()]).toEqual([
+      expect.not.stringContaining(ended.name),
+      false,
+    ]);
+
+    pi.model.script('Again', serves(left));
+    await send(tab, 'Again');
+    await left.begins();
+    await tab.reaches('working');
+    await pressNativeStop(tab);
+    await tab.press('Leave running');
+    await expect.poll(() => tab.text()).not.toContain(left.name);
+    expect(left.isAlive()).toBe(true);
   });
 
   test('ending can be switched off, and End process is then offered', async () => {

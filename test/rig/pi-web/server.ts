@@ -9,6 +9,7 @@ import { freePort } from '../loopback.ts';
 import { withModel } from '../model.ts';
 import { runServer } from '../process-tree.ts';
 import { until } from '../until.ts';
+import { binIn } from './mac-ps.ts';
 
 const fromApps = (path) => join(appsDir, 'node_modules', path);
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -23,6 +24,8 @@ const sources = {
   true: companionSource,
   // Unstick then reads each session by itself, as with no companion, but every hang can be ended.
   'without feed': companionSource.replace('carrierId = "unstick"', 'carrierId = "elsewhere"'),
+  // It then reads processes from `ps`, which a test may replace.
+  'as on macOS': companionSource.replace('process.platform', '"darwin"'),
   2: readFileSync(beside('../../fixtures/release-ed3cef5/companion.ts.txt'), 'utf8'),
 };
 
@@ -52,7 +55,7 @@ export async function makeHome(model, { companion, settings } = {}) {
   if (companion) await installCompanion(companionFile, companion);
   const env = {
     HOME: home,
-    PATH: [dirname(appsNode()), process.env.PATH].join(delimiter),
+    PATH: [binIn(home), dirname(appsNode()), process.env.PATH].join(delimiter),
     PI_OFFLINE: '1',
     PI_WEB_SKIP_VERSION_CHECK: '1',
     NEXT_TELEMETRY_DISABLED: '1',

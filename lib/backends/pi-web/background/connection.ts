@@ -184,10 +184,10 @@ export class PiWebConnection implements Connection {
     const inCalls = this.runs.ids().filter((id) => this.runs.get(id)?.run.calls().length);
     if (this.runs.feed.state) await this.index.lookUpNew(inCalls);
     const running = this.running().filter(({ id }) => this.runs.get(id)?.observedAt !== 0);
-    const refused = [...this.idle.keys()].filter((id) => this.runs.feed.session(id)?.refusedAt);
-    return [
-      ...running,
-      ...refused.filter((id) => !this.runs.get(id)).map((id) => this.session(id)),
-    ];
+    const stopped = [...this.idle.keys()].filter((id) => {
+      const { refusedAt, ending } = this.runs.feed.session(id) ?? {};
+      return (refusedAt || ending) && !this.runs.get(id);
+    });
+    return [...running, ...stopped.map((id) => this.session(id))];
   }
 }

@@ -54,22 +54,28 @@ const runSchema = v.object({
   queuedImages: v.optional(v.number()),
 });
 
-const processes = v.array(v.object({ key: v.string(), command: v.string() }));
+const endingSchema = v.object({
+  at: v.number(),
+  isDone: v.boolean(),
+  hasFailed: v.boolean(),
+  mayHaveGoneOn: v.boolean(),
+  ended: v.array(v.string()),
+  left: v.array(
+    v.object({
+      key: v.string(),
+      pid: v.number(),
+      command: v.string(),
+      why: v.picklist(['detached', 'likely', 'kept', 'resists']),
+    }),
+  ),
+});
 
 const sessionSchema = v.object({
   run: v.optional(runSchema),
   endedAt: time,
   refusedAt: time,
   queue: v.optional(v.array(v.string())),
-  ending: v.optional(
-    v.object({
-      at: v.number(),
-      isDone: v.boolean(),
-      ended: v.number(),
-      left: processes,
-      likely: processes,
-    }),
-  ),
+  ending: v.optional(endingSchema),
 });
 
 export const stateSchema: v.GenericSchema<unknown, StateReport> = v.object({

@@ -6,6 +6,7 @@ import type { PiWebDetails } from '../details';
 import type { PiCall } from './calls';
 import type { Client } from './client';
 import type { CompanionClient } from './companion-client';
+import { lastStopOf } from './leftovers';
 import type { Runs } from './runs';
 import type { SentPrompts } from './sent-prompts';
 import type { SessionIndex } from './session-index';
@@ -54,8 +55,9 @@ export class SnapshotBuilder {
   }
 
   private session(actor: Actor, calls: PiCall[]): Session<PiWebDetails> {
-    const { index, runs } = this.sources;
+    const { client, index, runs } = this.sources;
     const { id } = actor;
+    const lastStop = lastStopOf(id, runs.feed.session(id)?.ending, client.http);
     const cards = calls.flatMap(({ id, tool, position }) =>
       position === undefined ? [] : [[id, { tool: digest(tool), position }] as const],
     );
@@ -63,7 +65,7 @@ export class SnapshotBuilder {
       id,
       title: index.title(id),
       path: pathOf(id),
-      actors: [actor],
+      actors: [{ ...actor, lastStop }],
       details: {
         rowTitle: index.uniqueRowTitle(id),
         kind: runs.get(id)?.run.kind,
