@@ -38,7 +38,7 @@ export function Leftovers({ server, session, actorId, leftovers, onLeave }: Left
         {[...processes, ...background].map((one) => (
           <li key={one.id} class="row">
             <span class="faint">{t(`leftover_${one.kind}`)}</span>
-            <code class="fill one-line" title={one.name}>
+            <code class="fill" title={one.name}>
               {one.name}
             </code>
             {one.kind === 'process' && (
