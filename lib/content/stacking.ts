@@ -4,7 +4,7 @@
 const usualLevel = 35;
 const popupRoles = 'dialog, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]';
 
-function ancestry(element: Element, below?: Element) {
+export function ancestry(element: Element, below?: Element) {
   const chain: Element[] = [];
   for (let at: Element | null = element; at && at !== below; at = at.parentElement) chain.push(at);
   return chain;
