@@ -66,13 +66,22 @@ test('Force stop says first that it sends the queued prompt', async () => {
 test("Continue keeps the page's tools and its socket, and is withdrawn when that is gone", async () => {
   const { id, tab } = await begin({}, 'Work', run('true'), { text: '' });
   app.model.script('Your last reply was empty', asks('confirmation'), { text: '' });
+  const sockets = await tab.page.evaluateHandle(() => {
+    const [seen, { send }] = [new Set(), WebSocket.prototype];
+    WebSocket.prototype.send = function (data) {
+      seen.add(this);
+      send.call(this, data);
+    };
+    return seen;
+  });
   await tab.press('Continue');
   await tab.reaches('needs-you');
   await confirm(tab);
   await until('Continue is offered again', () => tab.button('Continue'));
   expect(await output(id)).toContain('the user said True');
-  await tab.page.reload();
-  await says(tab, /Continue is not offered.*reloaded/s);
+  await until('the socket is found', () => sockets.evaluate(({ size }) => size > 0));
+  await sockets.evaluate(([socket]) => socket.close());
+  await says(tab, /Continue is not offered.*disconnected/s);
   expect(await tab.button('Continue')).toBeUndefined();
 });
 
