@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { canBeRead, reloadUntilExhausted } from '../rig/openhands/exhaust.ts';
+import { startProxy } from '../rig/proxy.ts';
 import { answers, impatient, says, shows, useChat } from '../rig/setbacks.ts';
 import { until } from '../rig/until.ts';
 import { appsNode } from '../setup/apps-node.js';
@@ -103,6 +104,21 @@ test('a prompt sent during the hang is told of, and is not lost', async () => {
   await tab.press('Force stop');
   await says(tab, /Stopped.*Your last prompt was not answered/s);
   await expect.poll(async () => JSON.stringify(await app.events(id))).toContain('Try again');
+});
+
+test("a conversation on another of the page's servers says that it is not watched", async () => {
+  const proxy = await startProxy(app.origin);
+  onTestFinished(proxy.close);
+  const tab = await chat.open(browser, app, await app.run('Hello'));
+  await answers(tab, 'Hello');
+  expect(await tab.text()).not.toContain('another server');
+  await tab.page.evaluate((host) => {
+    const [own] = JSON.parse(localStorage['openhands-backends']);
+    localStorage['openhands-backends'] = JSON.stringify([own, { ...own, id: 'far', host }]);
+    sessionStorage['openhands-active-backend'] = JSON.stringify({ backendId: 'far' });
+  }, proxy.origin);
+  await tab.go(tab.page.url().split('?')[0]);
+  await says(tab, 'runs on another server');
 });
 
 // These leave work behind on the server.

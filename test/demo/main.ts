@@ -1,9 +1,11 @@
 // `npm start -- [app] [--firefox]`: the extension on a hung session, with no API key.
 import { readdirSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
+import { availableParallelism, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { startBrowser } from '../rig/browser.ts';
 import { Missing } from '../rig/python.ts';
+import { patience } from '../rig/until.ts';
 import { findBrowser, onPath } from '../setup/programs.js';
 
 const apps = readdirSync(new URL('scenes/', import.meta.url)).map((file) =>
@@ -32,19 +34,30 @@ function readArguments() {
   }
 }
 
+/** Says in plain words why the demo can't go on. An error of any other kind is a bug, and is thrown. */
+function giveUp(error) {
+  const isTimeout = error.name === 'TimeoutError' || error.message.startsWith('Gave up waiting');
+  if (!isTimeout && !(error instanceof Missing)) throw error;
+  process.exitCode = 1;
+  if (!isTimeout) return console.error(error.message);
+  const load = `${loadavg()[0].toFixed(1)} on ${availableParallelism()} cores`;
+  console.error(
+    `The demo stopped, because ${app} or the browser took too long. (${error.message})`,
+    `\nThis machine's load is ${load}. If it is busy, close other programs and run the demo again.`,
+  );
+}
+
 const { app, firefox, headless, film } = readArguments();
+patience.ms = 180_000;
 const { DISPLAY, WAYLAND_DISPLAY } = process.env;
 const isWatched =
   !headless && !film && (process.platform !== 'linux' || Boolean(DISPLAY || WAYLAND_DISPLAY));
 
 // A scene is `{ intro, browserOptions?, show(browser), play(browser, stage), close() }`.
-const scene = await (await import(`./scenes/${app}.ts`)).default().catch((error) => {
-  if (!(error instanceof Missing)) throw error;
-  console.error(error.message);
-  process.exit(1);
-});
+let scene;
 let browser;
 try {
+  scene = await (await import(`./scenes/${app}.ts`)).default();
   browser = await startBrowser(firefox || !findBrowser('chromium') ? 'firefox' : 'chromium', {
     ...scene.browserOptions,
     launch: {
@@ -78,7 +91,11 @@ try {
     });
     console.log('Screenshots are in screenshots/.');
   }
+} catch (error) {
+  giveUp(error);
 } finally {
   await browser?.close();
-  await scene.close();
+  await scene?.close();
 }
+// A scene that failed while it was set up has left its app running, and the rig ends that on exit.
+process.exit();

@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 
+/** It waits longer than Unstick does, so that a busy machine is not taken for a starved server. */
 export function canBeRead(app) {
   const url = `${app.origin}/api/conversations/search?status=running`;
-  return app.route({ url }, AbortSignal.timeout(2000)).then(
+  return app.route({ url }, AbortSignal.timeout(8000)).then(
     () => true,
     () => false,
   );
