@@ -85,13 +85,16 @@ async function goThroughAHang(browser, tab, check, origin, tool = 'none') {
   await check('idle');
 }
 
+const askBeforeEachCall = (app, id) =>
+  app.api(`/conversations/${id}/confirmation_policy`, { policy: { kind: 'AlwaysConfirm' } });
+
 describe.for([
   ['pi-web', piWeb, ['asks_first', {}]],
   ['opencode', openCode, openCodeScenes.needsPermission],
   ['opencode-2', openCode2, openCode2Scenes.needsPermission],
-  ['openhands', openHands],
+  ['openhands', openHands, openHands.shell('rm -r build'), askBeforeEachCall],
   ['open-webui', openWebUi, openWebUi.question],
-])('%s', ([name, chat, question]) => {
+])('%s', ([name, chat, question, makeItAsk]) => {
   const [app, browser] = [useApp(name), useBrowser(chat.browserOptions)];
 
   test('the overlay lies on nothing, in any state', { timeout: 240_000 }, async () => {
@@ -107,7 +110,12 @@ describe.for([
       app.model.script(prompt, ...turns);
       // In a narrow window, Enter may only begin a new line.
       await tab.page.setViewport({ width: 1180, height: 760 });
-      await chat.send(tab, prompt);
+      await until('the composer, which may be drawn anew, has the prompt', async () => {
+        await chat.type(tab, prompt);
+        await tab.transitionsEnd();
+        return (await chat.draft(tab)).includes(prompt);
+      });
+      await tab.page.keyboard.press('Enter');
     }
     await send(
       'Go on',
@@ -116,7 +124,7 @@ describe.for([
     );
     await check('failed');
 
-    if (!question) return;
+    await makeItAsk?.(app, id);
     await send('Ask me', { calls: [question] });
     await check('needs-you');
   });
@@ -166,6 +174,8 @@ describe('pentagi', () => {
     const check = await inspect(tab);
     await waitOn(flow, { timeout: 900 }).stop();
     await says(tab, 'Only the wait was cancelled');
+    const isCutOff = (it) => it.scrollWidth > it.clientWidth;
+    expect(await (await tab.find('.toggle span.one-line')).evaluate(isCutOff)).toBe(false);
     await goThroughAHang(browser, tab, check, pentagi.origin, 'terminal');
     flow.startTask('Map the next host').ask('May I scan the database host too?');
     await check('needs-you');
