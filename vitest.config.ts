@@ -3,16 +3,34 @@ import { defineConfig } from 'vitest/config';
 import { parseCLI } from 'vitest/node';
 import { companionPlugin } from './modules/companion.ts';
 
-// `npm test` runs the short suite, unless it is given a file or a test's name to look for.
+// The mode names a suite: `short` for `npm test`, `all` for `test:all`. With none, or with a file or
+// a test's name to look for, nothing is left out.
 const { filter, options } = parseCLI(['vitest', ...process.argv.slice(2)], {
   allowUnknownOptions: true,
 });
-const isShort = options.mode === 'short' && filter.length === 0 && !options.testNamePattern;
-const slow = isShort ? ['**/*.slow.test.ts'] : [];
+const suite = filter.length > 0 || options.testNamePattern ? undefined : options.mode;
+const leftOut = {
+  short: ['**/*.slow.test.ts', '**/*.weekly.test.ts'],
+  all: ['**/*.weekly.test.ts'],
+}[suite];
+
+/** What differs between the browsers. The two suites test everything else in Chromium alone. */
+const inFirefoxToo = [
+  // The Origin rule, and seeing the page's own requests.
+  'pi-web/{rescue.main,stop-requests}',
+  // A self-signed certificate, and the relay through a tab.
+  'pentagi/flows.main',
+  // Logins: cookies, Basic, containers and private windows.
+  '{opencode,opencode-2}/login',
+  'watch/{logins,private,containers.firefox}',
+  // The worker's end, permissions, installing and updating.
+  'watch/{background,sites}',
+  '{archive,upgrade}',
+  // Typing into an app's composer.
+  'overlay/hand-back',
+];
 
 const withRealApps = {
-  // A real app and a real browser are a machine's worth of work.
-  fileParallelism: false,
   testTimeout: 120_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 30_000 } },
@@ -24,20 +42,29 @@ const root = fileURLToPath(new URL('.', import.meta.url));
 const project = (name, settings) => ({
   plugins: [companionPlugin(root)],
   resolve: { alias: { '@': root } },
-  test: { name, include: [`test/${name}/**/*.test.ts`], exclude: slow, ...settings },
+  test: { name, include: [`test/${name}/**/*.test.ts`], exclude: leftOut ?? [], ...settings },
 });
 
-/** One suite runs in both. A file named `*.chromium.test.ts` tests what only that browser has. */
-const browser = (name, other) =>
-  project(name, {
+/** A file named `*.chromium.test.ts` tests what only that browser has. */
+function browser(name, other) {
+  const files = name === 'firefox' && leftOut ? inFirefoxToo : ['**/*'];
+  const isMain = suite === 'short';
+  return project(name, {
     ...withRealApps,
     provide: { browser: name },
-    include: [`test/browser/**/*${isShort ? '.main' : ''}.test.ts`],
-    exclude: [`**/*.${other}.test.ts`, `**/*.${other}.main.test.ts`],
+    include: files.map((file) => `test/browser/${file}.test.ts`),
+    exclude: [
+      ...(leftOut ?? []),
+      `**/*.${other}.test.ts`,
+      ...(isMain ? ['**/!(*.main).test.ts'] : []),
+    ],
   });
+}
 
 export default defineConfig({
   test: {
+    // A real app and a browser mostly wait, but more than two at once would race the apps' own timers.
+    maxWorkers: 2,
     globalSetup: 'test/setup/app-pool.ts',
     projects: [
       project('unit', inWorker),

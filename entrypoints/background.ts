@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
+import { requestPaths } from '@/lib/background/backends';
 import { handleBuild } from '@/lib/background/handlers/build';
 import { handleCommands } from '@/lib/background/handlers/commands';
 import { handleNotifications } from '@/lib/background/handlers/notifications';
@@ -11,9 +12,11 @@ import { followSites } from '@/lib/background/handlers/sites';
 import { showOnToolbar } from '@/lib/background/handlers/toolbar';
 import { keepTypedText } from '@/lib/background/handlers/typed-text';
 import { welcomeOnInstall } from '@/lib/background/handlers/welcome';
+import { PageRequests } from '@/lib/background/page-requests';
 import { WatcherRegistry } from '@/lib/background/registry';
 import { logFailure, onLog } from '@/lib/platform/log';
 import { addToLog } from '@/lib/storage/log';
+import { isWatched } from '@/lib/storage/settings';
 
 export default defineBackground(() => {
   // A log that can't be written must not log that.
@@ -22,7 +25,9 @@ export default defineBackground(() => {
   addEventListener('unhandledrejection', ({ reason }) => logFailure('worker', reason));
 
   // Listeners must be added at once, or the event that woke the worker is lost.
-  const ready = WatcherRegistry.load();
+  const mayHear = async (origin: string): Promise<boolean> =>
+    isWatched((await ready).settings, origin);
+  const ready = WatcherRegistry.load(new PageRequests(requestPaths, mayHear));
   handleBuild();
   handleCommands(ready);
   handleOwnPageCommands(ready);

@@ -15,7 +15,7 @@ jobs:
     container:
       image: node:24-bookworm
       options: --init --shm-size=2g
-    timeout-minutes: 360
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v7
       - uses: astral-sh/setup-uv@v10.0.1

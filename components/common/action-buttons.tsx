@@ -31,14 +31,14 @@ export function CancelButton({ server, session, about = statusName(session) }: P
   );
 }
 
-export const followingText = ({ isRelayed }: SessionProps['server']) =>
+export const willTellText = ({ isRelayed }: SessionProps['server']) =>
   t(isRelayed ? 'note_following_here' : 'note_following');
 
 /** Asks for one notification when the actor's run ends, or takes that back. */
 export function FollowButton({ server, session, actor, about }: Props & { actor: ActorView }) {
   if (actor.phase !== 'running') return null;
-  const isOn = session.following === actor.id;
-  const toggle = () => commandsFor(server, session).follow(isOn ? undefined : actor.id);
+  const isOn = session.tellWhenDone === actor.id;
+  const toggle = () => commandsFor(server, session).tellWhenDone(isOn ? undefined : actor.id);
   return (
     <Button about={about} onPress={toggle}>
       {t(isOn ? 'action_unfollow' : 'action_follow')}

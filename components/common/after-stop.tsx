@@ -60,18 +60,18 @@ export function Leftovers({ server, session, actorId, leftovers, onLeave }: Left
 }
 
 export function RestartNotice({ server, session }: SessionProps) {
-  const { restart, hold } = session;
+  const { restart, keptStopped } = session;
   const ask = commandsFor(server, session);
-  const name = actorName(session, (hold ?? restart)?.actorId);
+  const name = actorName(session, (keptStopped ?? restart)?.actorId);
   const whom = name && <strong>{t('sentence', name)} </strong>;
-  if (hold) {
+  if (keptStopped) {
     return (
       <div class="row">
         <p class="fill" role="status">
           {whom}
           {t('note_held')}
         </p>
-        <Button onPress={() => ask.hold()}>{t('action_release')}</Button>
+        <Button onPress={() => ask.keepStopped()}>{t('action_release')}</Button>
       </div>
     );
   }
@@ -83,7 +83,7 @@ export function RestartNotice({ server, session }: SessionProps) {
         {t(restart.wasRefused ? 'note_restart_refused' : 'note_restarted')}
       </p>
       <Buttons>
-        <Button look="primary" onPress={() => ask.hold(restart.actorId)}>
+        <Button look="primary" onPress={() => ask.keepStopped(restart.actorId)}>
           {t('action_keep_stopped')}
         </Button>
         <Button onPress={ask.dismiss}>{t('action_dismiss')}</Button>

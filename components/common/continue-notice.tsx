@@ -15,13 +15,14 @@ interface Props extends SessionProps {
 
 /** Why a run ended early, and the prompt that would get it going again, or why there is none. */
 export function ContinueNotice({ server, session, about, hasDismiss = true }: Props) {
-  const { resumable, failedRun, journal, failure, hold, receipt } = session;
+  const { continueOffer, failedRun, journal, failure, keptStopped, receipt } = session;
   const stoppedFault =
     receipt?.fault && receipt.outcome === 'settled' ? receipt.request : undefined;
-  const actor = findActor(session, (resumable ?? failedRun ?? stoppedFault)?.actorId);
+  const actor = findActor(session, (continueOffer ?? failedRun ?? stoppedFault)?.actorId);
   const { earlyEnd } = actor?.diagnosis ?? {};
-  const offer = failure || hold || receipt?.consent ? undefined : resumable;
-  const whyNot = failure || hold || actor?.phase === 'running' ? undefined : actor?.cannotContinue;
+  const offer = failure || keptStopped || receipt?.consent ? undefined : continueOffer;
+  const whyNot =
+    failure || keptStopped || actor?.phase === 'running' ? undefined : actor?.cannotContinue;
   const [edited, edit] = useEditedPrompt({ server: server.key, sessionId: session.id }, offer?.id);
   if (journal || !(offer || earlyEnd || whyNot)) return null;
 

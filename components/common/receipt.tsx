@@ -30,15 +30,17 @@ interface RemarkOptions {
 
 /** What went wrong, what was sent, what may remain, and what to do next. */
 export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOptions = {}) {
-  const { outcome, failure, steps, remarks, automatic } = receipt;
+  const { outcome, failure, steps, remarks, policy } = receipt;
   const stepFailure =
     outcome === 'still-running' && steps.findLast((step) => step.failure)?.failure;
   const isCutShort = outcome === 'unconfirmed' || outcome === 'cancelled';
   const namesSteps = isCutShort && !listsSteps && steps.length > 0;
   const shown = remarks.filter(({ key }) => !(namesSteps && key === 'remark_sent'));
   return [
-    automatic && t(receipt.request.action === 'stop' ? 'remark_automatic' : 'remark_carried_on'),
-    outcome === 'superseded' && t('remark_superseded'),
+    policy &&
+      policy !== 'keep-stopped' &&
+      t(receipt.request.action === 'stop' ? 'remark_automatic' : 'remark_carried_on'),
+    outcome === 'superseded' && !receipt.headline && t('remark_superseded'),
     failure && !isOffline && failureText(failure),
     stepFailure &&
       stepFailure.cause !== 'no-answer' &&

@@ -1,11 +1,11 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { CompanionStatus } from '@/lib/model/companion';
 import { failureOf } from '@/lib/model/failure';
 import type { ServerId } from '@/lib/model/views';
 import { failureDetail, failureText, t, translate } from '@/lib/platform/i18n';
 import {
   type CompanionAction as Action,
   type CompanionResponse,
-  type CompanionStatus,
   sendMessage,
 } from '@/lib/platform/messages';
 import { Button, Buttons } from '../common/button';

@@ -2,13 +2,7 @@ import { useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
 import { stateName, t } from '@/lib/platform/i18n';
 import { type Cleared, clearHistory, restoreHistory } from '@/lib/storage/clear-history';
-import {
-  fromStoredReceipt,
-  type HistoryEntry,
-  historyLength,
-  isShown,
-  storedHistory,
-} from '@/lib/storage/history';
+import { type HistoryEntry, historyLength, isShown, storedHistory } from '@/lib/storage/history';
 import { storedLog } from '@/lib/storage/log';
 import { Button } from '../common/button';
 import { Section } from '../common/page';
@@ -50,13 +44,11 @@ function Entry({ entry, ...copy }: CopyProps & { entry: HistoryEntry }) {
       <div class="fill">
         <div class="row">
           <StateIcon state={tone} />
-          <span class="state-name">
-            {receipt ? headlineOf(fromStoredReceipt(receipt)) : plainHeadline}
-          </span>
+          <span class="state-name">{receipt ? headlineOf(receipt) : plainHeadline}</span>
           <span class="one-line">{joined(call?.tool, title)}</span>
         </div>
         <div class="faint one-line">
-          {joined(when, app, new URL(origin).host, receipt?.automatic && t('history_automatic'))}
+          {joined(when, app, new URL(origin).host, receipt?.policy && t('history_automatic'))}
         </div>
       </div>
       <CopyButton about={title} {...copy} />

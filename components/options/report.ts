@@ -1,4 +1,4 @@
-import { fromStoredReceipt, type HistoryEntry } from '@/lib/storage/history';
+import type { HistoryEntry } from '@/lib/storage/history';
 import type { StoredLogEntry } from '@/lib/storage/log';
 import { block, code, section, stepLine } from '../common/report-parts';
 
@@ -32,7 +32,7 @@ export const generalReport = ({ unstickVersion, log }: ReportOptions, userAgent:
 /** For an app's maintainers, so in English, and with no title or address of the user's. */
 export function reportOf(entry: HistoryEntry, options: ReportOptions) {
   const { app, appVersion, state, why: reason, call, timeline } = entry;
-  const receipt = entry.receipt && fromStoredReceipt(entry.receipt);
+  const receipt = entry.receipt;
   return [
     `## ${receipt ? `${receipt.request.action}: ${receipt.outcome}` : `Session ${state}`}`,
     '',

@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
 import { metas, switchOf } from '@/lib/backends/meta';
 import profileMeta from '@/lib/backends/profile/meta';
+import { autoStopsPerHour } from '@/lib/model/action';
 import { isLoopback, typedOrigin } from '@/lib/model/origins';
 import { t, translate } from '@/lib/platform/i18n';
-import { autoStopsPerHour, type Settings, type Site } from '@/lib/storage/settings';
+import type { Settings, Site } from '@/lib/storage/settings';
 import { changeSite, enableSite, revokeSite, seenSites, switchAutoStop } from '@/lib/storage/sites';
 import { Button } from '../common/button';
 import { Section } from '../common/page';

@@ -3,7 +3,7 @@ import type { SessionProps } from '@/lib/model/views';
 import { type ActorView, requestFor } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t, translate } from '@/lib/platform/i18n';
-import { FollowButton, followingText } from '../common/action-buttons';
+import { FollowButton, willTellText } from '../common/action-buttons';
 import { Button, Buttons } from '../common/button';
 import { tickingNow } from '../common/now';
 import { Scrollable } from '../common/receipt';
@@ -84,7 +84,7 @@ export function ActorSection(props: Props) {
       {actor.phase === 'running' && !session.journal && (
         <div class="row">
           <FollowButton {...props} about={actorName(session, actor.id)} />
-          {session.following === actor.id && <p class="faint fill">{followingText(server)}</p>}
+          {session.tellWhenDone === actor.id && <p class="faint fill">{willTellText(server)}</p>}
         </div>
       )}
     </section>

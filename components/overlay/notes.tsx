@@ -61,7 +61,7 @@ function ReceiptNote({ session, isInPill }: SessionProps & { isInPill: boolean }
 
 /** A run that failed, or one whose end the user asked to be told of. */
 function RunEndNote({ server, session }: SessionProps) {
-  const actor = findActor(session, (session.failedRun ?? session.followedEnd)?.actorId);
+  const actor = findActor(session, (session.failedRun ?? session.awaitedEnd)?.actorId);
   if (!actor || actor.diagnosis.earlyEnd) return null;
   const { state } = actor.diagnosis;
   const name = actorName(session, actor.id);

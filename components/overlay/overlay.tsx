@@ -54,7 +54,7 @@ function Dock({
             {t('action_dismiss')}
           </Button>
         ),
-        status?.isReceipt && view.session.receipt?.automatic && !session?.resumable && (
+        status?.isReceipt && view.session.receipt?.policy && !session?.continueOffer && (
           <Button key="seen" onPress={commandsFor(server, view.session).dismiss}>
             {t('action_dismiss')}
           </Button>

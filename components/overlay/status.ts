@@ -35,10 +35,8 @@ export interface Status {
 }
 
 /** An auto-stop may have come while nobody was looking, so its receipt waits to be dismissed. */
-export const isNews = ({ automatic, leftovers, endedAt }: Receipt) =>
-  automatic ||
-  leftovers !== undefined ||
-  (Date.now() - endedAt < receiptShownMs && tickingNow() > 0);
+export const isNews = ({ policy, leftovers, endedAt }: Receipt) =>
+  policy || leftovers !== undefined || (Date.now() - endedAt < receiptShownMs && tickingNow() > 0);
 
 /** Most calls are over in less, and showing more of them would make a healthy run flicker. */
 export const isLongCall = ({ startedAt }: { startedAt: number }) =>

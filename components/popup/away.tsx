@@ -1,12 +1,6 @@
 import { hour } from '@/lib/model/time';
 import { snake, t } from '@/lib/platform/i18n';
-import {
-  awaySeenAt,
-  fromStoredReceipt,
-  type HistoryEntry,
-  isShown,
-  storedHistory,
-} from '@/lib/storage/history';
+import { awaySeenAt, type HistoryEntry, isShown, storedHistory } from '@/lib/storage/history';
 import { Button } from '../common/button';
 import { storageSignal } from '../common/stored';
 import { headlineOf, joined, timeOfDay } from '../common/wording';
@@ -19,8 +13,8 @@ const beganAt = ({ at, receipt }: HistoryEntry) => receipt?.startedAt ?? at;
 
 function Entry({ at, title, receipt, gaveUpOn }: HistoryEntry) {
   const fault = gaveUpOn ?? receipt?.fault;
-  const isDone = receipt?.outcome === 'settled' && receipt.order.action === 'continue';
-  const what = receipt && (isDone ? t('away_continued') : headlineOf(fromStoredReceipt(receipt)));
+  const isDone = receipt?.outcome === 'settled' && receipt.request.action === 'continue';
+  const what = receipt && (isDone ? t('away_continued') : headlineOf(receipt));
   const why = fault && joined(t(`fault_${snake(fault.kind)}`), fault.subject);
   return (
     <li>
@@ -40,7 +34,7 @@ export function Away() {
   const from = Math.max(seenAt.value ?? Number.POSITIVE_INFINITY, Date.now() - shownMs);
   const entries = (history.value ?? [])
     .filter(isShown)
-    .filter(({ at, receipt, gaveUpOn }) => at > from && (gaveUpOn || receipt?.automatic));
+    .filter(({ at, receipt, gaveUpOn }) => at > from && (gaveUpOn || receipt?.policy));
   const [newest] = entries;
   if (!newest) return null;
   return (

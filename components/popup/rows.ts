@@ -11,7 +11,9 @@ export const keyOfRow = ({ server, session }: Row) => `${server.key} ${session.i
 /** An offline session counts by its last good reading, unless it alone can't be read. */
 const isActive = ({ server, session }: Row) =>
   Boolean(session.journal || session.failedRun || (session.failure && !server.failure)) ||
-  Boolean(session.hold || session.restart || session.resumable || session.receipt?.leftovers) ||
+  Boolean(
+    session.keptStopped || session.restart || session.continueOffer || session.receipt?.leftovers,
+  ) ||
   session.actors.some(({ diagnosis }) => !isAtRest(diagnosis.state));
 
 /** What becomes of a row that is shown, given what the server now says of its session. */

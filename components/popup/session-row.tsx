@@ -83,9 +83,9 @@ function Stop({ server, session, actor }: SessionProps & { actor?: ActorView }) 
 
 /** Tell me when it ends, in the room that a row has for it. */
 function Bell({ server, session }: SessionProps) {
-  const actor = findActor(session, session.following) ?? runningActors(session)[0];
+  const actor = findActor(session, session.tellWhenDone) ?? runningActors(session)[0];
   if (!actor) return null;
-  const isOn = session.following !== undefined;
+  const isOn = session.tellWhenDone !== undefined;
   const label = joined(t('action_follow'), actorName(session, actor.id));
   return (
     <button
@@ -94,7 +94,7 @@ function Bell({ server, session }: SessionProps) {
       title={label}
       aria-label={`${label}: ${session.title}`}
       aria-pressed={isOn}
-      onClick={() => commandsFor(server, session).follow(isOn ? undefined : actor.id)}
+      onClick={() => commandsFor(server, session).tellWhenDone(isOn ? undefined : actor.id)}
     >
       <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
         <path d="M4 7a4 4 0 0 1 8 0v2.5l1.25 2H2.75L4 9.5zM6.75 13.75h2.5" />

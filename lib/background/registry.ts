@@ -1,22 +1,25 @@
 import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
-import { metas } from '@/lib/backends/meta';
 import { second } from '@/lib/model/time';
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
-import { type BusyServers, busyServers, setBusyServer } from '@/lib/storage/busy-servers';
+import {
+  type BusyServer,
+  type BusyServers,
+  busyServers,
+  setBusyServer,
+} from '@/lib/storage/busy-servers';
 import { type Settings, storedSettings } from '@/lib/storage/settings';
-import type { Connect } from '@/lib/watch/backend';
-import { type SessionEvent, SessionStore } from '@/lib/watch/session-store';
-import { type SavedWatcher, Watcher } from '@/lib/watch/watcher';
+import type { Entry, Notice } from '@/lib/supervisor/events';
+import { needsWatching } from '@/lib/supervisor/lifetime';
+import { fromStored } from '@/lib/watch/sessions';
+import { type News, type SavedWatcher, Watcher } from '@/lib/watch/watcher';
+import { backendOf } from './backends';
+import type { PageRequests } from './page-requests';
+import { platformFor } from './platform';
 
 /** Time enough for tabs to find a restarted worker, or to reload. */
 const lingerMs = 2 * second;
 const reviveAlarm = 'revive';
-
-const connectors = import.meta.glob<Connect>('../backends/*/background/index.ts', {
-  eager: true,
-  import: 'connect',
-});
 
 const savedWatchers = storage.defineItem<SavedWatcher[]>('session:watchers', {
   version: 1,
@@ -26,7 +29,8 @@ const savedWatchers = storage.defineItem<SavedWatcher[]>('session:watchers', {
 export interface Observer {
   changed?(watcher: Watcher): void;
   ended?(watcher: Watcher): void;
-  sessionEvent?(event: SessionEvent, watcher: Watcher): void;
+  notice?(notice: News<Notice>, watcher: Watcher): void;
+  entry?(entry: News<Entry>, watcher: Watcher): Promise<void>;
   /** A server that was busy has been out of reach for a while. */
   outage?(watcher: Watcher): void;
 }
@@ -40,15 +44,16 @@ export class WatcherRegistry {
   private constructor(
     public settings: Settings,
     private readonly busy: BusyServers,
+    readonly pageRequests: PageRequests,
   ) {}
 
-  static async load() {
+  static async load(pageRequests: PageRequests) {
     const [settings, busy, saved] = await Promise.all([
       storedSettings.getValue(),
       busyServers.getValue(),
       savedWatchers.getValue(),
     ]);
-    const registry = new WatcherRegistry(settings, { ...busy });
+    const registry = new WatcherRegistry(settings, { ...busy }, pageRequests);
     for (const state of saved) registry.start(registry.create(state));
     return registry;
   }
@@ -65,15 +70,16 @@ export class WatcherRegistry {
     }
     if (known && known.pageLoadedAt >= pageLoadedAt) return undefined;
     if (known) this.end(known);
-    const memory = this.busy[keyOf(id)];
-    const store = memory?.id.backend === id.backend ? SessionStore.restore(memory) : undefined;
-    return this.create({ id, store, pageLoadedAt });
+    const stored = this.busy[keyOf(id)];
+    const sessions = stored?.id.backend === id.backend ? fromStored(stored) : undefined;
+    return this.create({ id, sessions, pageLoadedAt });
   }
 
   /** Picks up the servers that were busy when a restart, a pause or an edit ended their watchers. */
   resumeBusy(mayWatch: (id: ServerId) => boolean) {
     for (const [key, { id, sessions }] of Object.entries(this.busy)) {
-      if (this.watchers.has(key) || Object.keys(sessions).length === 0 || !mayWatch(id)) continue;
+      const wasBusy = Object.values(sessions).some((actors) => needsWatching(actors, Date.now()));
+      if (this.watchers.has(key) || !wasBusy || !mayWatch(id)) continue;
       const watcher = this.open(id);
       if (watcher) this.start(watcher);
     }
@@ -100,13 +106,12 @@ export class WatcherRegistry {
   }
 
   private create(saved: SavedWatcher) {
-    const meta = metas.get(saved.id.backend);
-    const connect = connectors[`../backends/${meta?.folder}/background/index.ts`];
-    if (!meta || !connect) throw new Error(`No backend is called ${saved.id.backend}`);
-    const watcher = new Watcher(
-      { meta, connect, settings: () => this.settings, publish: (it) => this.publish(it) },
-      saved,
-    );
+    const platform = platformFor(saved.id, {
+      settings: () => this.settings,
+      pageRequests: this.pageRequests,
+      publish: (watcher) => this.publish(watcher),
+    });
+    const watcher = new Watcher(backendOf(saved.id.backend), platform, saved);
     this.watchers.set(watcher.key, watcher);
     return watcher;
   }
@@ -124,18 +129,23 @@ export class WatcherRegistry {
   }
 
   private async publish(watcher: Watcher) {
-    const events = watcher.store.takeEvents();
+    const news = watcher.takeNews();
+    const observers = [...this.observers];
     // An ended watcher still has the receipts of the actions that its end cancelled.
     const isLive = !watcher.signal.aborted;
     const hasOutage = isLive && watcher.takeOutage();
+    // Begun before the save, so that the history has all that the stored state takes for done.
+    const entries = news.filter((it) => it.type === 'entry');
+    for (const entry of entries)
+      for (const observer of observers) void observer.entry?.(entry, watcher);
     if (isLive) {
-      for (const observer of this.observers) observer.changed?.(watcher);
+      for (const observer of observers) observer.changed?.(watcher);
       this.endIfNotNeeded(watcher);
       // Saved first, so that a worker that is ended here doesn't announce anything twice.
       await Promise.all([this.save(), this.rememberIfBusy(watcher)]);
     }
-    for (const observer of this.observers) {
-      for (const event of events) observer.sessionEvent?.(event, watcher);
+    for (const observer of observers) {
+      for (const notice of news) if (notice.type === 'notice') observer.notice?.(notice, watcher);
       if (hasOutage) observer.outage?.(watcher);
     }
   }
@@ -151,16 +161,15 @@ export class WatcherRegistry {
     await savedWatchers.setValue([...this.watchers.values()].map((watcher) => watcher.save()));
   }
 
-  private async rememberIfBusy({ id, key, store }: Watcher) {
+  private async rememberIfBusy({ id, key, sessions }: Watcher) {
     if (id.cookieStore === privateStore) return;
-    const memory = store.memory();
-    const { sessions, autoStops, closedEnds } = memory;
-    const isEmpty = Object.keys(sessions).length + autoStops.length === 0 && !closedEnds;
-    await this.remember(key, isEmpty ? undefined : { id, ...memory });
+    const stored = sessions.stored();
+    const isEmpty = Object.keys(stored.sessions).length + stored.autoStops.length === 0;
+    await this.remember(key, isEmpty ? undefined : { id, ...stored });
   }
 
   /** It goes to the disk, so only when it has changed. */
-  private async remember(key: string, server: BusyServers[string] | undefined) {
+  private async remember(key: string, server: BusyServer | undefined) {
     if (JSON.stringify(server) === JSON.stringify(this.busy[key])) return;
     if (server) this.busy[key] = server;
     else delete this.busy[key];

@@ -1,7 +1,7 @@
 import type { ComponentType } from 'preact';
+import type { Facts } from '@/lib/model/presence';
 import type { State } from '@/lib/model/states';
 import type { SessionProps, SessionView } from '@/lib/model/views';
-import type { Facts } from '@/lib/platform/ports';
 
 /** A backend's `content/` half, which runs in the app's page. It only reads and appends. */
 export type CreatePage = (signal: AbortSignal) => BackendPage | Promise<BackendPage>;

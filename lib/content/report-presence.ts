@@ -1,6 +1,6 @@
 import { effect } from '@preact/signals';
+import type { Presence } from '@/lib/model/presence';
 import { second } from '@/lib/model/time';
-import type { Presence } from '@/lib/platform/ports';
 import { connectPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
 import type { BackendPage } from './backend';
 import type { PageState } from './page-state';

@@ -15,6 +15,12 @@ export interface Actions {
 
 export type ActionName = keyof Actions;
 
+/** What Unstick may do by itself. The history stores these. */
+export type PolicyId = 'auto-stop' | 'carry-on' | 'keep-stopped';
+
+/** How often policies may act on one server. */
+export const autoStopsPerHour = 3;
+
 /** What the user asked for, and of which run. */
 export interface ActionRequest {
   action: ActionName;
@@ -81,7 +87,8 @@ export interface Journal {
   fault?: Fault;
   /** The ids of the steps that the user has agreed to. */
   consentedSteps?: string[];
-  automatic?: boolean;
+  /** What began it, if not the user. */
+  policy?: PolicyId;
   leftovers?: Leftover[];
 }
 

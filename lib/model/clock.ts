@@ -1,38 +1,17 @@
 import { digest } from './digest';
 import { type Actor, type Call, withSubagents } from './snapshot';
 
-/** What the user has decided about one run. It outlives the browser. */
-export interface Decisions {
-  runId?: string;
-  snoozedUntil?: number;
-  /** Auto-stop was cancelled. */
-  isSpared?: boolean;
-  /** The id of a loop of calls that the user chose to keep waiting on. */
-  acceptedLoop?: string;
-}
-
 /** What is remembered of one run between readings. */
-export interface Clock extends Decisions {
+export interface Clock {
+  runId?: string;
   progressAt: number;
-  /** When the run was first seen. */
-  seenFrom?: number;
   mark?: string;
   /** The last time that the run was asking the user. A call's limit counts from there. */
   askedAt?: number;
-  /** The app's page asked for a stop, so a failure of this run is not announced. */
-  wasToldToStop?: boolean;
-  /** When a stop that the app asked for had reached the server, and when it should have worked. */
-  stopArrivedAt?: number;
-  stopDueAt?: number;
-  stopIgnored?: boolean;
   loop?: { id: string; size: number; since: number; grewAt: number };
   /** Since when a call has printed one line and no other. */
   sameLine?: { callId: string; digest: string; since: number };
 }
-
-export const decisionsOf = ({ runId, snoozedUntil, isSpared, acceptedLoop }: Clock): Decisions =>
-  // With no decision the run's id is left out, or every new run would cause a write to the disk.
-  snoozedUntil || isSpared ? { runId, snoozedUntil, isSpared, acceptedLoop } : {};
 
 /** A time asleep or offline. */
 export type BlindSpan = [from: number, to: number];
@@ -85,7 +64,6 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   const known = previous && isSameRun(previous.runId, actor.runId) ? previous : undefined;
   const clock: Clock = {
     progressAt: isDated && at !== undefined ? at : now,
-    seenFrom: now,
     ...known,
   };
 
@@ -93,15 +71,6 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
   const hasMoved = clock.mark === undefined ? at === undefined : mark !== clock.mark;
   if (at !== undefined && at > clock.progressAt) clock.progressAt = at;
   else if (mark !== undefined && hasMoved) clock.progressAt = now;
-  // The Stop was of a run with no id, which this one may have followed.
-  if (clock.runId === undefined && actor.runId !== undefined) {
-    clock.wasToldToStop = clock.stopDueAt = clock.stopIgnored = undefined;
-  }
-  const { stopArrivedAt, stopDueAt } = clock;
-  if (stopArrivedAt !== undefined && stopDueAt !== undefined) {
-    const longer = actor.calls.map(({ stopGraceMs = 0 }) => stopArrivedAt + stopGraceMs);
-    clock.stopDueAt = Math.max(stopDueAt, ...longer);
-  }
   if (members.some(({ question }) => question)) clock.askedAt = now;
   const isPaused = clock.askedAt === now || members.some(({ wait }) => wait && wait.until > now);
 
@@ -113,9 +82,4 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
     sameLine: followSameLine(clock.sameLine, members, now),
     progressAt: isPaused ? now : Math.min(clock.progressAt, now),
   };
-}
-
-/** Only an inspection that began after the grace can show that a Stop was ignored. */
-export function judgeStop(clock: Clock, inspectedAt: number) {
-  if (clock.stopDueAt !== undefined && inspectedAt >= clock.stopDueAt) clock.stopIgnored = true;
 }

@@ -70,6 +70,9 @@ export interface DiagnoseOptions {
   inspectedAt: number;
   clock?: Clock;
   blind: BlindSpan[];
+  /** The user chose Keep waiting: until then, and on that loop of calls for as long as it lasts. */
+  keepWaiting?: { until: number; loopId?: string };
+  wasStopIgnored?: boolean;
   /** Its `earlyEnd` is neither the user's doing nor dismissed. */
   hasEndedEarly?: boolean;
   thresholdsFor(tool: string | undefined, overrides: ThresholdOverrides | undefined): QuietLimits;
@@ -195,24 +198,24 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const diagnosis = worstOf(leaves);
   // A run that has not been observed yet may be a newer one than the Stop was for.
   const isUnknown = actor.runId !== clock.runId && actor.progress.observedAt === 0;
-  if (clock.stopIgnored && !isUnknown) {
+  if (options.wasStopIgnored && !isUnknown) {
     const { doubt: _doubt, stuckAt: _stuckAt, ...facts } = diagnosis;
     return { ...facts, state: 'stuck', reason: 'stop-ignored' };
   }
 
-  const { snoozedUntil = 0 } = clock;
+  const waitsUntil = options.keepWaiting?.until ?? 0;
   const times = diagnosis.state === 'stuck' ? [] : leaves.flatMap(({ stuckAt }) => stuckAt ?? []);
-  const stuckAt = times.length > 0 ? Math.max(snoozedUntil, Math.min(...times)) : undefined;
+  const stuckAt = times.length > 0 ? Math.max(waitsUntil, Math.min(...times)) : undefined;
   if (!isWorrying(diagnosis)) return { ...diagnosis, stuckAt };
   // After a snooze, `stuck` needs an inspection that began once it had ended.
-  const isSnoozed = snoozedUntil > (diagnosis.state === 'stuck' ? options.inspectedAt : now);
-  if (!isSnoozed) return { ...diagnosis, stuckAt };
+  const isWaitedFor = waitsUntil > (diagnosis.state === 'stuck' ? options.inspectedAt : now);
+  if (!isWaitedFor) return { ...diagnosis, stuckAt };
   return {
     ...diagnosis,
     state: 'waiting',
     reason: 'snoozed',
     doubt: undefined,
-    until: snoozedUntil,
-    stuckAt: stuckAt ?? snoozedUntil,
+    until: waitsUntil,
+    stuckAt: stuckAt ?? waitsUntil,
   };
 }

@@ -45,5 +45,12 @@ const prompts = {
   unknown: 'prompt_go_on',
 } satisfies Record<Fault['kind'], MessageKey>;
 
+/** For after a restart of the browser: a fault's subject is kept off the disk. */
+const promptsWithoutSubject: Partial<Record<Fault['kind'], MessageKey>> = {
+  hang: 'prompt_hang_unnamed',
+  'call-loop': 'prompt_looped',
+};
+
 /** What Continue sends, unless the user edits it. */
-export const promptAfter = ({ kind, subject = '' }: Fault): Message => msg(prompts[kind], subject);
+export const promptAfter = ({ kind, subject }: Fault): Message =>
+  subject ? msg(prompts[kind], subject) : msg(promptsWithoutSubject[kind] ?? prompts[kind]);

@@ -21,6 +21,9 @@ export interface Session<Details = unknown> {
 
 export type Phase = 'idle' | 'running' | 'interrupted' | 'never-started' | 'finished' | 'failed';
 
+/** What the user has said of one run: by trying to stop it, or by Cancel. Neither is continued unasked. */
+export type Wish = 'stop' | 'leave-alone';
+
 export interface Actor {
   id: string;
   name?: Message | string;
@@ -31,6 +34,11 @@ export interface Actor {
   startedAt?: number;
   /** The server itself knows that a person's prompt began it. */
   wasPrompted?: boolean;
+  /** How many of the prompts that the app's page has sent wait behind it. */
+  queuedPrompts?: number;
+  /** These two are what the user has decided in any browser, where the server holds that. */
+  wish?: Wish;
+  isKeptStopped?: boolean;
   /** When the server last kept something from starting it again after a stop. */
   restartRefusedAt?: number;
   /** It keeps the server from being read, so the rest is as last known. */

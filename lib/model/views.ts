@@ -1,8 +1,8 @@
 import type { ActionName, ActionRequest, Journal, Receipt } from './action';
+import type { CompanionNotice } from './companion';
 import type { Diagnosis } from './diagnose';
 import type { Failure } from './failure';
 import type { Fault } from './fault';
-import type { Message } from './message';
 import type { Actor, Session } from './snapshot';
 import { type State, worstOf } from './states';
 import type { UntestedVersion } from './version';
@@ -40,12 +40,6 @@ export interface ServerView extends ServerId {
   sessions: SessionView[];
 }
 
-/** What Unstick has installed on a server is not of its own version. */
-export interface CompanionNotice {
-  text: Message;
-  offersUpdate?: boolean;
-}
-
 export interface ActorView extends Actor {
   diagnosis: Diagnosis;
 }
@@ -71,14 +65,14 @@ export interface SessionView extends Omit<Session, 'actors'> {
   /** Auto-stop would count down, but has acted as often this hour as it may. */
   isAutoStopCapped?: boolean;
   /** The actor whose end the user asked to be told of. */
-  following?: string;
-  /** An actor that was followed has ended. */
-  followedEnd?: RunEnd;
+  tellWhenDone?: string;
+  /** The end that the user asked to be told of. */
+  awaitedEnd?: RunEnd;
   /** An actor's run has failed or ended early. It stands until it is dismissed. */
   failedRun?: RunEnd & { endId?: string };
-  resumable?: Resumable;
+  continueOffer?: ContinueOfferView;
   restart?: Restart;
-  hold?: Hold;
+  keptStopped?: KeptStopped;
   hasPromptsToHandBack?: boolean;
 }
 
@@ -90,14 +84,14 @@ export interface Restart {
 }
 
 /** Keep stopped: until the user's next prompt, each new run of the actor is stopped. */
-export interface Hold {
+export interface KeptStopped {
   actorId: string;
   at: number;
   stops: number;
 }
 
 /** An offer to Continue. */
-export interface Resumable {
+export interface ContinueOfferView {
   id: string;
   actorId: string;
   fault: Fault;
@@ -122,7 +116,7 @@ export const requestFor = (
 
 export const continueRequest = (
   session: Pick<Session, 'id'>,
-  { id: offerId, actorId }: Resumable,
+  { id: offerId, actorId }: ContinueOfferView,
   input: string,
 ): ActionRequest => ({ action: 'continue', sessionId: session.id, actorId, offerId, input });
 

@@ -1,7 +1,7 @@
 import { defineExtensionMessaging } from '@webext-core/messaging';
 import type { ActionRequest } from '@/lib/model/action';
+import type { CompanionStatus } from '@/lib/model/companion';
 import type { Failure } from '@/lib/model/failure';
-import type { Message } from '@/lib/model/message';
 import type { ServerId } from '@/lib/model/views';
 import type { Trial } from '@/lib/profiles/trial';
 import type { Catalog } from './i18n';
@@ -38,10 +38,10 @@ export interface Commands {
   cancelAction(data: SessionRef): void;
   consent(data: SessionRef & { stepId: string }): void;
   keepWaiting(data: SessionRef): void;
-  /** With no actor, stops following. */
-  follow(data: SessionRef & { actorId?: string }): void;
-  /** Keep stopped. With no actor, ends that. */
-  hold(data: SessionRef & { actorId?: string }): void;
+  /** With no actor, switches it off. */
+  tellWhenDone(data: SessionRef & { actorId?: string }): void;
+  /** With no actor, switches it off. */
+  keepStopped(data: SessionRef & { actorId?: string }): void;
   cancelAutoStop(data: SessionRef): void;
   dismiss(data: SessionRef): void;
   pollNow(data: { server: string }): void;
@@ -66,19 +66,6 @@ export interface Destination {
 }
 
 export type CompanionAction = 'status' | 'install' | 'remove' | 'end-processes' | 'keep-processes';
-
-export interface CompanionStatus {
-  name: Message;
-  /** What it is, and where it goes. */
-  explanation: Message;
-  source: string;
-  bundledVersion: number;
-  /** Why the installed version is not used. */
-  notice?: Message;
-  installed?: { version: number; path: string };
-  /** Absent where the installed version, or the server's system, can't. */
-  endsProcesses?: boolean;
-}
 
 export interface CompanionResponse {
   status?: CompanionStatus;

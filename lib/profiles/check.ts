@@ -48,18 +48,6 @@ function* checkStates({ states }: Profile) {
   }
 }
 
-/** The first release would take these for mistakes, so a file that has them says that it is newer. */
-function* checkVersion({ version, headers, list, appStop, states, status }: Profile) {
-  const always = status.findIndex((request) => request.always !== undefined);
-  const added = {
-    ...{ headers, list, appStop, 'states.notEmpty': states.notEmpty },
-    [`status[${always}].always`]: always >= 0,
-  };
-  for (const [field, isUsed] of Object.entries(added)) {
-    if (isUsed && version === 1) yield msg('profile_advice_needs_2', field);
-  }
-}
-
 /** A profile that is safe to run, with its defaults filled in, or else its mistakes by field. */
 function checkProfile(value: unknown): Checked {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
@@ -85,7 +73,7 @@ function checkProfile(value: unknown): Checked {
   });
   if (!success) return { mistakes: issues.map(adviceFor) };
 
-  const checks = [checkVersion, checkOrigin, checkSessionUrl, checkRequests, checkStates];
+  const checks = [checkOrigin, checkSessionUrl, checkRequests, checkStates];
   const mistakes = checks.flatMap((check) => [...check(profile)]);
   if (mistakes.length > 0) return { mistakes };
   const name = line(profile.name, 60);

@@ -1,4 +1,5 @@
 import { storage } from 'wxt/utils/storage';
+import { without } from '@/lib/model/lists';
 import { second } from '@/lib/model/time';
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
 import { updateItem } from '@/lib/platform/lock';
@@ -13,13 +14,6 @@ const options = { version: 1, fallback: {} };
 const onDisk = storage.defineItem<Prompts>('local:handedBack', options);
 /** What was typed in a private window must not reach the disk. */
 const inMemory = storage.defineItem<Prompts>('session:handedBack', options);
-
-/** Takes one of `prompts` away for each of `taken`, since the same text can be queued twice. */
-export function without(prompts: string[], taken: string[]) {
-  const left = [...prompts];
-  for (const prompt of taken) if (left.includes(prompt)) left.splice(left.indexOf(prompt), 1);
-  return left;
-}
 
 /** Prompts that a stop took off one server's queues, until a composer has them. */
 export class HandedBack {

@@ -21,60 +21,55 @@ export interface HistoryEntry {
   why?: string;
   call?: { tool: string; args: string };
   timeline: TimelineEntry[];
-  receipt?: StoredReceipt;
+  receipt?: Receipt;
   /** The fault on which auto-stop gave up carrying on. */
   gaveUpOn?: Fault;
   /** The fingerprint of its user, while another is signed in to its server. */
-  hiddenUntil?: string;
+  otherUser?: string;
 }
 
-export const isShown = ({ hiddenUntil }: HistoryEntry) => hiddenUntil === undefined;
+export const isShown = ({ otherUser }: HistoryEntry) => otherUser === undefined;
 
-/** Format 1 has `order` for a receipt's request, and `trouble` for a failure. */
-type StoredReceipt = Omit<
-  Receipt,
-  'request' | 'failure' | 'steps' | 'consent' | 'consentedSteps' | 'remarksOnceEnded' | 'leftovers'
-> & {
-  order: ActionRequest;
+/** What only the action itself needed is left out. */
+export function toStoredReceipt(receipt: Receipt): Receipt {
+  const { consent: _consent, remarksOnceEnded: _later, leftovers: _leftovers, ...kept } = receipt;
+  return { ...kept, steps: receipt.steps.map(({ result: _result, ...step }) => step) };
+}
+
+interface ReceiptV1 extends Omit<Receipt, 'request' | 'steps'> {
+  order?: ActionRequest;
   trouble?: Failure;
-  steps: (Omit<StepRecord, 'failure' | 'result'> & { trouble?: Failure })[];
+  steps: (StepRecord & { trouble?: Failure })[];
+  automatic?: boolean;
   consented?: boolean;
-};
-
-export function toStoredReceipt(receipt: Receipt): StoredReceipt {
-  const {
-    request,
-    failure,
-    steps,
-    consent: _consent,
-    remarksOnceEnded: _later,
-    leftovers: _leftovers,
-    consentedSteps,
-    ...same
-  } = receipt;
-  return {
-    ...same,
-    order: request,
-    trouble: failure,
-    steps: steps.map(({ failure, result: _result, ...step }) => ({ ...step, trouble: failure })),
-    consented: consentedSteps && true,
-  };
 }
 
-export function fromStoredReceipt(stored: StoredReceipt): Receipt {
-  const { order, trouble, steps, consented: _consented, ...same } = stored;
+function receiptFromV1(stored: ReceiptV1) {
+  const { order, trouble, steps, automatic, consented, ...same } = stored;
+  // A page and the worker may both migrate, so the second finds the work done.
+  if (!order) return stored;
   return {
     ...same,
     request: order,
     failure: trouble,
     steps: steps.map(({ trouble, ...step }) => ({ ...step, failure: trouble })),
+    policy: automatic ? (order.action === 'stop' ? 'auto-stop' : 'carry-on') : undefined,
+    // Version 1 doesn't say which. Only the companion's install asked.
+    consentedSteps: consented ? ['install'] : undefined,
   };
 }
 
 /** Newest first. */
 export const storedHistory = storage.defineItem<HistoryEntry[]>('local:history', {
-  version: 1,
+  version: 2,
   fallback: [],
+  migrations: {
+    2: (entries: { receipt?: ReceiptV1 }[]) =>
+      entries.map((entry) => ({
+        ...entry,
+        receipt: entry.receipt && receiptFromV1(entry.receipt),
+      })),
+  },
 });
 
 /** When the user last dismissed the popup's account of what auto-stop did. */
@@ -91,8 +86,8 @@ export const switchHistory = (origin: string, { from, to }: { from: string; to: 
   updateItem(storedHistory, (entries) =>
     entries.map((entry) => {
       if (entry.origin !== origin) return entry;
-      const owner = entry.hiddenUntil ?? from;
-      return { ...entry, hiddenUntil: owner === to ? undefined : owner };
+      const owner = entry.otherUser ?? from;
+      return { ...entry, otherUser: owner === to ? undefined : owner };
     }),
   );
 

@@ -31,8 +31,6 @@ export interface Settings {
   notify: { stuck: boolean; needsYou: boolean };
 }
 
-export const autoStopsPerHour = 3;
-
 const defaultSettings: Settings = {
   thresholds: { slowS: 120, stuckS: 300 },
   tools: {},

@@ -1,12 +1,18 @@
 import type { ActionName } from '@/lib/model/action';
+import type { CompanionNotice, CompanionStatus } from '@/lib/model/companion';
+import type { Facts } from '@/lib/model/presence';
 import type { Json, Session } from '@/lib/model/snapshot';
-import type { CompanionNotice } from '@/lib/model/views';
-import type { CompanionStatus } from '@/lib/platform/messages';
-import type { Facts } from '@/lib/platform/ports';
+import type { Decision } from '@/lib/supervisor/events';
 import type { Planner } from './actions/plan';
 import type { HttpClient } from './http/http-client';
 
 /** A backend's `background/` half, which runs in the worker. */
+export interface BackendModule {
+  connect: Connect;
+  /** Where the app's page sends its stops and prompts. `*` stands for any text. */
+  requestPaths: string[];
+}
+
 export type Connect = (host: Host) => Connection | Promise<Connection>;
 
 /** What the core gives a connection. */
@@ -19,6 +25,8 @@ export interface Host {
    * `snapshots` soon after a `change`, or later after mere `output`.
    */
   update(snapshots: () => Session[] | Promise<Session[]>, kind: 'change' | 'output'): void;
+  /** The text of the user's profile for this server. */
+  readProfile(): Promise<string | undefined>;
   /** Asks for a poll ahead of the next regular one. */
   pollSoon(): void;
   /** The server's open tabs, each with what its page's `facts` last gave. */
@@ -52,12 +60,14 @@ export interface Connection {
    * `duplicate` if the app shows that a prompt with this key was sent already.
    */
   prompt?(prompt: Prompt, signal: AbortSignal): Promise<'duplicate' | undefined> | Promise<void>;
-  /** Prompts with the same key make one prompt and one run, also when two browsers send them. */
-  sendsOnce?: true;
+  /** Two browsers can't both continue one run: the app goes by `key`, or there is a `claim`. */
+  sendsOnce?: boolean;
+  /** Asked before a Continue. It is false if another claimant has asked for that key first. */
+  claim?(claim: Claim, signal: AbortSignal): Promise<boolean>;
   /** The app's version, for a report. It is asked for after a failure, so it should need little. */
   version?(): Promise<string | undefined>;
-  /** Where the server itself can keep a session from being started by anything but its user. */
-  hold?(id: string, isOn: boolean): Promise<void>;
+  /** Where the server can hold the user's decisions for every browser. Snapshots then show them. */
+  share?(sessionId: string, decision: Decision): Promise<void>;
   companion?: Companion;
 }
 
@@ -69,10 +79,14 @@ export interface Prompt {
   key: string;
 }
 
+export interface Claim extends Pick<Prompt, 'sessionId' | 'key'> {
+  claimant: string;
+}
+
 /** How to tell that the app's own page has asked for a stop, or sent a prompt. */
 export interface StopRequests {
-  /** Only requests to these are seen. `*` stands for any text. */
-  paths: string[];
+  /** Beyond the backend's `requestPaths`, those that depend on the server. */
+  paths?: string[];
   /** How long a healthy stop takes, at most. The link's round trip is added. */
   graceMs: number;
   /** Whom the request tells to stop, if it is a stop. The actor defaults to the session's id. */

@@ -1,6 +1,6 @@
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-import type { SessionStore } from './session-store';
+import type { Sessions } from './sessions';
 
 /** After an inspection that failed, or that left the question open. */
 const retryMs = 5 * second;
@@ -12,25 +12,25 @@ export class Inspector {
   private readonly lastInspections = new Map<string, { startedAt: number; endedAt: number }>();
 
   constructor(
-    private readonly store: SessionStore,
+    private readonly sessions: Sessions,
     private readonly inspect: (id: string) => Promise<void>,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener('abort', () => clearTimeout(this.timer));
   }
 
-  /** Call it whenever the store has changed. */
+  /** Call it whenever a session has changed. */
   schedule() {
     clearTimeout(this.timer);
     if (this.signal.aborted) return;
-    const due = this.store.inspectionsDue();
+    const due = this.sessions.inspectionsDue();
     for (const id of this.lastInspections.keys())
-      if (!this.store.view(id)) this.lastInspections.delete(id);
+      if (!this.sessions.state(id)) this.lastInspections.delete(id);
 
     const [next] = due
-      .filter(({ id }) => !this.inFlight.has(id) && !this.store.view(id)?.failure)
+      .filter(({ id }) => !this.inFlight.has(id))
       // One at a time, to leave connections for a stop. A user who pressed Stop doesn't queue.
-      .filter(({ isStop }) => isStop || this.inFlight.size === 0)
+      .filter(({ isUrgent }) => isUrgent || this.inFlight.size === 0)
       .map(({ id, at }) => {
         const last = this.lastInspections.get(id);
         return { id, at: last && last.startedAt >= at ? last.endedAt + retryMs : at };

@@ -1,7 +1,6 @@
 import type { Failure } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
 
-const regularMs = 6 * second;
 const longestBackOffMs = 30 * second;
 /** Many tabs and events may ask for a poll at once. */
 const leastGapMs = 250;
@@ -18,6 +17,7 @@ export class Poller {
   constructor(
     /** Resolves to why it failed, if it did. */
     private readonly poll: () => Promise<Failure | undefined>,
+    private readonly regularMs: number,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener('abort', () => clearTimeout(this.timer));
@@ -55,7 +55,9 @@ export class Poller {
     this.isPolling = false;
     this.failures = failure ? this.failures + 1 : 0;
     if (failure) this.notBefore = Date.now() + (failure.retryAfterMs ?? leastGapMs);
-    const pauseMs = failure ? Math.min(longestBackOffMs, second * 2 ** this.failures) : regularMs;
+    const pauseMs = failure
+      ? Math.min(longestBackOffMs, second * 2 ** this.failures)
+      : this.regularMs;
     this.dueAt = Math.min(this.dueAt, Date.now() + pauseMs);
     this.schedule();
   }

@@ -1,4 +1,4 @@
-import type { Presence } from '@/lib/platform/ports';
+import type { Presence } from '@/lib/model/presence';
 
 /** The open tabs of one server. */
 export class Tabs {

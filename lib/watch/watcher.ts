@@ -1,27 +1,22 @@
 import type { BackendMeta } from '@/lib/backends/meta';
-import { onPageRequest } from '@/lib/background/page-requests';
-import { direct } from '@/lib/background/routes/direct';
-import { relay } from '@/lib/background/routes/relay';
 import { type Failure, ServerError } from '@/lib/model/failure';
-import { hadBegunBy, type Json, type Session } from '@/lib/model/snapshot';
+import type { LentHeaders, Presence } from '@/lib/model/presence';
+import type { Json } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { mayBeVersionFault } from '@/lib/model/version';
-import { keyOf, type ServerId, type ServerView } from '@/lib/model/views';
-import { translate } from '@/lib/platform/i18n';
+import { keyOf, type ServerId, type ServerView, type SessionView } from '@/lib/model/views';
 import { logFailure } from '@/lib/platform/log';
-import type { LentHeaders } from '@/lib/platform/ports';
-import { HandedBack } from '@/lib/storage/handed-back';
-import type { Settings } from '@/lib/storage/settings';
-import { thresholdsOn } from '@/lib/storage/thresholds';
+import type { Abilities, Decision, Effect, Entry, Notice } from '@/lib/supervisor/events';
 import { ActionRunner } from './actions/action-runner';
+import { AppRequests } from './app-requests';
 import { AppVersion } from './app-version';
-import { autoRequest } from './auto-stop';
 import type { Connect, Connection, Host } from './backend';
 import { Credentials } from './http/credentials';
 import { HttpClient } from './http/http-client';
 import { Inspector } from './inspector';
+import type { HandedBackPrompts, Platform } from './platform';
 import { Poller } from './poller';
-import { type SavedStore, SessionStore } from './session-store';
+import { type SavedSessions, Sessions } from './sessions';
 import { Tabs } from './tabs';
 import { throttleUpdates } from './throttle-updates';
 
@@ -29,21 +24,21 @@ import { throttleUpdates } from './throttle-updates';
 const leastPublishGapMs = 50;
 /** A server's restart, or a laptop's waking, is no reason to call the user. */
 const briefOutageMs = 20 * second;
+/** Many times as long as a Continue takes to show, so two browsers seldom draw too close. */
+const longestStaggerMs = 5 * second;
 
-export interface WatcherDeps {
+export interface Backend {
   meta: BackendMeta;
   connect: Connect;
-  settings(): Settings;
-  /** Shows and saves the watcher's state. */
-  publish(watcher: Watcher): Promise<void>;
 }
 
 /** What outlives the worker. */
 export interface SavedWatcher {
   id: ServerId;
-  store?: SavedStore;
+  sessions?: SavedSessions;
   isRelayed?: boolean;
-  canContinue?: boolean;
+  abilities?: Abilities & { sendsOnce?: boolean };
+  claimant?: string;
   pageLoadedAt?: number;
   outage?: Outage;
   backendState?: Json;
@@ -58,17 +53,22 @@ interface Outage {
   wasReported?: boolean;
 }
 
-/** Watches one server under one login, for all of its tabs. */
+/** A notice or an entry for the history, with its session as it was then. */
+export type News<Kind = Notice | Entry> = Kind & { session: SessionView };
+
+/** Watches one server under one login, for all of its tabs. It carries out what `step` decides. */
 export class Watcher {
   readonly id: ServerId;
   readonly key: string;
+  /** Tells this browser from another on the same server. */
+  readonly claimant: string;
   appName: string;
   /** When the newest page that showed this app was loaded. */
   pageLoadedAt: number;
   readonly tabs = new Tabs();
   readonly actions = new ActionRunner(this);
-  readonly store: SessionStore;
-  readonly prompts: HandedBack;
+  readonly sessions: Sessions;
+  readonly prompts: HandedBackPrompts;
   readonly poller: Poller;
   readonly http: HttpClient;
   readonly credentials: Credentials;
@@ -78,8 +78,10 @@ export class Watcher {
   private readonly inspector: Inspector;
   private connecting?: Promise<Connection>;
   private companion?: Connection['companion'];
-  private seesPrompts = false;
-  private canContinue: boolean;
+  private appRequests?: AppRequests;
+  private abilities: NonNullable<SavedWatcher['abilities']>;
+  private staggerMs = Math.random() * longestStaggerMs;
+  private news: News[] = [];
   private backendState?: Json;
   private outage?: Outage;
   private polledAt?: number;
@@ -88,50 +90,43 @@ export class Watcher {
 
   /** It makes no request until it is asked to poll. */
   constructor(
-    private readonly deps: WatcherDeps,
+    private readonly backend: Backend,
+    private readonly platform: Platform,
     saved: SavedWatcher,
   ) {
-    const { origin, cookieStore } = saved.id;
+    const { meta } = backend;
+    const onChange = () => this.publishSoon();
     this.id = saved.id;
     this.key = keyOf(saved.id);
-    this.appName = translate(deps.meta.name);
+    this.claimant = saved.claimant ?? crypto.randomUUID();
+    this.appName = platform.translate(meta.name);
     this.pageLoadedAt = saved.pageLoadedAt ?? 0;
     this.outage = saved.outage;
-    this.canContinue = saved.canContinue ?? false;
+    this.abilities = saved.abilities ?? { canContinue: false, seesPrompts: false };
     this.backendState = saved.backendState;
 
-    // The worker shares no login with a container or a private window.
-    const routes = {
-      direct: cookieStore ? undefined : direct,
-      relay: relay(() => this.tabs.ids()),
-    };
     this.credentials = new Credentials(saved.credentials, () => {
       this.publishSoon();
       this.poller.pollNow();
     });
-    this.http = new HttpClient(origin, routes, this.signal, this.credentials);
+    const routes = platform.routes(() => this.tabs.ids());
+    this.http = new HttpClient(saved.id.origin, routes, this.signal, this.credentials);
     this.http.router.isRelayed ||= saved.isRelayed ?? false;
-    if (deps.meta.auth) this.http.expectBasicLogin(deps.meta.auth);
+    if (meta.auth) this.http.expectBasicLogin(meta.auth);
 
-    const onChange = () => this.publishSoon();
-    this.store = new SessionStore(
-      {
-        rules: () => this.rules(),
-        seesPrompts: () => this.seesPrompts,
-        onChange,
-      },
-      saved.store,
-    );
-    this.prompts = new HandedBack(saved.id, onChange);
+    const deps = { context: () => this.context(), onEffect: this.carryOut.bind(this), onChange };
+    this.sessions = new Sessions(deps, saved.sessions);
+    this.prompts = platform.handedBack(onChange);
     const askVersion = async () => (await this.connection()).version?.();
-    this.version = new AppVersion(askVersion, deps.meta.newestTested, onChange);
-    this.poller = new Poller(() => this.poll(), this.signal);
-    this.inspector = new Inspector(this.store, (id) => this.inspect(id), this.signal);
+    this.version = new AppVersion(askVersion, meta.newestTested, onChange);
+    this.poller = new Poller(() => this.poll(), platform.pollMs, this.signal);
+    this.inspector = new Inspector(this.sessions, (id) => this.inspect(id), this.signal);
+    this.sessions.dispatchToAll({ type: 'tick' });
   }
 
   /** Whether there is still a reason to make requests. */
   get isNeeded() {
-    return this.tabs.size > 0 || this.store.unfinished().length > 0;
+    return this.tabs.size > 0 || this.sessions.unfinished().length > 0;
   }
 
   connection() {
@@ -142,38 +137,36 @@ export class Watcher {
     return this.connecting;
   }
 
+  noteTab(tabId: number, presence: Presence) {
+    if (this.tabs.set(tabId, presence)) this.poller.pollNow();
+    this.appRequests?.release();
+  }
+
   /** Reads one session now, ahead of all regular watching. */
   async read(id: string) {
     this.poller.giveWay();
     const startedAt = Date.now();
     const session = await (await this.connection()).read(id);
     if (session.failure) throw new ServerError(session.failure);
-    this.store.applySnapshot(session, { startedAt });
+    this.sessions.dispatch(id, { type: 'reading', session, read: { startedAt } });
     return session;
   }
 
   /** The app's page asked for a stop at `at`. */
-  async noteStopRequest(sessionId: string, actorId: string, at: number) {
-    this.store.noteStopRequest(sessionId, actorId);
-    const { stopRequests } = await this.connection();
-    if (!(await this.wasRunningAt(sessionId, actorId, at))) return;
+  noteAppStop(sessionId: string, actorId: string, at: number, graceMs: number) {
     const arrivedAt = at + this.http.roundTripMs;
-    this.store.expectStop(sessionId, actorId, arrivedAt, stopRequests.graceMs);
+    const stop = { at, arrivedAt, dueAt: arrivedAt + graceMs };
+    this.sessions.dispatch(sessionId, { type: 'app-stop', actorId, stop });
   }
 
-  /** Keep stopped, or with no actor, its end. The core holds it even if the server can't. */
-  async hold(sessionId: string, actorId: string | undefined) {
-    this.store.hold(sessionId, actorId);
-    const connection = await this.connection();
-    await connection
-      .hold?.(sessionId, actorId !== undefined)
-      .catch((error) => logFailure('hold', error));
+  takeNews() {
+    return this.news.splice(0);
   }
 
   /** True once for each lasting outage of a server that was busy. */
   takeOutage() {
     const { outage } = this;
-    if (!outage || outage.wasReported || !this.store.isBusy) return false;
+    if (!outage || outage.wasReported || !this.sessions.isBusy) return false;
     outage.wasReported = outage.polls > 2 && Date.now() - outage.since >= briefOutageMs;
     return outage.wasReported;
   }
@@ -183,11 +176,9 @@ export class Watcher {
     this.publishTimer = undefined;
     this.publishedAt = Date.now();
     this.inspector.schedule();
-    this.actions.enforceHolds();
-    const sessions = [undefined, ...this.store.allViews()];
-    if (sessions.some((it) => mayBeVersionFault(this.outage?.failure, it)))
-      void this.version.read();
-    return this.deps.publish(this);
+    const views = [undefined, ...this.sessions.views()];
+    if (views.some((it) => mayBeVersionFault(this.outage?.failure, it))) void this.version.read();
+    return this.platform.publish(this);
   }
 
   end() {
@@ -203,77 +194,86 @@ export class Watcher {
       failure: this.outage?.failure,
       untested: this.version.untested,
       companionNotice: this.companion?.notice,
-      wasBusy: this.store.isBusy,
+      wasBusy: this.sessions.isBusy,
       isRelayed: this.http.isRelayed,
       tabIds: this.tabs.ids(),
-      sessions: this.store
-        .allViews()
+      sessions: this.sessions
+        .views()
         .map((session) => ({ ...session, hasPromptsToHandBack: this.prompts.has(session.id) })),
     };
   }
 
   save(): SavedWatcher {
-    const { id, pageLoadedAt, outage, backendState, canContinue } = this;
-    const { isRelayed } = this.http;
-    const credentials = id.cookieStore ? undefined : this.credentials.headers;
-    const store = this.store.save();
-    return { id, store, isRelayed, canContinue, pageLoadedAt, outage, backendState, credentials };
+    const { id, pageLoadedAt, outage, backendState, abilities, claimant } = this;
+    return {
+      ...{ id, pageLoadedAt, outage, backendState, abilities, claimant },
+      sessions: this.sessions.save(),
+      isRelayed: this.http.isRelayed,
+      credentials: id.cookieStore ? undefined : this.credentials.headers,
+    };
   }
 
-  private rules() {
-    const settings = this.deps.settings();
-    const { autoStopS: afterS, carryOn: carriesOn = false } = settings.sites[this.id.origin] ?? {};
-    const thresholdsFor = thresholdsOn(settings, this.id.origin);
-    return { thresholdsFor, afterS, carriesOn, canContinue: this.canContinue };
+  private context() {
+    const { sendsOnce, ...abilities } = this.abilities;
+    const { translate } = this.platform;
+    const staggerMs = sendsOnce ? 0 : this.staggerMs;
+    return { ...this.platform.rules(), ...abilities, staggerMs, translate };
   }
 
-  /** False if its run may have begun after `at`: a Stop is held against no later run. */
-  private async wasRunningAt(sessionId: string, actorId: string, at: number) {
-    const running = (session?: Session) =>
-      session?.actors.find(({ id, phase }) => id === actorId && phase === 'running');
-    if (running(this.store.snapshot(sessionId))?.runId !== undefined) return true;
+  private carryOut(effect: Effect, sessionId: string, session: SessionView | undefined) {
+    if (effect.type === 'act') {
+      this.staggerMs = Math.random() * longestStaggerMs;
+      void this.actions.run(effect.journal);
+    } else if (effect.type === 'cancel') this.actions.cancel(sessionId);
+    else if (effect.type === 'share') void this.share(sessionId, effect.decision);
+    else if (session) this.news.push({ ...effect, session });
+  }
+
+  /** It holds in this browser even if the server can't be told. */
+  private async share(sessionId: string, decision: Decision) {
     try {
-      const actor = running(await this.read(sessionId));
-      return actor !== undefined && (actor.runId === undefined || hadBegunBy(actor, at));
+      await (await this.connection()).share?.(sessionId, decision);
     } catch (error) {
-      logFailure('read', error);
-      return false;
+      logFailure('share', error);
     }
   }
 
   private async connect() {
     await this.prompts.load();
-    const connection = await this.deps.connect(this.host());
-    this.appName = connection.appName ?? this.appName;
+    const connection = await this.backend.connect(this.host());
+    const { appName, stopRequests } = connection;
+    this.appName = appName ?? this.appName;
     this.companion = connection.companion;
-    const { stopRequests } = connection;
-    this.seesPrompts = stopRequests.prompted !== undefined;
-    this.canContinue = connection.prompt !== undefined;
-    onPageRequest(
-      { origin: this.id.origin, paths: stopRequests.paths },
-      (request, { tabId, timeStamp }) => {
-        // Even from a tab that has no overlay yet: a missed prompt could get its run stopped.
-        const promptedId = stopRequests.prompted?.(request);
-        if (promptedId) this.store.notePrompt(promptedId, timeStamp);
-        const target = this.tabs.has(tabId) && stopRequests.match(request);
-        if (!target) return;
-        void this.noteStopRequest(target.sessionId, target.actorId ?? target.sessionId, timeStamp);
-      },
-      this.signal,
-    );
+    this.noteAbilities(connection);
+    const requests = new AppRequests(stopRequests, {
+      hasTab: (tabId) => this.tabs.has(tabId),
+      onPrompt: (id, at) => this.sessions.dispatch(id, { type: 'app-prompt', at }),
+      onStop: (id, actorId, at) => this.noteAppStop(id, actorId, at, stopRequests.graceMs),
+    });
+    this.appRequests = requests;
+    this.platform.onPageRequest(stopRequests.paths ?? [], (it) => requests.take(it), this.signal);
     return connection;
   }
 
+  private noteAbilities({ prompt, stopRequests, sendsOnce }: Connection) {
+    const seesPrompts = stopRequests.prompted !== undefined;
+    this.abilities = { canContinue: prompt !== undefined, seesPrompts, sendsOnce };
+  }
+
   private host(): Host {
-    const { http, signal, store, poller } = this;
+    const { http, signal, sessions, poller } = this;
     return {
       http,
       signal,
+      readProfile: () => this.platform.readProfile(),
+      tabs: () => this.tabs.all(),
       pollSoon: () => poller.pollSoon(),
       update: throttleUpdates(
-        (sessions) => {
+        (snapshots) => {
           // Only a poll ends an outage.
-          if (!this.outage) for (const session of sessions) store.applySnapshot(session);
+          if (this.outage) return;
+          for (const session of snapshots)
+            sessions.dispatch(session.id, { type: 'reading', session });
         },
         (error) => {
           logFailure('update', error);
@@ -281,7 +281,6 @@ export class Watcher {
         },
         signal,
       ),
-      tabs: () => this.tabs.all(),
       savedState: this.backendState,
       saveState: (state) => {
         this.backendState = state;
@@ -293,13 +292,18 @@ export class Watcher {
   private async poll() {
     const startedAt = Date.now();
     try {
-      const wanted = new Set([...this.tabs.wanted(), ...this.store.unfinished()]);
-      const sessions = await (await this.connection()).poll([...wanted], this.tabs.shown());
-      for (const { id, failure } of sessions) {
-        if (failure && !this.store.view(id)?.failure)
+      const connection = await this.connection();
+      const wanted = [...new Set([...this.tabs.wanted(), ...this.sessions.unfinished()])];
+      const snapshots = await connection.poll(wanted, this.tabs.shown());
+      for (const { id, failure } of snapshots) {
+        if (failure && !this.sessions.view(id)?.failure) {
           logFailure('session', new ServerError(failure));
+        }
       }
-      this.store.applyPoll(sessions, startedAt);
+      // A poll may have found a companion.
+      this.noteAbilities(connection);
+      this.appRequests?.notePoll();
+      this.sessions.takePoll(snapshots, wanted, startedAt);
       this.polledAt = startedAt;
       this.outage = undefined;
     } catch (error) {
@@ -309,21 +313,22 @@ export class Watcher {
       if (!mayBeVersionFault(failure)) this.version.expire();
       const polls = (this.outage?.polls ?? 0) + 1;
       this.outage = { since: startedAt, ...this.outage, failure, polls };
-      this.store.markOffline(failure);
+      this.appRequests?.notePoll();
+      this.sessions.dispatchToAll({ type: 'offline', failure });
     }
     void this.publish();
     return this.outage?.failure;
   }
 
-  /** Auto-stop acts only here, straight after an inspection of that session. */
-  private async inspect(id: string) {
+  async inspect(id: string) {
     const startedAt = Date.now();
     const connection = await this.connection();
-    const snapshot = await (connection.inspect?.(id) ?? connection.read(id));
-    this.store.applySnapshot(snapshot, { startedAt, isInspection: true });
-    const session = this.store.view(id);
-    const request = session && autoRequest(session, startedAt);
-    if (request) this.actions.start(request, { automatic: true });
+    const session = await (connection.inspect?.(id) ?? connection.read(id));
+    this.sessions.dispatch(id, {
+      type: 'reading',
+      session,
+      read: { startedAt, isInspection: true },
+    });
   }
 
   private publishSoon() {

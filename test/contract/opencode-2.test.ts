@@ -152,7 +152,7 @@ test('a waiting prompt that the server will not give up is not handed back too',
   );
   const receipt = await link.act('stop', await link.actor(id));
   expect([receipt.outcome, keys(receipt).at(-1)]).toEqual(['settled', 'opencode2_prompts_left']);
-  expect([await app.inbox(id), link.keptPrompts.size]).toEqual([['Next'], 0]);
+  expect([await app.inbox(id), link.keptPrompts.length]).toEqual([['Next'], 0]);
 });
 
 /** Waits for a session's request of a kind, and gives its path. */

@@ -31,7 +31,7 @@ test('it warns, stops what stays stuck when the countdown ends, and says so', as
   expect(session.runs[0].endedAt - autoStopAt).toSatisfy((ms) => ms >= 0 && ms < second);
   expect(titles()).toEqual([english('notify_stuck_in', ['bash']), english('notify_auto_stopped')]);
   expect(browser.notifications[0].message).toContain(english('notify_auto_stop'));
-  expect((await history())[0].receipt).toMatchObject({ outcome: 'settled', automatic: true });
+  expect((await history())[0].receipt).toMatchObject({ outcome: 'settled', policy: 'auto-stop' });
 });
 
 test('it leaves alone what needs the user, and what is healthy', async () => {

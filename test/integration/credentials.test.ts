@@ -62,7 +62,8 @@ test('it outlives the tab and the worker, and goes when nothing is left to watch
   await until(() => popup.session(session.id)?.state === 'stuck');
   expect(await isHeld()).toBe(true);
   await popup.forceStop(session.id);
-  await until(() => !session.isRunning);
+  await until(() => popup.session(session.id).continueOffer);
+  await popup.command('dismiss', session.id);
   await until(async () => !(await isHeld()));
 });
 

@@ -74,7 +74,7 @@ test('the end of a run is announced only if the user asked for that', async () =
   const { watch, browser } = useWorld();
   const { session, tab } = await watch('Followed', say(minute));
   await watch('Not followed', say(minute));
-  await tab.command('follow', { actorId: session.id });
+  await tab.command('tellWhenDone', { actorId: session.id });
   await pass(2 * minute);
   expect(browser.notifications).toMatchObject([
     { title: english('notify_ended_well'), message: expect.stringMatching(/^Followed/) },

@@ -17,7 +17,7 @@ async function stopped(stop = (tab) => tab.forceStop()) {
     tab,
     nag: () => session.prompt('The work is not done', prints),
     send: () => tab.post({ type: 'prompt', message: 'Mine' }),
-    keepStopped: () => tab.command('hold', { actorId: session.id }),
+    keepStopped: () => tab.command('keepStopped', { actorId: session.id }),
   };
 }
 
@@ -67,11 +67,11 @@ test('Keep stopped stops each new run, across a death of the worker, until the n
   nag();
   await until(() => !session.isRunning, 10 * second);
   await until(() => tab.state === 'idle');
-  expect(tab.view.hold.stops).toBe(2);
+  expect(tab.view.keptStopped.stops).toBe(2);
 
   send();
   await pass(minute);
-  expect([session.run?.prompt, tab.view.hold, tab.view.restart]).toEqual([
+  expect([session.run?.prompt, tab.view.keptStopped, tab.view.restart]).toEqual([
     'Mine',
     undefined,
     undefined,
@@ -87,7 +87,7 @@ test('a prompt that was sent while no worker listened is not stopped', async () 
   browser.endWorker();
   send();
   await pass(minute);
-  expect([session.run?.prompt, tab.view.hold]).toEqual(['Mine', undefined]);
+  expect([session.run?.prompt, tab.view.keptStopped]).toEqual(['Mine', undefined]);
 });
 
 test('Keep stopped gives up on an extension that never does, and says so again', async () => {
@@ -99,6 +99,6 @@ test('Keep stopped gives up on an extension that never does, and says so again',
     await pass(10 * second);
     if (!session.isRunning) nag();
   }
-  expect([session.runs.length, tab.view.hold]).toEqual([22, undefined]);
+  expect([session.runs.length, tab.view.keptStopped]).toEqual([22, undefined]);
   expect(tab.view.restart).toBeDefined();
 });

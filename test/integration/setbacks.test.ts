@@ -17,7 +17,7 @@ const prompts = ({ runs }) => runs.map(({ prompt }) => prompt);
 const pressContinue = (tab, input = 'Go on', view = tab.view) =>
   tab.send('startAction', {
     server: tab.server.key,
-    request: continueRequest(view, view.resumable, input),
+    request: continueRequest(view, view.continueOffer, input),
   });
 
 describe('a loop', () => {
@@ -114,7 +114,7 @@ describe('Continue', () => {
   test.each([0, 1, 5, 20, 60, 200])('is sent once, if the worker dies after %i ms', async (ms) => {
     const { watch, browser, network } = useWorld();
     const { session, tab } = await watch('Dies', empty);
-    await until(() => tab.view.resumable);
+    await until(() => tab.view.continueOffer);
     network.fault = (_request, _reply, forward) => setTimeout(forward, 20);
     const { view } = tab;
     void pressContinue(tab);
@@ -129,7 +129,7 @@ describe('Continue', () => {
   test('is not sent once the session has moved on', async () => {
     const { watch } = useWorld();
     const { session, tab } = await watch('Dies', empty);
-    await until(() => tab.view.resumable);
+    await until(() => tab.view.continueOffer);
     session.prompt('From elsewhere', hangs);
     void pressContinue(tab);
     await pass(10 * second);
@@ -142,12 +142,12 @@ describe('Continue', () => {
   ])('after HTTP %i it is offered again: %s', async (status, isOffered) => {
     const { watch, network } = useWorld();
     const { tab } = await watch('Dies', empty);
-    await until(() => tab.view.resumable);
+    await until(() => tab.view.continueOffer);
     network.fault = (request, reply, forward) =>
       request.method === 'GET' ? forward() : answer(status)(request, reply);
     void pressContinue(tab);
     await pass(minute);
-    expect([tab.view.receipt.outcome, Boolean(tab.view.resumable)]).toEqual([
+    expect([tab.view.receipt.outcome, Boolean(tab.view.continueOffer)]).toEqual([
       'still-running',
       isOffered,
     ]);
@@ -162,7 +162,7 @@ describe('Continue', () => {
     await pass(ms);
     await tab.forceStop();
     await until(() => tab.state === 'idle');
-    expect(tab.view.resumable?.fault).toEqual(fault && expect.objectContaining(fault));
+    expect(tab.view.continueOffer?.fault).toEqual(fault && expect.objectContaining(fault));
   });
 });
 
@@ -176,7 +176,7 @@ describe('carrying on', () => {
     await pass(3 * hour);
     const entries = (await world.history()).reverse();
     const done = entries.flatMap(({ receipt, gaveUpOn }) =>
-      gaveUpOn ? 'gave up' : (receipt?.order.action ?? []),
+      gaveUpOn ? 'gave up' : (receipt?.request.action ?? []),
     );
     return { ...world, session, done };
   }
@@ -211,7 +211,7 @@ describe('carrying on', () => {
     await setSite({ autoStopS: 20, carryOn: true });
     const { session, tab } = await watch('Followed', empty);
     app.scripts.get = () => [say(minute)];
-    await tab.command('follow', { actorId: session.id });
+    await tab.command('tellWhenDone', { actorId: session.id });
     tab.close();
     await pass(5 * minute);
     expect(titlesOf(browser).at(-1)).toBe(english('notify_ended_well'));
@@ -254,7 +254,7 @@ test.each([
 ])('Tell me when it ends tells once of a run that ends %s', async (_, script, key) => {
   const { watch, browser } = useWorld();
   const { session, tab } = await watch('Followed', script);
-  await tab.command('follow', { actorId: session.id });
+  await tab.command('tellWhenDone', { actorId: session.id });
   tab.close();
   await pass(minute);
   expect(titlesOf(browser)).toEqual([english(key)]);

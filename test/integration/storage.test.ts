@@ -15,7 +15,7 @@ test('an incident and its stop are two entries, newest first, with the call', as
   await pass(minute);
   const common = { origin, title: 'Deploy', call: { tool: 'bash', args: 'command: sleep 3600' } };
   expect(await history()).toMatchObject([
-    { ...common, receipt: { outcome: 'settled', order: { action: 'stop' } } },
+    { ...common, receipt: { outcome: 'settled', request: { action: 'stop' } } },
     {
       ...common,
       state: 'stuck',

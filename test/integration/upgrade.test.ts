@@ -1,41 +1,109 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { fakeBrowser } from 'wxt/testing/fake-browser';
 import { reportOf } from '@/components/options/report';
 import { minute, second } from '@/lib/model/time';
+import { keyOf } from '@/lib/model/views';
 import { checkSource } from '@/lib/profiles/check';
 import { fromBackup } from '@/lib/storage/backup';
-import { fromStoredReceipt, storedHistory } from '@/lib/storage/history';
+import { busyServers } from '@/lib/storage/busy-servers';
+import { storedHistory } from '@/lib/storage/history';
 import { storedProfiles } from '@/lib/storage/profiles';
 import { storedSettings } from '@/lib/storage/settings';
 import { changeSite, seenSites } from '@/lib/storage/sites';
 import { gatherMessages } from '@/modules/locales';
 import exported from '../fixtures/release-82a00e3/export.json';
 import released from '../fixtures/release-82a00e3/storage.json';
+import secondRelease from '../fixtures/release-ed3cef5/storage.json';
 import { hangs, say } from './harness/agent.ts';
 import { pass, until, useWorld } from './harness/world.ts';
 
 const [origin] = Object.keys(released.seenSites);
 
-async function useUpgrade() {
+async function useUpgrade(stored = released) {
   const world = useWorld();
   world.browser.grants.add('http://agents.test/*');
   await world.browser.quit();
-  await fakeBrowser.storage.local.set(released);
+  await fakeBrowser.storage.local.set(stored);
+  await Promise.all([storedHistory, busyServers].map((item) => item.migrate()));
   world.browser.launch();
   world.browser.emit('runtime.onInstalled', { reason: 'update' });
   await pass(minute);
   return { ...world, app: world.addApp(origin) };
 }
 
-test('an update changes nothing that was stored, and all of it opens', async () => {
-  await useUpgrade();
-  expect(await fakeBrowser.storage.local.get()).toMatchObject(released);
-  const items = [storedSettings, storedProfiles, storedHistory, seenSites];
-  expect(await Promise.all(items.map((item) => item.getValue()))).toEqual([
-    released.settings,
-    released.profiles,
-    released.history,
-    released.seenSites,
+/** An entry of today's history, under the names of version 1. */
+function asVersion1({ receipt, ...entry }) {
+  if (!receipt) return entry;
+  const { request, failure, policy, consentedSteps, steps, ...same } = receipt;
+  const oldSteps = steps.map(({ failure, ...step }) => ({ ...step, trouble: failure }));
+  const flags = { automatic: Boolean(policy), consented: Boolean(consentedSteps) };
+  return {
+    ...entry,
+    receipt: { ...same, ...flags, order: request, trouble: failure, steps: oldSteps },
+  };
+}
+
+const withFlags = ({ receipt, ...entry }) =>
+  receipt ? { ...entry, receipt: { automatic: false, consented: false, ...receipt } } : entry;
+
+describe.for([
+  ['0.1', released],
+  ['0.2', secondRelease],
+])('what release %s stored', ([, stored]) => {
+  test('opens whole, and only the history and the busy servers change', async () => {
+    await useUpgrade(stored);
+    const { history, busyServers: _busy, ...unchanged } = stored;
+    expect(await fakeBrowser.storage.local.get()).toMatchObject(unchanged);
+    const items = [storedSettings, storedProfiles, seenSites];
+    expect(await Promise.all(items.map((item) => item.getValue()))).toEqual([
+      stored.settings,
+      stored.profiles ?? {},
+      stored.seenSites,
+    ]);
+    expect((await storedHistory.getValue()).map(asVersion1)).toEqual(history.map(withFlags));
+  });
+
+  test('is the same if a page and the worker both migrate it', async () => {
+    await useUpgrade(stored);
+    const once = await storedHistory.getValue();
+    await fakeBrowser.storage.local.remove('history$');
+    await storedHistory.migrate();
+    expect(await storedHistory.getValue()).toEqual(once);
+  });
+
+  test.each(['en', 'zh_CN'])('has %s text for each message in its history', (language) => {
+    const keys = [...JSON.stringify(stored.history).matchAll(/"args":\[[^\]]*\],"key":"(\w+)"/g)];
+    const messages = gatherMessages(process.cwd(), language);
+    expect(keys.length).toBeGreaterThan(3);
+    expect(keys.map(([, key]) => key).filter((key) => !messages.has(key))).toEqual([]);
+  });
+});
+
+test("a run that 0.2 watched is watched on, with the user's Cancel and the hour's count", async () => {
+  const { browser, app } = useWorld();
+  const [spared, other] = [app.run('Spared', hangs), app.run('Other', hangs)];
+  await storedSettings.setValue({
+    ...secondRelease.settings,
+    sites: { [app.origin]: { autoStopS: 10 } },
+  });
+  await browser.quit();
+  const id = { backend: 'pi-web', origin: app.origin };
+  const autoStops = [Date.now() - minute];
+  const sessions = {
+    [spared.id]: { [spared.id]: { isSpared: true } },
+    [other.id]: { [other.id]: {} },
+  };
+  await fakeBrowser.storage.local.remove('busyServers$');
+  await fakeBrowser.storage.local.set({
+    busyServers: { [keyOf(id)]: { id, autoStops, sessions } },
+  });
+  await busyServers.migrate();
+  browser.launch();
+  await pass(10 * minute);
+  expect([spared.isRunning, other.isRunning]).toEqual([true, false]);
+  expect((await busyServers.getValue())[keyOf(id)].autoStops).toEqual([
+    ...autoStops,
+    expect.any(Number),
   ]);
 });
 
@@ -60,7 +128,7 @@ test('its settings hold, and its history and sites are added to', async () => {
   // Stuck after 45 s, and auto-stopped 60 s later.
   expect((endedAt - startedAt) / second).toSatisfy((seconds) => seconds >= 105 && seconds < 110);
   await pass(second);
-  expect((await history()).slice(2)).toEqual(released.history);
+  expect((await history()).slice(2).map(asVersion1)).toEqual(released.history.map(withFlags));
   expect(await browser.stored('seenSites')).toEqual(released.seenSites);
 });
 
@@ -75,10 +143,11 @@ test('the prompts that it kept reach the composer, once', async () => {
   expect([tab.composer, await browser.stored('handedBack')]).toEqual([prompts, {}]);
 });
 
-test('its receipts keep their requests, failures and steps', () => {
-  const entryOf = (outcome) => released.history.find(({ receipt }) => receipt?.outcome === outcome);
+test('its receipts keep their requests, failures and steps', async () => {
+  const history = await (await useUpgrade()).history();
+  const entryOf = (outcome) => history.find(({ receipt }) => receipt?.outcome === outcome);
   const badGateway = { cause: 'server-error', status: 502 };
-  expect(fromStoredReceipt(entryOf('unconfirmed').receipt)).toMatchObject({
+  expect(entryOf('unconfirmed').receipt).toMatchObject({
     request: { action: 'stop' },
     failure: badGateway,
     steps: [{ id: 'abort', failure: badGateway }],
@@ -91,17 +160,13 @@ test('its receipts keep their requests, failures and steps', () => {
   expect(report(entryOf('needs-consent'))).toMatch(
     /stop-ignored.*`abort`: no-answer after 900 ms/s,
   );
-  expect(report(released.history.find(({ receipt }) => receipt?.consented))).toMatch(
+  expect(report(history.find(({ receipt }) => receipt?.consentedSteps))).toMatch(
     /stop: settled.*1\. `abort`.*2\. `install`.*4\. `settle-after-install`/s,
   );
 });
 
-test.each(['en', 'zh_CN'])('each message that its history may show has %s text', (language) => {
-  const stored = [...JSON.stringify(released.history).matchAll(/"key":"(\w+)"/g)];
-  // The release's other headlines, which only PentAGI's receipts have.
+test.each(['en', 'zh_CN'])("the headlines of PentAGI's receipts have %s text", (language) => {
   const headlines = ['pentagi_done_fresh', 'pentagi_done_start', 'pentagi_done_discard'];
-  const keys = [...stored.map(([, key]) => key), ...headlines];
   const messages = gatherMessages(process.cwd(), language);
-  expect(keys).toContain('outcome_repaired');
-  expect(keys.filter((key) => !messages.has(key))).toEqual([]);
+  expect(headlines.filter((key) => !messages.has(key))).toEqual([]);
 });

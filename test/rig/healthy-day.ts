@@ -27,11 +27,15 @@ const lingerMs = 5000;
 function noteStates() {
   const note = () => {
     for (const { dataset } of document.querySelectorAll('unstick-overlay, unstick-badge')) {
-      localStorage.setItem(`seen ${dataset.state}`, '');
+      localStorage.setItem(`seen ${dataset.state} ${dataset.reason ?? ''}`, '');
     }
   };
   note();
-  const changes = { subtree: true, childList: true, attributeFilter: ['data-state'] };
+  const changes = {
+    subtree: true,
+    childList: true,
+    attributeFilter: ['data-state', 'data-reason'],
+  };
   new MutationObserver(note).observe(document, changes);
 }
 
@@ -39,6 +43,9 @@ const statesSeen = ({ page }) =>
   page.evaluate(() =>
     Object.keys(localStorage).flatMap((key) => key.match(/^seen (.*)/)?.[1] ?? []),
   );
+
+const isAlarm = (seen) =>
+  /^(stuck|needs-you|failed|interrupted|never-started) |restarted$/.test(seen);
 
 const isWatched = (tab) => until('Unstick is in the page', () => tab.state());
 
@@ -97,16 +104,16 @@ export async function expectHealthyDay(browser, app, { seed, rounds }) {
   const history = (await browser.stored('history')) ?? [];
   const found = {
     failure,
-    wasSeenWorking: states.includes('working'),
-    wasShownStuck: states.includes('stuck'),
-    incidents: history.filter(({ state }) => state === 'stuck').map(({ why }) => why),
-    notifications: (await notifications()).filter(({ title }) => /stuck/i.test(title)),
+    wasSeenWorking: states.some((seen) => seen.startsWith('working')),
+    alarms: states.filter(isAlarm),
+    incidents: history.map(({ state, why }) => `${state} ${why}`),
+    notifications: await notifications(),
     commands: day.commands?.() ?? [],
   };
   expect(found, `Seed ${seed}: ${made.join(', ')}`).toEqual({
     failure: undefined,
     wasSeenWorking: true,
-    wasShownStuck: false,
+    alarms: [],
     incidents: [],
     notifications: [],
     commands: [],

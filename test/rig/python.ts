@@ -36,8 +36,16 @@ async function findUv() {
   return own;
 }
 
+let installing = Promise.resolve();
+
 /** The folder of a virtual environment. The first time, `install(pip, folder)` fills it. */
-export async function pythonApp(name, install) {
+export function pythonApp(name, install) {
+  // One at a time, since two test files may ask at once.
+  installing = installing.catch(() => {}).then(() => ensureApp(name, install));
+  return installing;
+}
+
+async function ensureApp(name, install) {
   const folder = join(root, name);
   const stamp = join(folder, '.installed');
   if (existsSync(stamp)) return folder;

@@ -14,9 +14,8 @@ async function avoidDoubleClick(element) {
   return () => lastClicks.set(element.frame, { x, y, at: Date.now() });
 }
 
-/** Clicks, and says where it landed: a page that is settling may move a button from under the pointer. */
-async function land(element, { count, atEnd } = {}) {
-  const noteClick = await avoidDoubleClick(element);
+/** Makes the click, and says where it landed. */
+async function land(element, click) {
   const record = await element.evaluateHandle((target) => {
     const seen = {};
     const listening = new AbortController();
@@ -41,14 +40,31 @@ async function land(element, { count, atEnd } = {}) {
       return { ...seen, hasActed: seen.wasPressed && !target.isConnected };
     };
   });
-  const box = atEnd && (await element.boundingBox());
-  await element.click({ count, ...(box && { offset: { x: box.width - 24, y: box.height / 2 } }) });
-  noteClick();
+  await click();
   // A click that leads to another page takes the record with it.
   return record.evaluate((finish) => finish()).catch(() => ({ isOnTarget: true }));
 }
 
-const hits = async (element) => element && (await land(element)).isOnTarget;
+/** Moves the pointer onto a control, as often as a settling page makes that necessary. */
+const aim = (what, find) =>
+  until(`${what} can be pressed`, async () => {
+    const element = await find();
+    if (!element) return undefined;
+    const noteClick = await avoidDoubleClick(element);
+    await element.hover();
+    return (await element.evaluate((it) => it.matches(':hover'))) && { element, noteClick };
+  });
+
+/** Clicks once. No control of Unstick's may move under the pointer, so a miss fails the test. */
+async function pressOnce(page, what, find) {
+  const { element, noteClick } = await aim(what, find);
+  const { isOnTarget } = await land(element, async () => {
+    await page.mouse.down();
+    await page.mouse.up();
+  });
+  noteClick();
+  if (!isOnTarget) throw new Error(`${what} moved from under the pointer`);
+}
 
 /** A browser tab, seen through the page contract. In the extension's own pages, the page itself. */
 export class Tab {
@@ -130,16 +146,21 @@ export class Tab {
 
   /** A real click, which the extension sees as trusted. */
   async press(name, within) {
-    await until(`"${name}" can be pressed`, async () => hits(await this.button(name, within)));
+    await pressOnce(this.page, `"${name}"`, () => this.button(name, within));
   }
 
   /**
-   * The same, on one of the page's own elements: `count` times, and at its middle or `atEnd`. The
-   * overlay must not be in the way.
+   * Clicks one of the app's own elements, `count` times, at its middle or `atEnd`. The app may move
+   * it, so this aims again. The overlay must not be in the way.
    */
-  async click(selector, how) {
+  async click(selector, { count, atEnd } = {}) {
     const { isOnOverlay } = await until(`${selector} can be clicked`, async () => {
-      const landing = await land(await this.page.waitForSelector(selector), how);
+      const element = await this.page.waitForSelector(selector);
+      const noteClick = await avoidDoubleClick(element);
+      const box = atEnd && (await element.boundingBox());
+      const offset = box ? { x: box.width - 24, y: box.height / 2 } : undefined;
+      const landing = await land(element, () => element.click({ count, offset }));
+      noteClick();
       return (landing.isOnTarget || landing.hasActed || landing.isOnOverlay) && landing;
     });
     if (isOnOverlay) throw new Error(`The overlay took a click that was meant for ${selector}`);
@@ -152,17 +173,16 @@ export class Tab {
     );
   }
 
-  /** Opens a `<details>` of the overlay. Like `press`, it aims again if the card has shifted. */
+  /** Opens a `<details>` of the overlay. */
   async expand() {
-    await until('the summary is clicked', async () => hits(await this.find('summary')));
+    await pressOnce(this.page, 'The summary', () => this.find('summary'));
     await this.find('details[open]');
   }
 
   async openCard() {
-    await until('the card opens', async () => {
-      await hits(await this.page.$('unstick-overlay >>> .toggle[aria-expanded="false"]'));
-      return this.page.$('unstick-overlay >>> .card');
-    });
+    if (await this.page.$('unstick-overlay >>> .card')) return;
+    await pressOnce(this.page, 'The pill', () => this.page.$('unstick-overlay >>> .toggle'));
+    await this.find('.card');
   }
 
   badges() {

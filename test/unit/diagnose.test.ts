@@ -8,13 +8,15 @@ import { minute, second } from '@/lib/model/time';
 import { thresholdsOn } from '@/lib/storage/thresholds';
 import { actor, call, settings, thresholdsFor } from './support/snapshots.ts';
 
-const at = (now, subject, clock, blind = []) =>
+const at = (now, subject, { keepWaiting, wasStopIgnored, ...clock } = {}, blind = []) =>
   diagnose(subject, {
     now,
     seenAt: now,
     inspectedAt: now,
     blind,
     thresholdsFor,
+    keepWaiting,
+    wasStopIgnored,
     clock: { progressAt: 0, ...clock },
   });
 
@@ -35,12 +37,11 @@ test.each([
     { askedAt: 11 * minute, progressAt: 11 * minute },
     'working',
   ],
-  ['an ignored Stop', second, actor(), { stopIgnored: true }, 'stuck'],
-  ['a Stop not yet judged', second, actor(), { stopDueAt: 0 }, 'working'],
+  ['an ignored Stop', second, actor(), { wasStopIgnored: true }, 'stuck'],
   ['a known wait', 9 * minute, actor({ wait: { until: 10 * minute } }), {}, 'waiting'],
   ['a wait that never ended', 11 * minute, actor({ wait: { until: minute } }), {}, 'stuck'],
-  ['Keep waiting', 6 * minute, actor(), { snoozedUntil: 7 * minute }, 'waiting'],
-  ['Keep waiting, run out', 7 * minute, actor(), { snoozedUntil: 7 * minute }, 'stuck'],
+  ['Keep waiting', 6 * minute, actor(), { keepWaiting: { until: 7 * minute } }, 'waiting'],
+  ['Keep waiting, run out', 7 * minute, actor(), { keepWaiting: { until: 7 * minute } }, 'stuck'],
   [
     'a run last looked at long ago',
     60 * minute,
@@ -112,8 +113,15 @@ describe('a run that is in doubt', () => {
     ['young', minute, {}, {}, 'working', undefined],
     ['silent', 60 * minute, {}, {}, 'slow', doubt],
     ['keeping its server from answering', second, { isBlocking: true }, {}, 'slow', doubt],
-    ['after Keep waiting', 6 * minute, {}, { snoozedUntil: 7 * minute }, 'waiting', undefined],
-    ['ignoring a Stop', 6 * minute, {}, { stopIgnored: true }, 'stuck', undefined],
+    [
+      'after Keep waiting',
+      6 * minute,
+      {},
+      { keepWaiting: { until: 7 * minute } },
+      'waiting',
+      undefined,
+    ],
+    ['ignoring a Stop', 6 * minute, {}, { wasStopIgnored: true }, 'stuck', undefined],
   ])('%s', (_, now, more, clock, state, shown) => {
     const diagnosis = at(now, actor({ doubt, ...more }), clock);
     expect([diagnosis.state, diagnosis.doubt]).toEqual([state, shown]);
@@ -181,8 +189,8 @@ describe('for any run', () => {
     });
   const clocks = fc.record({
     progressAt: time,
-    stopIgnored: fc.boolean(),
-    snoozedUntil: maybe(time.map((ms) => ms * 2)),
+    wasStopIgnored: fc.boolean(),
+    keepWaiting: maybe(time.map((ms) => ({ until: ms * 2 }))),
   });
   const blinds = fc.array(fc.tuple(time, time), { maxLength: 1 });
   const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1, numRuns: 1000 });

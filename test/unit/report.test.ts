@@ -11,10 +11,10 @@ const entry = {
   call: { tool: '<img>`x', args: 'secret\n```\n# not a heading' },
   timeline: [{ at: 1000, state: 'stuck', tool: 'bash' }],
   receipt: {
-    order: { action: 'stop' },
+    request: { action: 'stop' },
     outcome: 'settled',
     steps: [
-      { id: 'abort', tookMs: 500, trouble: { cause: 'no-answer' } },
+      { id: 'abort', tookMs: 500, failure: { cause: 'no-answer' } },
       { id: 'settle', tookMs: 20 },
     ],
   },

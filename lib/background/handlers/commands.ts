@@ -20,20 +20,26 @@ const serverCommands: {
   [Name in ServerCommand]: (watcher: Watcher, data: DataOf<Name>, sender: Sender) => unknown;
 } = {
   // A plan outlasts the message that began it, and reports through the views.
-  startAction: ({ actions }, { request }) => actions.start(request),
+  startAction: ({ sessions }, { request }) =>
+    sessions.dispatch(request.sessionId, { type: 'request', request }),
   cancelAction: ({ actions }, { sessionId }) => actions.cancel(sessionId),
-  consent: ({ actions }, { sessionId, stepId }) => actions.consent(sessionId, stepId),
-  keepWaiting: ({ store }, { sessionId }) => store.keepWaiting(sessionId),
-  follow: ({ store }, { sessionId, actorId }) => store.follow(sessionId, actorId),
-  hold: (watcher, { sessionId, actorId }) => void watcher.hold(sessionId, actorId),
-  cancelAutoStop: ({ store }, { sessionId }) => store.cancelAutoStop(sessionId),
-  dismiss: ({ store }, { sessionId }) => store.dismiss(sessionId),
-  dismissOutage: ({ store }) => store.dropOffline(),
+  consent: ({ sessions }, { sessionId, stepId }) =>
+    sessions.dispatch(sessionId, { type: 'consent', stepId }),
+  keepWaiting: ({ sessions }, { sessionId }) =>
+    sessions.dispatch(sessionId, { type: 'keep-waiting' }),
+  tellWhenDone: ({ sessions }, { sessionId, actorId }) =>
+    sessions.dispatch(sessionId, { type: 'tell-when-done', actorId }),
+  keepStopped: ({ sessions }, { sessionId, actorId }) =>
+    sessions.dispatch(sessionId, { type: 'keep-stopped', actorId }),
+  cancelAutoStop: ({ sessions }, { sessionId }) =>
+    sessions.dispatch(sessionId, { type: 'cancel-auto-stop' }),
+  dismiss: ({ sessions }, { sessionId }) => sessions.dispatch(sessionId, { type: 'dismiss' }),
+  dismissOutage: ({ sessions }) => sessions.dropOffline(),
   pollNow: ({ poller }) => poller.pollNow(),
   updateCompanion,
   // While a plan runs, they may yet turn out to have stayed on the server.
-  claimPrompts: ({ prompts, store }, { sessionId }, sender) =>
-    store.view(sessionId)?.journal ? [] : prompts.claim(sessionId, placeOf(sender).tabId),
+  claimPrompts: ({ prompts, sessions }, { sessionId }, sender) =>
+    sessions.view(sessionId)?.journal ? [] : prompts.claim(sessionId, placeOf(sender).tabId),
   confirmPrompts: ({ prompts }, data) => prompts.forget(data.sessionId, data.prompts),
 };
 
@@ -58,7 +64,8 @@ export function handleCommands(ready: Promise<WatcherRegistry>) {
 
   onMessage('stopClicked', async ({ data: { sessionId, at }, sender }) => {
     const watcher = await watcherFor(keyOf(placeOf(sender)), sender);
-    await watcher.noteStopRequest(sessionId, sessionId, at);
+    const { stopRequests } = await watcher.connection();
+    watcher.noteAppStop(sessionId, sessionId, at, stopRequests.graceMs);
   });
 
   onMessage('getMessages', async () => {

@@ -1,13 +1,14 @@
 import browser from 'webextension-polyfill';
+import { autoStopsPerHour } from '@/lib/model/action';
 import { findActor } from '@/lib/model/snapshot';
 import { delay } from '@/lib/model/time';
 import { type SessionView, worstActor } from '@/lib/model/views';
-import { failureText, snake, stateName, t } from '@/lib/platform/i18n';
+import { failureText, snake, stateName, t, translate } from '@/lib/platform/i18n';
 import { withLock } from '@/lib/platform/lock';
 import type { Destination } from '@/lib/platform/messages';
-import { autoStopsPerHour, type Settings } from '@/lib/storage/settings';
-import type { SessionEvent } from '@/lib/watch/session-store';
-import type { Watcher } from '@/lib/watch/watcher';
+import type { Settings } from '@/lib/storage/settings';
+import type { Notice } from '@/lib/supervisor/events';
+import type { News, Watcher } from '@/lib/watch/watcher';
 import type { WatcherRegistry } from '../registry';
 import { goTo } from './go-to';
 
@@ -24,45 +25,36 @@ const idOf = ({ key, id }: Watcher, session?: SessionView) =>
   } satisfies Destination);
 
 /** Names the tool at most. Arguments and questions may hold secrets, and lock screens show these. */
-function headline({ kind, session }: SessionEvent, { notify }: Settings) {
-  const { state, receipt, followedEnd, failedRun } = session;
-  if (kind === 'followed-end') {
-    const { diagnosis } = findActor(session, followedEnd?.actorId) ?? {};
-    const isPlainEnd = !diagnosis || diagnosis.state === 'idle';
-    if (diagnosis?.earlyEnd) return t('notify_ended_early');
-    return isPlainEnd ? t('notify_ended_well') : t('notify_ended', stateName(diagnosis.state));
-  }
-  if (kind === 'incident' && state === 'needs-you') return notify.needsYou && t('notify_needs_you');
-  if (!notify.stuck) return false;
-  if (kind === 'restarted') return t('notify_restarted');
-  if (kind === 'gave-up') return t('notify_gave_up');
-  if (kind === 'failed') {
-    // Those have notifications of their own.
-    if (session.hasGivenUp || (followedEnd && followedEnd.at >= (failedRun?.at ?? 0))) return false;
-    return t(failedRun?.endId ? 'notify_ended_early' : 'notify_failed');
-  }
-  if (kind === 'auto-stop-capped')
-    return t(failedRun ? 'notify_ended_early' : 'notify_still_stuck');
-  if (kind === 'receipt') {
-    if (!receipt?.automatic || receipt.outcome === 'cancelled') return false;
-    const { action } = receipt.request;
-    // More is to come, or has been said: a stop after a skip, a Continue after a stop.
-    const isInterim = session.autoAction !== undefined || session.hasGivenUp;
-    if (isInterim) return false;
-    if (receipt.outcome === 'settled') {
-      return t(action === 'stop' ? 'notify_auto_stopped' : 'notify_carried_on');
+function headline({ kind, actorId, session }: News<Notice>) {
+  const { state, call, loop } = (findActor(session, actorId) ?? worstActor(session)).diagnosis;
+  switch (kind) {
+    case 'stuck':
+      return loop ? t('notify_loop') : call ? t('notify_stuck_in', call.tool) : t('notify_stuck');
+    case 'capped':
+      return t(state === 'stuck' ? 'notify_still_stuck' : 'notify_ended_early');
+    case 'ended':
+      return state === 'idle' ? t('notify_ended_well') : t('notify_ended', stateName(state));
+    case 'action-failed': {
+      const { policy, outcome = 'unconfirmed' } = session.receipt ?? {};
+      const key = policy === 'keep-stopped' ? 'notify_not_kept_stopped' : 'notify_auto_stop_failed';
+      return t(key, t(`outcome_${snake(outcome)}`));
     }
-    const needsUser = ['needs-consent', 'still-running', 'unconfirmed'].includes(receipt.outcome);
-    return needsUser && t('notify_auto_stop_failed', t(`outcome_${snake(receipt.outcome)}`));
+    default:
+      return t(`notify_${snake(kind)}`);
   }
-  if (state !== 'stuck') return false;
-  const { call, loop } = worstActor(session).diagnosis;
-  if (loop) return t('notify_loop');
-  return call ? t('notify_stuck_in', call.tool) : t('notify_stuck');
 }
 
-function autoStopLine({ autoAction, isAutoStopCapped }: SessionView) {
-  if (isAutoStopCapped) return t('auto_stop_capped', autoStopsPerHour);
+const isWanted = ({ kind, wasAskedFor }: Notice, { notify }: Settings) =>
+  wasAskedFor || (kind === 'needs-you' ? notify.needsYou : notify.stuck);
+
+/** With the actor's name, where the session has several. */
+function sessionLabel({ actorId, session }: News<Notice>) {
+  const name = session.actors.length > 1 && findActor(session, actorId)?.name;
+  return name ? `${session.title} · ${translate(name)}` : session.title;
+}
+
+function autoStopLine({ kind, session: { autoAction, isAutoStopCapped } }: News<Notice>) {
+  if (kind === 'capped' || isAutoStopCapped) return t('auto_stop_capped', autoStopsPerHour);
   return autoAction && t(`notify_auto_${autoAction}`);
 }
 
@@ -71,7 +63,7 @@ const serverLabel = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.or
 /** Whether a session's incident goes on; or with no session, the server's outage. */
 const stillHolds = (watcher: Watcher, sessionId?: string) => () =>
   !watcher.signal.aborted &&
-  (sessionId ? watcher.store.hasIncident(sessionId) : watcher.view().failure !== undefined);
+  (sessionId ? watcher.sessions.hasTrouble(sessionId) : watcher.view().failure !== undefined);
 
 /** Linux shows notifications as markup. */
 const asText = (line: string) => line.replaceAll('<', '‹').replaceAll('>', '›');
@@ -122,15 +114,17 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
   void ready.then(adopt);
   void ready.then((registry) =>
     registry.observers.add({
-      sessionEvent(event, watcher) {
-        const { kind, session } = event;
-        const title = headline(event, registry.settings);
-        if (!title || watcher.tabs.isLookingAt(session.id)) return;
-        const isAlarm = kind === 'incident' || kind === 'auto-stop-capped';
-        const lines = [session.title, serverLabel(watcher), autoStopLine(session)];
+      notice(notice, watcher) {
+        const { kind, session } = notice;
+        if (!isWanted(notice, registry.settings) || watcher.tabs.isLookingAt(session.id)) return;
+        const isAlarm =
+          kind === 'stuck' ||
+          kind === 'needs-you' ||
+          (kind === 'capped' && session.state === 'stuck');
+        const lines = [sessionLabel(notice), serverLabel(watcher), autoStopLine(notice)];
         show(
           idOf(watcher, session),
-          title,
+          headline(notice),
           lines,
           isAlarm ? stillHolds(watcher, session.id) : undefined,
         );

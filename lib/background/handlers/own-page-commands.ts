@@ -2,11 +2,11 @@ import browser, { type Runtime } from 'webextension-polyfill';
 import { refusedTrial, tryProfile } from '@/lib/backends/profile/background/trial';
 import { msg } from '@/lib/model/message';
 import { patternOf } from '@/lib/model/origins';
+import type { LentHeaders } from '@/lib/model/presence';
 import { timeout, unlessAborted } from '@/lib/model/time';
 import { keyOf } from '@/lib/model/views';
 import { logFailure } from '@/lib/platform/log';
 import { type Commands, type CompanionResponse, onMessage } from '@/lib/platform/messages';
-import type { LentHeaders } from '@/lib/platform/ports';
 import { checkSource } from '@/lib/profiles/check';
 import { fillHeaders, readItems } from '@/lib/profiles/headers';
 import type { Profile } from '@/lib/profiles/schema';
@@ -80,7 +80,7 @@ async function testProfile(
   const trial = await tryProfile(profile, session, {
     http: new HttpClient(origin, routes, undefined, new Credentials(headers)),
     thresholdsFor: thresholdsOn(settings, origin),
-    watched: (id) => watcher?.store.view(id),
+    watched: (id) => watcher?.sessions.view(id),
   });
   return { ...trial, missingHeaders };
 }

@@ -1,5 +1,5 @@
 import browser, { type Runtime } from 'webextension-polyfill';
-import type { Presence } from '@/lib/platform/ports';
+import type { Presence } from '@/lib/model/presence';
 import { overviewPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
 import { allows } from '@/lib/storage/settings';
 import type { Watcher } from '@/lib/watch/watcher';
@@ -61,7 +61,7 @@ function serveTab(
     }
     if (newUser) void followUser(registry, place, newUser);
     if (credentials) watcher.credentials.offer(lender, credentials);
-    if (watcher.tabs.set(tabId, presence)) watcher.poller.pollNow();
+    watcher.noteTab(tabId, presence);
   });
   onClosed(port, ready, (registry) => {
     registry.observers.delete(observer);

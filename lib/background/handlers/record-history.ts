@@ -1,3 +1,4 @@
+import { findActor } from '@/lib/model/snapshot';
 import { privateStore, worstActor } from '@/lib/model/views';
 import { addToHistory, noteAppVersion, toStoredReceipt } from '@/lib/storage/history';
 import { noteSite } from '@/lib/storage/sites';
@@ -14,15 +15,14 @@ export const recordHistory: Observer = {
     void noteSite(watcher.id.origin, watcher.id.backend);
   },
 
-  async sessionEvent({ kind, session }, watcher) {
-    if (
-      !['incident', 'failed', 'receipt', 'gave-up'].includes(kind) ||
-      watcher.id.cookieStore === privateStore
-    )
-      return;
-    const { state, reason, call } = worstActor(session).diagnosis;
-    const receipt = kind === 'receipt' ? session.receipt : undefined;
-    const blocker = receipt?.call ?? call;
+  async entry({ actorId, receipt, hasGivenUp, session }, watcher) {
+    if (watcher.id.cookieStore === privateStore) return;
+    const actor = findActor(session, actorId) ?? worstActor(session);
+    const { state, reason, call } = actor.diagnosis;
+    // By the end of an action, the actor may be on its next run.
+    const isSameRun =
+      !receipt || actor.phase !== 'running' || actor.runId === receipt.request.runId;
+    const blocker = receipt ? receipt.call : call;
     const id = crypto.randomUUID();
     await addToHistory({
       id,
@@ -31,11 +31,11 @@ export const recordHistory: Observer = {
       app: watcher.appName,
       title: session.title,
       state,
-      why: reason,
+      why: isSameRun ? reason : undefined,
       call: blocker && { tool: blocker.tool, args: blocker.args },
       timeline: session.timeline,
       receipt: receipt && toStoredReceipt(receipt),
-      gaveUpOn: kind === 'gave-up' ? session.resumable?.fault : undefined,
+      gaveUpOn: hasGivenUp ? session.continueOffer?.fault : undefined,
     });
     // Added afterwards, so that the entry doesn't depend on a server that may be hung.
     const version = await watcher.version.read();

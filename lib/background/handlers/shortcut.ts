@@ -9,10 +9,11 @@ export function handleShortcut(ready: Promise<WatcherRegistry>) {
     if (command !== 'force-stop' || tab?.id === undefined) return;
     for (const watcher of (await ready).watchers.values()) {
       const { sessionId, actorId } = watcher.tabs.get(tab.id) ?? {};
-      const session = sessionId === undefined ? undefined : watcher.store.view(sessionId);
+      const session = sessionId === undefined ? undefined : watcher.sessions.view(sessionId);
       const actor = session && (findActor(session, actorId) ?? stopTargetOf(session));
       if (actor?.phase !== 'running' || !session) continue;
-      watcher.actions.start(requestFor('stop', session, actor));
+      const request = requestFor('stop', session, actor);
+      watcher.sessions.dispatch(session.id, { type: 'request', request });
     }
   });
 }

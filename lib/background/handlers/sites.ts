@@ -52,7 +52,7 @@ async function applyToWatchers(registry: WatcherRegistry) {
 
   for (const watcher of registry.watchers.values()) {
     if (!mayWatch(watcher.id)) registry.end(watcher);
-    else watcher.store.rejudge();
+    else watcher.sessions.dispatchToAll({ type: 'tick' });
   }
   registry.forgetBusy((id) => !mayWatch(id) && !registry.settings.sites[id.origin]?.paused);
   registry.resumeBusy(mayWatch);

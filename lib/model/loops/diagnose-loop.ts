@@ -5,12 +5,12 @@ import { type Actor, withSubagents } from '../snapshot';
 /** Undefined unless the actor or a subagent of its loops, and the user has not accepted that. */
 export function diagnoseLoop(
   actor: Actor,
-  { loop: seen, acceptedLoop }: Clock,
-  { blind, inspectedAt, thresholdsFor }: DiagnoseOptions,
+  { loop: seen }: Clock,
+  { blind, inspectedAt, keepWaiting, thresholdsFor }: DiagnoseOptions,
 ): Diagnosis | undefined {
   const members = withSubagents(actor);
   const owner = members.find(({ loop }) => loop && loop.id === seen?.id);
-  if (!owner?.loop || !seen || seen.id === acceptedLoop) return undefined;
+  if (!owner?.loop || !seen || seen.id === keepWaiting?.loopId) return undefined;
   const through = members.flatMap(({ calls }) => calls).find(({ child }) => child === owner);
   const call = through && { ...through, child: undefined };
   const { loop } = owner;

@@ -1,19 +1,33 @@
 import { msg } from '@/lib/model/message';
-import { findActor } from '@/lib/model/snapshot';
+import { findActor, type Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import type { Connection } from '../backend';
 import type { Plan, PlanContext } from './plan';
 
 const id = 'continue';
+/** The app may have got the prompt all the same. */
+const gatewayStatuses = [502, 504];
 
-/** Sends one prompt, at most once. `isOffered` says that the fresh reading still calls for it. */
-export function continuePlan(
-  { request, stepRecord }: PlanContext,
-  connection: Connection,
-  isOffered: boolean,
-): Plan {
+interface Sender {
+  connection: Connection;
+  /** Tells this browser from another. */
+  claimant: string;
+  /** Whether the last reading still calls for it. */
+  isOffered(): boolean;
+}
+
+/** Sends one prompt, at most once. */
+export function continuePlan({ request, stepRecord }: PlanContext, sender: Sender): Plan {
   const { sessionId, actorId, input: text = '', offerId: key = '' } = request;
+  const { connection, claimant, isOffered } = sender;
   const wasBegunEarlier = stepRecord(id) !== undefined;
+  const runs = (session: Session) => findActor(session, actorId)?.phase === 'running';
+  const wasRefused = () => {
+    const status = stepRecord(id)?.failure?.status;
+    return status !== undefined && !gatewayStatuses.includes(status);
+  };
+  let isClaimed = true;
+
   return {
     steps: [
       {
@@ -23,27 +37,32 @@ export function continuePlan(
         deadlineMs: 20 * second,
         roundTrips: 4,
         verifyMs: 3 * second,
-        applies: () => isOffered,
+        async applies(signal) {
+          isClaimed = (await connection.claim?.({ sessionId, key, claimant }, signal)) ?? true;
+          return isClaimed;
+        },
         run: async (signal) =>
           (await connection.prompt?.({ sessionId, actorId, text, key }, signal)) ?? 'accepted',
       },
     ],
     spansRuns: true,
+    superseded(session) {
+      const step = stepRecord(id);
+      if (!step && !isOffered()) return msg('outcome_superseded');
+      const isSecond =
+        !isClaimed || step?.result === 'duplicate' || (wasRefused() && runs(session));
+      return isSecond ? msg('outcome_continued_already') : undefined;
+    },
     reached(session) {
       const step = stepRecord(id);
-      if (!step || step.result) return step !== undefined;
       // Until the app answers, the run may be another browser's. An ended worker's answer is lost.
-      const awaitsAnswer = connection.sendsOnce && !wasBegunEarlier && !step.failure;
-      return !awaitsAnswer && findActor(session, actorId)?.phase === 'running';
+      const isAnswerLost = step && (step.failure || wasBegunEarlier);
+      return step?.result === 'accepted' || Boolean(isAnswerLost && runs(session));
     },
-    get done() {
-      const isDuplicate = stepRecord(id)?.result === 'duplicate';
-      return msg(isDuplicate ? 'outcome_continued_already' : 'outcome_continued');
-    },
+    done: msg('outcome_continued'),
     remarks(outcome, [step]) {
-      if (outcome !== 'still-running') return [];
-      if (!step) return [msg('remark_moved_on')];
-      return step.failure?.status ? [] : [msg('remark_sent_once')];
+      if (outcome === 'superseded') return step || !isClaimed ? [] : [msg('remark_moved_on')];
+      return outcome === 'still-running' && !step?.failure?.status ? [msg('remark_sent_once')] : [];
     },
   };
 }

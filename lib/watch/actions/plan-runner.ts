@@ -41,7 +41,7 @@ export interface RunnerDeps {
   signal: AbortSignal;
 }
 
-type Verdict = Pick<Receipt, 'outcome' | 'failure' | 'consent'>;
+type Verdict = Pick<Receipt, 'outcome' | 'failure' | 'consent' | 'headline'>;
 
 /** Carries out an action, or what is left of it, and says truthfully how it ended. */
 export const runPlan = (journal: Journal, deps: RunnerDeps) => new PlanRunner(journal, deps).run();
@@ -90,6 +90,7 @@ class PlanRunner {
       if (!verdict) verdict = await this.advance(step);
       else if (step.always && verdict.outcome === 'settled') await this.tidyUp(step);
     }
+    verdict ??= this.superseded(session);
     if (verdict) return verdict;
     if (this.readFailure) return { outcome: 'unconfirmed', failure: this.readFailure };
     return { outcome: 'still-running' };
@@ -189,7 +190,14 @@ class PlanRunner {
     }
   }
 
+  private superseded(session: Session): Verdict | undefined {
+    const headline = this.plan?.superseded?.(session);
+    return headline && { outcome: 'superseded', headline };
+  }
+
   private judge(session: Session): Verdict | undefined {
+    const superseded = this.superseded(session);
+    if (superseded) return superseded;
     const { request } = this.journal;
     const actor = findActor(session, request.actorId);
     const hasGainedId =
@@ -284,7 +292,7 @@ class PlanRunner {
       steps: structuredClone(this.steps),
       endedAt: Date.now(),
       leftovers: this.leftovers(outcome),
-      headline: outcome === 'settled' ? this.plan?.done : undefined,
+      headline: outcome === 'settled' ? this.plan?.done : verdict.headline,
       remarks: [...this.whatWasSent(outcome), ...(this.plan?.remarks?.(outcome, this.steps) ?? [])],
       remarksOnceEnded: isOpen(outcome) ? this.plan?.remarks?.('settled', this.steps) : undefined,
     };

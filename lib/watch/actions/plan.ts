@@ -30,6 +30,8 @@ export interface Plan {
   steps: Step[];
   /** The only source of success. */
   reached(session: Session): boolean;
+  /** The receipt's headline, if somebody else has made the action needless. It then ends. */
+  superseded?(session: Session): Message | undefined;
   /** Puts our own records right, after any outcome but a cancel. It may read, and sends nothing. */
   finish?(signal: AbortSignal): Promise<void>;
   /** What may remain, or what to do next. */

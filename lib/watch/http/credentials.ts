@@ -1,5 +1,5 @@
+import type { LentHeaders } from '@/lib/model/presence';
 import { delay, second } from '@/lib/model/time';
-import type { LentHeaders } from '@/lib/platform/ports';
 import { Secrets } from './secrets';
 
 /** A frozen tab never answers. */

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { type Cause, ServerError } from '@/lib/model/failure';
 import { clip } from '@/lib/model/message';
+import type { LentHeaders } from '@/lib/model/presence';
 import { hour, second } from '@/lib/model/time';
-import type { LentHeaders } from '@/lib/platform/ports';
 import { textChunks } from '@/lib/platform/relay';
 import type { Secrets } from './secrets';
 

@@ -1,4 +1,4 @@
-import type { LentHeaders } from '@/lib/platform/ports';
+import type { LentHeaders } from '@/lib/model/presence';
 
 const blank = '…';
 /** A transcript may still quote a token that has since been replaced. */

@@ -1,10 +1,8 @@
-import { changeProfiles } from '@/lib/storage/profiles';
 import { exampleFor } from '../../rig/example-profile.ts';
 import startOpenCode from './opencode.ts';
 
 /** The example profile of the docs, on the real OpenCode. */
 export default async function start() {
   const app = await startOpenCode();
-  await changeProfiles({ add: { [app.origin]: exampleFor(app.origin) } });
-  return app;
+  return { ...app, profile: exampleFor(app.origin) };
 }

@@ -2,12 +2,11 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
 import { ServerError } from '@/lib/model/failure';
-import { fetchOptions, textChunks } from '@/lib/platform/relay';
+import { textChunks } from '@/lib/platform/relay';
+import { plainFetch } from '../watcher.ts';
 import { watch } from './watch.ts';
 
 const rereadMs = 500;
-
-const plainFetch = (request, signal) => fetch(request.url, fetchOptions(request, signal));
 
 export const isStream = ({ headers }) => headers.accept === 'text/event-stream';
 
@@ -31,8 +30,8 @@ async function recordEvents(response, events) {
  * after it. `stuckMs` replaces every threshold, for an app whose past can't be arranged.
  */
 export async function record(backend, { app, states, during = () => {}, stuckMs, lengthMs }) {
-  const { origin, route = plainFetch } = app;
-  const scene = { backend, origin, states, ids: Object.keys(states), stuckMs };
+  const { origin, route = plainFetch, profile } = app;
+  const scene = { backend, origin, states, ids: Object.keys(states), stuckMs, profile };
   const exchanges = [];
   const reads = new Map();
   const lifetime = new AbortController();
@@ -72,8 +71,8 @@ export async function record(backend, { app, states, during = () => {}, stuckMs,
       isStream(request)
         ? Promise.reject(new ServerError({ cause: 'unreachable' }))
         : recorded(request, signal);
-    const { inspect } = await watch(scene, withoutStreams, own.signal);
-    await Promise.allSettled(scene.ids.map(inspect));
+    const watcher = await watch(scene, withoutStreams, own.signal);
+    await Promise.allSettled(scene.ids.map((id) => watcher.inspect(id)));
     own.abort();
   }
 

@@ -47,7 +47,6 @@ function portPair(name, sender) {
 
 /** WXT's fake browser, with what it lacks: a worker that ends and wakes, ports, and requests. */
 export class Browser {
-  readonly network = new Network();
   /** The open tabs and popups. */
   readonly pages = new Set();
   /** Every notification that was made, also those that are gone. */
@@ -59,14 +58,19 @@ export class Browser {
   /** The patterns of the hosts that the user has granted. */
   readonly grants = new Set();
   worker?: Worker;
-  readonly api = this.createApi();
+  readonly api;
   private readonly alarmTimers = new Map();
-  private isRunning = true;
+  isRunning = true;
   private requestCount = 0;
 
-  constructor() {
-    fakeBrowser.reset();
-    fakeBrowser.storage.local.onChanged.addListener((changes) => {
+  /** A second browser has a `profile` of its own, and the first one's network. */
+  constructor(
+    readonly network = new Network(),
+    readonly profile = fakeBrowser,
+  ) {
+    profile.reset();
+    this.api = this.createApi();
+    profile.storage.local.onChanged.addListener((changes) => {
       // The worker hears of its own writes too, but listens only for these.
       if (changes.settings || changes.profiles) this.emit('storage.local.onChanged', changes);
     });
@@ -74,12 +78,8 @@ export class Browser {
 
   /** Gives the worker an event, and starts it first if need be. */
   emit(event, ...args) {
-    if (!this.isRunning) return;
-    if (!this.worker) {
-      this.worker = new Worker(this);
-      this.worker.start();
-    }
-    for (const listener of [...this.worker.listenersOf(event).keys()]) listener(...args);
+    this.wake();
+    for (const listener of [...(this.worker?.listenersOf(event).keys() ?? [])]) listener(...args);
   }
 
   /** Its timers, requests, ports, locks and listeners die. Storage and alarms stay. */
@@ -94,9 +94,9 @@ export class Browser {
     for (const page of this.pages) page.close();
     this.endWorker();
     for (const name of this.alarmTimers.keys()) await this.api.alarms.clear(name);
-    fakeBrowser.notifications.resetState();
-    fakeBrowser.action.resetState();
-    await fakeBrowser.storage.session.clear();
+    this.profile.notifications.resetState();
+    this.profile.action.resetState();
+    await this.profile.storage.session.clear();
   }
 
   launch() {
@@ -130,7 +130,7 @@ export class Browser {
     });
   }
 
-  /** A request of the app's own page, which `webRequest` shows to a worker that is awake. */
+  /** A request of the app's own page, which `webRequest` shows to the worker, and wakes it for. */
   async pageRequest(tabId, url, json) {
     const body = JSON.stringify(json);
     const bytes = new TextEncoder().encode(body);
@@ -150,6 +150,7 @@ export class Browser {
         if (urls.some((pattern) => matches(pattern, url))) listener(details);
       }
     };
+    this.wake();
     tell('onBeforeRequest');
     await this.network.fetch(url, { method: 'POST', body }, undefined, 'page').then(
       () => tell('onCompleted'),
@@ -157,18 +158,29 @@ export class Browser {
     );
   }
 
+  /** The first browser's locks are the test's too, which stands for its popup and options. */
+  lockName(name) {
+    return this.profile === fakeBrowser ? name : `second ${name}`;
+  }
+
   async stored(key, area = 'local') {
-    return (await fakeBrowser.storage[area].get(key))[key];
+    return (await this.profile.storage[area].get(key))[key];
   }
 
   async toolbar() {
-    const { action } = fakeBrowser;
+    const { action } = this.profile;
     return { badge: await action.getBadgeText({}), title: await action.getTitle({}) };
   }
 
   /** The notifications that are still on the screen. */
   async shownNotifications() {
-    return Object.values(await fakeBrowser.notifications.getAll());
+    return Object.values(await this.profile.notifications.getAll());
+  }
+
+  private wake() {
+    if (!this.isRunning || this.worker) return;
+    this.worker = new Worker(this);
+    this.worker.start();
   }
 
   private closeWithWorker(port) {
@@ -180,7 +192,7 @@ export class Browser {
   }
 
   private createApi() {
-    const { runtime, storage, action, notifications, alarms, tabs, windows } = fakeBrowser;
+    const { runtime, storage, action, notifications, alarms, tabs, windows } = this.profile;
     const nothing = async () => {};
     const rules = [];
     return {

@@ -48,10 +48,20 @@ export class Network {
     const url = new URL(address);
     const json = body?.startsWith('{') ? JSON.parse(body) : undefined;
     const path = url.pathname;
-    const request = { url, path, method, headers, body, json, from, sentAt: Date.now() };
+    const request = {
+      url,
+      path,
+      method,
+      headers,
+      body,
+      json,
+      from,
+      sender: owner?.host,
+      sentAt: Date.now(),
+    };
     this.requests.push(request);
     const { promise, resolve, reject } = Promise.withResolvers();
-    const pool = this.poolOf(`${url.origin} ${from}`);
+    const pool = this.poolOf(`${url.origin} ${from} ${owner?.host.profile.runtime.id}`);
     const closeListeners = [];
     let push;
     let isOpen = true;
@@ -88,7 +98,7 @@ export class Network {
       write: (text) => deliver(() => push({ value: encoder.encode(text) })),
       end: () =>
         deliver(() => {
-          request.wasAnswered = true;
+          request.answeredAt = Date.now();
           close(push({ done: true }));
         }),
       destroy: () => deliver(() => fail(new TypeError('Failed to fetch'))),

@@ -1,3 +1,4 @@
+import { findActor } from '@/lib/model/snapshot';
 import { requestFor } from '@/lib/model/views';
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -37,9 +38,9 @@ class Page {
   }
 
   /** For the run that this page shows now, which may be out of date. */
-  forceStop(sessionId) {
+  forceStop(sessionId, actorId = undefined) {
     const session = this.session(sessionId);
-    const request = requestFor('stop', session, session.actors[0]);
+    const request = requestFor('stop', session, findActor(session, actorId) ?? session.actors[0]);
     return this.send('startAction', { server: this.serverOf(sessionId).key, request });
   }
 
@@ -114,7 +115,7 @@ export class Tab extends Page {
   constructor(
     browser,
     readonly origin,
-    { incognito = false, cookieStoreId = undefined, ...presence } = {},
+    { incognito = false, cookieStoreId = undefined, isLoading = false, ...presence } = {},
   ) {
     const tab = { id: ++tabCount, url: `${origin}/`, incognito, cookieStoreId };
     super(browser, { tab, url: tab.url, frameId: 0 });
@@ -128,7 +129,8 @@ export class Tab extends Page {
       hasFocus: false,
       ...presence,
     };
-    this.connect('tab');
+    // A page that is loading has no overlay until it is injected.
+    if (!isLoading) this.connect('tab');
   }
 
   /** What the overlay draws. */
@@ -148,8 +150,8 @@ export class Tab extends Page {
     return super.command(type, this.presence.sessionId, more);
   }
 
-  forceStop() {
-    return super.forceStop(this.presence.sessionId);
+  forceStop(actorId?) {
+    return super.forceStop(this.presence.sessionId, actorId);
   }
 
   /** The app's own Stop. */

@@ -5,13 +5,26 @@ import { companionPlugin } from '@/modules/companion';
 
 const root = fileURLToPath(new URL('../../..', import.meta.url));
 
+/** Puts the plain app's backend beside OpenHands', since the worker finds backends by their folder. */
+const withPlainBackend = {
+  name: 'plain-backend',
+  enforce: 'pre',
+  load: (id) =>
+    id.endsWith('/lib/backends/openhands/background/index.ts')
+      ? `import * as own from '${id}?own';
+         import * as plain from '${root}test/integration/harness/plain-backend.ts';
+         export const requestPaths = [...(own.requestPaths ?? []), ...plain.requestPaths];
+         export const connect = (host) => (host.http.origin === plain.origin ? plain : own).connect(host);`
+      : undefined,
+};
+
 // A bundle, since every start of a worker must begin with fresh modules and globals of its own.
 const [{ output }] = await build({
   root,
   configFile: false,
   publicDir: false,
   logLevel: 'error',
-  plugins: [companionPlugin(root)],
+  plugins: [companionPlugin(root), withPlainBackend],
   resolve: { alias: { '@': root } },
   define: { 'import.meta.env.FIREFOX': 'false' },
   build: {
@@ -36,7 +49,7 @@ export class Worker {
   private readonly listeners = new Map();
   private readonly cleanUps = new Set();
 
-  constructor(private readonly host) {}
+  constructor(readonly host) {}
 
   start() {
     const api = this.bind(this.host.api, '');
@@ -77,9 +90,8 @@ export class Worker {
     return this.listeners.get(event);
   }
 
-  /** The lock is shared with the test, which stands for the popup and the options. */
   private async withLock(name, task) {
-    const result = await navigator.locks.request(name, async () => {
+    const result = await navigator.locks.request(this.host.lockName(name), async () => {
       if (!this.isAlive) return undefined;
       const ended = Promise.withResolvers();
       const forget = this.onEnd(ended.resolve);

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import { fakeBrowser } from 'wxt/testing/fake-browser';
 import { Browser } from './browser.ts';
 import { Popup, Tab } from './pages.ts';
 import { PiWeb } from './pi-web.ts';
+import { secondProfile } from './second-profile.ts';
 
 // Nothing here waits in real time, so a limit would only measure the machine.
 vi.setConfig({ testTimeout: 120_000 });
@@ -31,20 +31,27 @@ export function createWorld() {
   const open = (session?, options?) =>
     new Tab(browser, session?.app.origin ?? origin, { sessionId: session?.id, ...options });
 
+  const browsers = [browser];
+
   /** As the options page does. */
-  async function setSettings(changes) {
-    const settings = (await browser.stored('settings')) ?? {
+  async function setSettings(changes, own = browser) {
+    const settings = (await own.stored('settings')) ?? {
       thresholds: { slowS: 120, stuckS: 300 },
       tools: {},
       sites: {},
       notify: { stuck: true, needsYou: true },
     };
-    await fakeBrowser.storage.local.set({ settings: { ...settings, ...changes } });
+    await own.profile.storage.local.set({ settings: { ...settings, ...changes } });
     await pass(0);
   }
 
   return {
     browser,
+    browsers,
+    addBrowser() {
+      browsers.push(new Browser(network, secondProfile()));
+      return browsers.at(-1);
+    },
     network,
     app,
     open,
@@ -61,7 +68,7 @@ export function createWorld() {
     setSite: (site) => setSettings({ sites: { [origin]: site } }),
     history: async () => (await browser.stored('history')) ?? [],
     async end() {
-      await browser.quit();
+      for (const each of browsers) await each.quit();
       await pass(0);
       vi.clearAllTimers();
       vi.useRealTimers();
@@ -74,7 +81,7 @@ export function useWorld() {
   const world = createWorld();
   onTestFinished(async () => {
     await world.end();
-    expect(world.browser.errors).toEqual([]);
+    expect(world.browsers.flatMap(({ errors }) => errors)).toEqual([]);
   });
   return world;
 }

@@ -67,7 +67,7 @@ export class Referee {
       const action = journal ?? receipt;
       if (!action) continue;
       const target = this.runOf(session, action.request.runId, action.startedAt);
-      if (action.automatic) {
+      if (action.policy) {
         this.note(target, 'autoStopped', action.startedAt);
         this.note(target, 'asked', action.startedAt);
       }
@@ -177,7 +177,7 @@ export class Referee {
   private hadOpenClear({ id }, from, to) {
     return this.episode.world.network.requests
       .filter(({ path, json }) => path.includes(id) && json?.type === 'clear_queue')
-      .filter(({ hasFailed, wasAnswered }) => hasFailed || !wasAnswered)
+      .filter(({ hasFailed, answeredAt }) => hasFailed || !answeredAt)
       .some(
         ({ sentAt }) => sentAt >= from && sentAt <= to + this.episode.faults.roundTripSince(from),
       );

@@ -18,10 +18,11 @@ const leastCounts = {
   'prompts handed back': 25,
 };
 
-/** Plays an episode for each seed from 1 on, and expects the promises to hold in all of them. */
-export async function simulate(runs) {
+/** Plays an episode for each seed from the first on, and expects the promises to hold in all of them. */
+export async function simulate(runs, firstSeed = 1) {
   const tally = { counts: {}, violations: [], races: [] };
-  for (let seed = 1; seed <= runs / runsPerEpisode; seed++) await new Episode(seed, tally).play();
+  for (let at = 0; at < runs / runsPerEpisode; at++)
+    await new Episode(firstSeed + at, tally).play();
 
   const { counts, violations, races } = tally;
   expect(violations).toEqual([]);

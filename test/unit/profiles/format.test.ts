@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { checkSource } from '@/lib/profiles/check';
 import { profileSchema } from '@/lib/profiles/schema';
 import { gatherMessages } from '@/modules/locales';
+import { exampleFor } from '../../rig/example-profile.ts';
 import { edited, released } from '../support/profiles.ts';
 
 const english = gatherMessages('.', 'en');
@@ -37,8 +38,6 @@ test('an origin may end in a slash, and a name is made one clean line', () => {
 test.each([
   [{ version: 3, future: true }, /^version is 3.*Update Unstick/],
   [{ version: '1' }, /^version must be the number 2/],
-  [{ list: { path: '/all', ids: '$[*]' } }, /^list is new in format 2/],
-  [{ 'status.0.always': true }, /^status\[0\]\.always is new in format 2/],
   [{ version: 2, list: { path: '/{{id}}', ids: '$' } }, /^list\.path .*can't have a placeholder/],
   [{ version: 2, list: { path: '//a.example', ids: '$' } }, /^list\.path must be a path/],
   [{ version: 2, appStop: { path: 'stop' } }, /^appStop\.path must be a path/],
@@ -111,4 +110,13 @@ test.each([
   ['null', /not a profile/],
 ])('the text %j is no profile', (source, advice) => {
   expect(adviceOn(source)).toEqual([expect.stringMatching(advice)]);
+});
+
+test('a file that says version 1 may use all of the format', () => {
+  const source = JSON.stringify({
+    ...JSON.parse(exampleFor('http://localhost:1')),
+    version: 1,
+    list: { path: '/all', ids: '$[*]' },
+  });
+  expect(checkSource(source).profile?.list).toBeDefined();
 });

@@ -31,7 +31,6 @@ export class OpenWebUiConnection implements Connection {
   };
 
   readonly stopRequests: StopRequests = {
-    paths: ['/api/tasks/chat/*/stop', '/api/chat/completions', '/api/v1/chats/*/resolve'],
     // A stop takes up to 0.7 s. The rest is for a busy machine.
     graceMs: 3 * second,
     match: ({ method, url }) => {

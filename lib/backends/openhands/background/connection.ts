@@ -19,7 +19,6 @@ const earlyPollMs = 5 * second;
 
 // The page sends its prompts over its socket, where they can't be seen.
 const stopRequests: StopRequests = {
-  paths: ['/api/conversations/*/interrupt'],
   // An interrupt takes up to 0.8 s. The rest is for a busy machine.
   graceMs: 3 * second,
   match({ method, url }) {

@@ -15,7 +15,6 @@ const input = v.object({
 });
 
 export const stopRequests: StopRequests = {
-  paths: ['/api/v1/graphql'],
   // Most take milliseconds. This is twice what the server itself allows an assistant.
   graceMs: 10 * second,
   prompted({ json }) {

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import type { StepRecord } from '@/lib/model/action';
 import { ServerError } from '@/lib/model/failure';
+import { without } from '@/lib/model/lists';
 import { msg } from '@/lib/model/message';
 import { second, timeout } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-import { without } from '@/lib/storage/handed-back';
 import type { PiPlanContext } from './steps';
 import { imagesIn } from './stop-warning';
 import { promptsAfter } from './transcript';

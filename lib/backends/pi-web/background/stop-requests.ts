@@ -20,7 +20,6 @@ function commandOf({ url, json }: PageRequest) {
 }
 
 export const stopRequests = (runs: Runs, sent: SentPrompts): StopRequests => ({
-  paths: ['/api/agent/*'],
   graceMs,
   prompted(request) {
     const { sessionId, type = '' } = commandOf(request) ?? {};

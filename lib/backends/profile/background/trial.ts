@@ -1,4 +1,4 @@
-import { advance, type Clock } from '@/lib/model/clock';
+import { advance, type Clock, isSameRun } from '@/lib/model/clock';
 import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
 import { type Cause, ServerError } from '@/lib/model/failure';
 import { clip, type Message, msg } from '@/lib/model/message';
@@ -45,13 +45,11 @@ function sessionIdOf({ origin, sessionUrl }: Profile, entry: string) {
 
 /** What a watcher has seen of the run, which one reading can't show. */
 function clockOf({ runId, progress, diagnosis }: ActorView): Partial<Clock> {
-  const { quietSince, reason, until } = diagnosis;
+  const { quietSince } = diagnosis;
   return {
     runId,
     mark: progress.mark,
     ...(quietSince !== undefined && { progressAt: quietSince }),
-    stopIgnored: reason === 'stop-ignored',
-    snoozedUntil: reason === 'snoozed' ? until : undefined,
   };
 }
 
@@ -60,7 +58,12 @@ function judge(actor: Actor, { thresholdsFor, watched }: TrialDeps): ActorView {
   const [known] = watched(actor.id)?.actors ?? [];
   const clock = advance(known && clockOf(known), actor, now);
   const options = { now, seenAt: now, inspectedAt: now, clock, blind: [], thresholdsFor };
-  return { ...actor, diagnosis: diagnose(actor, options) };
+  const { reason, until = 0 } = (isSameRun(known?.runId, actor.runId) && known?.diagnosis) || {};
+  const decided = {
+    wasStopIgnored: reason === 'stop-ignored',
+    keepWaiting: reason === 'snoozed' ? { until } : undefined,
+  };
+  return { ...actor, diagnosis: diagnose(actor, { ...options, ...decided }) };
 }
 
 /** Reads and judges a session just as a watcher would. It never sends a stop request. */

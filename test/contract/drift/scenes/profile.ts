@@ -1,4 +1,3 @@
-import { changeProfiles } from '@/lib/storage/profiles';
 import { borrowApp } from '../../../rig/borrow.ts';
 import { exampleFor } from '../../../rig/example-profile.ts';
 import { calling, hungTool } from '../../../rig/opencode/scenes.ts';
@@ -7,9 +6,8 @@ import { prints } from './opencode.ts';
 /** The example profile of the docs, on the real OpenCode. */
 export default async function arrange(own) {
   const app = own(await borrowApp('opencode'));
-  await changeProfiles({ add: { [app.origin]: exampleFor(app.origin) } });
   return {
-    app,
+    app: { ...app, profile: exampleFor(app.origin) },
     stuckMs: 6000,
     lengthMs: 10_000,
     states: {

@@ -17,7 +17,6 @@ const promptRoute = /^\/api\/session\/([^/]+)\/(prompt|command|skill|shell|compa
 
 /** The Stop button and Escape both send this one request. */
 const stopRequests: StopRequests = {
-  paths: ['/api/session/*'],
   // An interrupt settles within a quarter of a second. The rest is for a busy machine.
   graceMs: 2 * second,
   match({ method, url }) {

@@ -23,9 +23,6 @@ const mostDirectories = 10;
 
 /** The Stop button, Escape, Ctrl+G and Enter in an empty composer all send this one request. */
 const stopRequests: StopRequests = {
-  paths: ['abort', 'prompt_async', 'message', 'command', 'shell', 'summarize'].map(
-    (route) => `/session/*/${route}*`,
-  ),
   // An abort closes its calls in about 0.3 s, most of it a fixed wait. The rest is for a busy machine.
   graceMs: 2 * second,
   match({ method, url }) {

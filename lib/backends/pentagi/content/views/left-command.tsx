@@ -42,7 +42,7 @@ export function LeftCommand({ server, session }: SessionProps) {
             }
           />
         )}
-        {!session.resumable && <Button onPress={dismiss}>{t('action_dismiss')}</Button>}
+        {!session.continueOffer && <Button onPress={dismiss}>{t('action_dismiss')}</Button>}
       </Buttons>
     </div>
   );

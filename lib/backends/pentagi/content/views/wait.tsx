@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { useLayoutEffect } from 'preact/hooks';
-import { FollowButton, followingText } from '@/components/common/action-buttons';
+import { FollowButton, willTellText } from '@/components/common/action-buttons';
 import { Button } from '@/components/common/button';
 import { dismiss, isDismissed } from '@/lib/content/dismissed';
 import { duration, minute } from '@/lib/model/time';
@@ -54,20 +54,20 @@ export function CancelledWait(props: SessionProps) {
   const { server, session } = props;
   const { wait, tasks = [] } = detailsOf(session).contents ?? {};
   const task = tasks.at(-1);
-  if (session.followedEnd) return task ? <p>{describeTask(task, session)}</p> : null;
+  if (session.awaitedEnd) return task ? <p>{describeTask(task, session)}</p> : null;
   if (wait?.outcome !== 'cancelled' || task?.id !== wait.taskId || isCardOpen.value) return null;
   if (Date.now() - wait.endedAt > noticeMs) return null;
 
-  if (isDismissed(dismissalKey(wait)) && !session.following) return null;
+  if (isDismissed(dismissalKey(wait)) && !session.tellWhenDone) return null;
   const [automation] = session.actors;
   return (
     <div class="row">
       <p class="fill" role="status">
-        {session.following ? followingText(server) : t('pentagi_wait_cancelled_short')}
+        {session.tellWhenDone ? willTellText(server) : t('pentagi_wait_cancelled_short')}
       </p>
       <div class="buttons">
         {automation && <FollowButton {...props} actor={automation} />}
-        {!session.following && (
+        {!session.tellWhenDone && (
           <Button onPress={() => dismiss(server, dismissalKey(wait))}>{t('action_dismiss')}</Button>
         )}
       </div>

@@ -1,0 +1,139 @@
+import { faultOf } from '@/lib/model/fault';
+import { findActor } from '@/lib/model/snapshot';
+import { minute } from '@/lib/model/time';
+import type { ActorView, SessionView } from '@/lib/model/views';
+import { closeEnd } from './ends';
+import type { Change, Event, UserChoice } from './events';
+import {
+  type ActorState,
+  changeActor,
+  changeActors,
+  type SessionState,
+  withIntent,
+  withoutSubject,
+  withWish,
+} from './state';
+import { withAppStop } from './stops';
+
+// What the user does, in the app's page or in ours. `view` is what they were looking at.
+
+const keepWaitingMs = 5 * minute;
+
+export function takeAppStop(
+  state: SessionState,
+  { actorId, stop: appStop }: Extract<Event, { type: 'app-stop' }>,
+  view: SessionView | undefined,
+): SessionState {
+  const diagnosis = view && findActor(view, actorId)?.diagnosis;
+  const fault = diagnosis && !diagnosis.earlyEnd ? faultOf(diagnosis) : undefined;
+  const next = changeActor(state, actorId, (actor) => {
+    const { run } = actor;
+    const stopped =
+      run?.phase === 'running'
+        ? withAppStop(run, appStop, fault && withoutSubject(fault))
+        : run && withWish(run, 'stop');
+    return withIntent({ ...actor, run: stopped }, { appStop });
+  });
+  return fault ? { ...next, subjects: { ...next.subjects, [actorId]: fault.subject } } : next;
+}
+
+/** The user has taken over, so no Continue follows by itself. */
+export const takeAppPrompt = (state: SessionState, at: number) =>
+  changeActors({ ...state, promptedAt: at }, (actor) => {
+    const { run, intent } = actor;
+    const { keepStopped } = intent;
+    const next = withIntent(actor, {
+      keepStopped: keepStopped && { ...keepStopped, prompts: keepStopped.prompts + 1 },
+      appStop: undefined,
+    });
+    if (run?.phase === 'expected') return { ...next, run: { ...run, origin: 'user' } };
+    if (run?.phase !== 'ended') return next;
+    const offer =
+      run.end === 'early' && run.offer ? { ...run.offer, isForUserOnly: true } : undefined;
+    const restart = run.restart && { ...run.restart, isDismissed: true };
+    return { ...next, run: { ...run, offer, restart } };
+  });
+
+function keepWaiting(actor: ActorState, shown: ActorView | undefined, now: number): ActorState {
+  const { run } = actor;
+  if (run?.phase !== 'running') return actor;
+  const { loop } = shown?.diagnosis ?? {};
+  const loopId = loop && loop.kind !== 'text' ? loop.id : run.keepWaiting?.loopId;
+  const stop = run.stop && { ...run.stop, check: undefined, wasIgnored: false };
+  const waiting = { ...run, stop, keepWaiting: { until: now + keepWaitingMs, loopId } };
+  return withIntent({ ...actor, run: waiting }, { appStop: undefined });
+}
+
+/** It is for the runs that count down. If none does, it came late, and is for whatever is there. */
+function cancelAutoStop(state: SessionState) {
+  const { countdowns, journal } = state;
+  const counted = [
+    ...Object.keys(countdowns),
+    ...(journal?.policy ? [journal.request.actorId] : []),
+  ];
+  return changeActors(state, (actor, id) =>
+    actor.run && (counted.length === 0 || counted.includes(id))
+      ? { ...actor, run: withWish(actor.run, 'leave-alone') }
+      : actor,
+  );
+}
+
+function dismiss(state: SessionState, view: SessionView | undefined, now: number): SessionState {
+  const { receipt } = state;
+  // Declining leaves the user with a running session, and the receipt says what comes next.
+  if (receipt?.consent) {
+    return { ...state, receipt: { ...receipt, outcome: 'still-running', consent: undefined } };
+  }
+  const shown = [view?.failedRun?.actorId, view?.continueOffer?.actorId];
+  return changeActors({ ...state, receipt: undefined }, (actor, id) => {
+    if (!actor.run) return actor;
+    const restart = actor.run.restart && { ...actor.run.restart, isDismissed: true };
+    if (actor.run.phase !== 'ended') return { ...actor, run: { ...actor.run, restart } };
+    const run = { ...actor.run, restart, wasAwaited: false };
+    return shown.includes(id) ? closeEnd(actor, run, now) : { ...actor, run };
+  });
+}
+
+function keepStopped(state: SessionState, actorId: string | undefined, now: number) {
+  if (actorId === undefined) {
+    return changeActors(state, (actor) => withIntent(actor, { keepStopped: undefined }));
+  }
+  return changeActor(state, actorId, (actor) => {
+    const restart = actor.run?.restart && { ...actor.run.restart, isDismissed: true };
+    // Unlike a stop, this does overrule an earlier Cancel.
+    const run = actor.run && { ...actor.run, restart, wish: 'stop' as const };
+    return withIntent({ ...actor, run }, { keepStopped: { since: now, stops: 0, prompts: 0 } });
+  });
+}
+
+const tellWhenDone = (state: SessionState, actorId: string | undefined) =>
+  actorId === undefined
+    ? changeActors(state, (actor) => withIntent(actor, { tellWhenDone: false }))
+    : changeActor(state, actorId, (actor) => withIntent(actor, { tellWhenDone: true }));
+
+export function takeChoice(
+  state: SessionState,
+  choice: UserChoice,
+  view: SessionView | undefined,
+  now: number,
+): Change {
+  switch (choice.type) {
+    case 'keep-waiting':
+      return {
+        state: changeActors({ ...state, receipt: undefined }, (actor, id) =>
+          keepWaiting(actor, view && findActor(view, id), now),
+        ),
+      };
+    case 'cancel-auto-stop':
+      return { state: cancelAutoStop(state) };
+    case 'dismiss':
+      return { state: dismiss(state, view, now) };
+    case 'keep-stopped':
+      return {
+        state: keepStopped(state, choice.actorId, now),
+        effects: [{ type: 'share', decision: { isKeptStopped: choice.actorId !== undefined } }],
+      };
+    case 'tell-when-done':
+      return { state: tellWhenDone(state, choice.actorId) };
+  }
+}

@@ -1,0 +1,89 @@
+import type { ActionRequest, PolicyId } from '@/lib/model/action';
+import { watchedBetween } from '@/lib/model/clock';
+import { type Fault, promptAfter } from '@/lib/model/fault';
+import { withSubagents } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
+import { type ActorView, requestFor } from '@/lib/model/views';
+import type { Context } from './events';
+import { policies } from './policies';
+import type { ActorFacts, Proposal } from './policies/policy';
+import type { Countdown, SessionState } from './state';
+
+// Asks the policies, and applies to all of them Cancel, the cap, the countdown and the last look.
+
+/** A loop is stopped only while it is seen to go on. */
+const freshLoopMs = 30 * second;
+
+/** What will happen to an actor if the user does nothing. */
+export type Outlook =
+  | (Proposal & { kind: 'due'; policy: PolicyId; countdown: Countdown; dueAt: number })
+  | { kind: 'gave-up' | 'capped' | 'nothing' };
+
+export function outlookOf(state: SessionState, facts: ActorFacts, context: Context): Outlook {
+  const { actor, run } = facts;
+  const { now } = context;
+  const isActedOn = state.journal?.request.actorId === actor.id;
+  if (run.wish === 'leave-alone' || isActedOn) return { kind: 'nothing' };
+
+  let kind: 'nothing' | 'capped' = 'nothing';
+  for (const { id: policy, propose } of policies) {
+    const proposal = propose(facts, context);
+    if (proposal === 'give-up') return { kind: 'gave-up' };
+    if (!proposal || (proposal.action === 'stop' && actor.stopWarning?.isLoss)) continue;
+    if (proposal.counts && context.isCapped) {
+      kind = 'capped';
+      continue;
+    }
+    const earlier = state.countdowns[actor.id];
+    const goesOn = earlier?.run === run.number && earlier.phase === run.phase;
+    const countdown = goesOn ? earlier : { run: run.number, phase: run.phase, since: now };
+    const waitMs = proposal.afterMs + (proposal.action === 'continue' ? context.staggerMs : 0);
+    const dueAt = now + waitMs - watchedBetween(countdown.since, now, state.seen.blind);
+    return { ...proposal, kind: 'due', policy, countdown, dueAt };
+  }
+  return { kind };
+}
+
+/** Whether an inspection that began at `inspectedAt` shows that a stuck run is still stuck. */
+function isProvenStuck(actor: ActorView, inspectedAt: number) {
+  const { reason, loopedAt = 0 } = actor.diagnosis;
+  if (reason === 'repeating') return inspectedAt - loopedAt < freshLoopMs;
+  const isObserved = withSubagents(actor).every(
+    ({ progress }) => (progress.observedAt ?? inspectedAt) >= inspectedAt,
+  );
+  return isObserved || reason === 'stop-ignored';
+}
+
+/** The last look: nothing is done but on an inspection that began once the countdown was over. */
+export function passesLastLook(
+  actor: ActorView,
+  { dueAt }: { dueAt: number },
+  inspectedAt: number,
+) {
+  const isStuck = actor.diagnosis.state === 'stuck';
+  return dueAt <= inspectedAt && (!isStuck || isProvenStuck(actor, inspectedAt));
+}
+
+export function requestOf(
+  sessionId: string,
+  actor: ActorView,
+  { action }: Proposal,
+  offer: { id: string; fault: Fault } | undefined,
+  { translate }: Context,
+): ActionRequest {
+  if (action === 'continue' && offer) {
+    const input = translate(promptAfter(offer.fault));
+    return { action, sessionId, actorId: actor.id, offerId: offer.id, input };
+  }
+  const callId = action === 'skip' ? actor.diagnosis.call?.id : undefined;
+  return { ...requestFor(action, { id: sessionId }, actor), callId };
+}
+
+/** The user has spoken since a policy's action began, here or in another browser, and it has yet to go out. */
+export function isOverruled({ journal, actors }: SessionState) {
+  if (!journal?.policy || journal.steps.length > 0) return false;
+  const { run, intent } = actors[journal.request.actorId] ?? {};
+  if (journal.request.action === 'stop') return run?.wish === 'leave-alone';
+  const isUsersTurn = run?.phase === 'ended' && run.offer?.isForUserOnly;
+  return Boolean(run?.wish || intent?.keepStopped || isUsersTurn);
+}

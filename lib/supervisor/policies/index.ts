@@ -1,0 +1,6 @@
+import { autoStop } from './auto-stop';
+import { carryOn } from './carry-on';
+import { keepStopped } from './keep-stopped';
+
+/** Asked in this order. The first proposal that the cap allows wins. */
+export const policies = [keepStopped, carryOn, autoStop];

@@ -1,0 +1,45 @@
+import type { PolicyId } from '@/lib/model/action';
+import type { ActorView } from '@/lib/model/views';
+import type { Context } from '../events';
+import type { ActorState, Run } from '../state';
+
+/** All that a policy may know of one actor. */
+export interface ActorFacts extends ActorState {
+  actor: ActorView;
+  run: Run;
+}
+
+export interface Proposal {
+  action: 'stop' | 'skip' | 'continue';
+  /** The countdown, in watched time. */
+  afterMs: number;
+  /** It counts toward the hourly cap, and is held back by it. */
+  counts: boolean;
+}
+
+/**
+ * Something that Unstick does by itself. A policy only says what it wants, given how things stand.
+ * `step` applies Cancel, the countdown, the cap and the last look to all of them.
+ */
+export interface Policy {
+  id: PolicyId;
+  /** `give-up` says that it would act, but that this is of no use. The user is told. */
+  propose(facts: ActorFacts, context: Context): Proposal | 'give-up' | undefined;
+}
+
+export const attemptsOnRun = ({ run, intent }: ActorFacts) =>
+  intent.attempts.filter((attempt) => attempt.run === run.number);
+
+/** What has been tried, by anyone, since it became stuck. */
+export const attemptsOnTrouble = ({ intent, trouble }: ActorFacts) =>
+  intent.attempts.filter(({ result }) => trouble && result && result.at >= trouble.since);
+
+/** Whether a run is stuck, beyond doubt, and nobody has tried to stop it since. */
+export function awaitsStop(facts: ActorFacts) {
+  const { diagnosis, isBlocking, doubt } = facts.actor;
+  const wasTried = attemptsOnTrouble(facts).some(
+    ({ by, action, wasSent }) => by === 'user' || (action === 'stop' && wasSent),
+  );
+  // One that blocks its server can't be looked at once more.
+  return diagnosis.state === 'stuck' && !isBlocking && !doubt && !wasTried;
+}

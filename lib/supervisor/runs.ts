@@ -1,0 +1,187 @@
+import { isSameRun } from '@/lib/model/clock';
+import type { Actor } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
+import { endRun, judgeEnd, showsLaterEnd } from './ends';
+import type { Context, Read } from './events';
+import { mostKeptStops } from './policies/keep-stopped';
+import {
+  type ActorState,
+  type Attempt,
+  type EndedRun,
+  type Run,
+  type RunningRun,
+  withWish,
+} from './state';
+import { applyAppStop, checkStop } from './stops';
+
+// Follows an actor from run to run. This alone decides whether a snapshot shows the same run.
+
+/** A run that begins this soon after a stop is undoing that stop. */
+export const restartWindowMs = 15 * second;
+
+/** One good snapshot of an actor, and what was known just before it. */
+export interface Reading extends Context {
+  actor: Actor;
+  before?: Actor;
+  read?: Read;
+  /** The server was out of reach, or unwatched, since the last snapshot. */
+  hasGap: boolean;
+  /** That lasted long enough for the user to have sent a prompt that nobody saw. */
+  hasLongGap: boolean;
+  promptedAt: number;
+  /** Carry on was about to continue it. */
+  wasToBeContinued: boolean;
+  /** An action of ours is under way on this actor. */
+  isActedOn: boolean;
+}
+
+function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin'] {
+  const { actor, promptedAt, now } = reading;
+  if (!run) return actor.wasPrompted ? 'user' : 'unknown';
+  // The app's own Stop goes on to a queued prompt. Ours hands that back.
+  if (promptedAt > (run.stop && run.stop.by !== 'app' ? run.stop.at : run.since)) return 'user';
+  // Most likely another browser's Carry on was first.
+  if (reading.wasToBeContinued && !reading.hasLongGap) return 'continue';
+  if (actor.wasPrompted) return 'user';
+
+  const endedAt = run.phase === 'ended' ? run.at : now;
+  const isSoon = (actor.startedAt ?? now) - endedAt <= restartWindowMs;
+  // A slow response may still show the run that was stopped.
+  const isStale = actor.runId !== undefined && actor.runId === run.id;
+  const undoesStop = intent.keepStopped || (run.stop && isSoon);
+  return undoesStop && reading.seesPrompts && !reading.hasLongGap && !isStale
+    ? 'itself'
+    : 'unknown';
+}
+
+function nextRun(state: ActorState, reading: Reading) {
+  const { run } = state;
+  const { actor, now } = reading;
+  const seen = { id: actor.runId, since: now };
+  if (run?.phase === 'expected' && isSameRun(run.id, actor.runId)) {
+    return { ...seen, number: run.number, origin: run.origin, wish: run.wish };
+  }
+  // Some apps resume a run under its old id.
+  const wish = run?.id !== undefined && run.id === actor.runId ? run.wish : undefined;
+  return { ...seen, number: (run?.number ?? 0) + 1, origin: originAfter(state, reading), wish };
+}
+
+function whileRunning(state: ActorState, reading: Reading): RunningRun {
+  const { run } = state;
+  const { actor, hasLongGap } = reading;
+  const beganAfterStop =
+    run?.id === undefined && (actor.startedAt ?? 0) > (run?.stop?.at ?? Number.POSITIVE_INFINITY);
+  if (run?.phase !== 'running' || !isSameRun(run.id, actor.runId) || beganAfterStop) {
+    return { ...nextRun(state, reading), phase: 'running' };
+  }
+  // Where no two ids prove it the same run, the user's wishes hold, but no Stop counts as ignored.
+  const isInDoubt =
+    run.id === undefined ? actor.runId !== undefined || hasLongGap : hasLongGap && !actor.runId;
+  const stop =
+    run.stop && isInDoubt ? { ...run.stop, check: undefined, wasIgnored: false } : run.stop;
+  return { ...run, id: actor.runId ?? run.id, stop };
+}
+
+/** Undefined for an actor that has done nothing of note. */
+function atRest(state: ActorState, reading: Reading): Run | undefined {
+  const { run, intent } = state;
+  const { actor, now, hasGap } = reading;
+  const unseenRun = (noticed: EndedRun['noticed']): EndedRun => ({
+    ...nextRun(state, reading),
+    phase: 'ended',
+    at: now,
+    end: 'plain',
+    noticed,
+  });
+  const noticed = hasGap ? 'late' : 'live';
+
+  switch (run?.phase) {
+    case 'running':
+      return isSameRun(run.id, actor.runId) ? endRun(run, reading) : unseenRun(noticed);
+    case 'expected': {
+      // A prompt whose run has yet to start looks like one that a restart has cut off.
+      const { earlyEnd } = actor;
+      const hasDied =
+        earlyEnd && earlyEnd.kind !== 'restart' && earlyEnd.id !== intent.closedEnd?.id;
+      const isOver = hasDied || (now > run.until && !reading.isActedOn);
+      if (isOver || !isSameRun(run.id, actor.runId)) return unseenRun(noticed);
+      return actor.runId === run.previous.id ? run : { ...run, id: actor.runId };
+    }
+    case 'ended': {
+      const isLater = !isSameRun(run.id, actor.runId) || showsLaterEnd(run, reading);
+      return isLater ? unseenRun('found') : { ...run, id: actor.runId ?? run.id };
+    }
+    case undefined:
+      return actor.earlyEnd || intent.appStop ? unseenRun('found') : undefined;
+  }
+}
+
+/** Another browser's Continue counts as ours, or the two would take turns and never give up. */
+function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[] {
+  if (before?.phase !== 'ended' || run?.origin !== 'continue' || run.number === before.number)
+    return [];
+  const { since: at } = run;
+  const attempt = { run: before.number, fault: before.offer?.fault.key, startedAt: at };
+  return [{ ...attempt, action: 'continue', by: 'carry-on', result: { at, outcome: 'settled' } }];
+}
+
+/** What a new run, or the end of one, means for the wishes that span runs. */
+function reviseIntent({ run: before, intent }: ActorState, run: Run | undefined) {
+  const isNew = run !== undefined && run.number !== before?.number;
+  const hasEnded = before?.phase === 'running' && (isNew || run?.phase !== 'running');
+  const isNewTask = isNew && run.origin !== 'continue' && run.origin !== 'itself';
+  const { attempts, keepStopped } = intent;
+  // While a prompt may be waiting behind this run, Keep stopped still applies to the run.
+  const isReleased = keepStopped?.prompts ? hasEnded : isNewTask && run.phase === 'running';
+  const hasGivenUp = isNew && (keepStopped?.stops ?? 0) >= mostKeptStops;
+  return {
+    ...intent,
+    attempts: isNewTask
+      ? attempts.filter(({ result }) => !result)
+      : [...othersContinue(before, run), ...attempts],
+    keepStopped: isReleased || hasGivenUp ? undefined : keepStopped,
+  };
+}
+
+/** Notes a run that has undone a stop, and a restart that the server has refused. */
+function noteRestart(before: ActorState, { run, intent }: ActorState, reading: Reading) {
+  const { actor, now } = reading;
+  if (!run || intent.keepStopped) return run;
+  if (run.phase === 'running' && run.number !== before.run?.number) {
+    const hasEscaped = before.intent.keepStopped && run.origin === 'unknown';
+    return run.origin === 'itself' || hasEscaped ? { ...run, restart: { at: now } } : run;
+  }
+  const refusalId = actor.restartRefusedAt;
+  const isRefusal = run.phase === 'ended' && run.stop && refusalId !== undefined;
+  return isRefusal && refusalId !== run.restart?.refusalId
+    ? { ...run, restart: { at: now, refusalId } }
+    : run;
+}
+
+/** Takes on what the user has decided in another browser, where the server holds that. */
+function adoptShared({ run, intent, trouble }: ActorState, { actor, before, now }: Reading) {
+  const hasChanged = actor.isKeptStopped !== before?.isKeptStopped;
+  let { keepStopped } = intent;
+  if (hasChanged && actor.isKeptStopped) keepStopped ??= { since: now, stops: 0, prompts: 0 };
+  if (before?.isKeptStopped && actor.isKeptStopped === false) keepStopped = undefined;
+  const hasNewWish = run && run.phase !== 'expected' && actor.wish !== before?.wish;
+  return {
+    run: hasNewWish ? withWish(run, actor.wish) : run,
+    intent: { ...intent, keepStopped },
+    trouble,
+  };
+}
+
+/** Moves an actor's state on to a good snapshot. */
+export function followActor(before: ActorState, reading: Reading): ActorState {
+  const run =
+    reading.actor.phase === 'running' ? whileRunning(before, reading) : atRest(before, reading);
+  let state: ActorState = adoptShared(
+    { ...before, run, intent: reviseIntent(before, run) },
+    reading,
+  );
+  state = applyAppStop(before, state, reading);
+  state = { ...state, run: noteRestart(before, state, reading) };
+  if (state.run?.phase === 'running') return { ...state, run: checkStop(state.run, reading) };
+  return state.run?.phase === 'ended' ? judgeEnd(state, state.run, reading) : state;
+}

@@ -1,0 +1,192 @@
+import type { ActionName, Journal, Outcome, PolicyId, Receipt } from '@/lib/model/action';
+import type { DiagnoseOptions } from '@/lib/model/diagnose';
+import type { Fault } from '@/lib/model/fault';
+import type { Wish } from '@/lib/model/snapshot';
+import type { Observation } from './observation';
+
+// All of it is JSON. docs/architecture.md explains a run's life.
+
+/** All that is remembered of one session. It outlives the worker. */
+export interface SessionState {
+  /** This part outlives the browser too. */
+  actors: Actors;
+  seen: Observation;
+  /** The action under way. A session has one at a time. */
+  journal?: Journal;
+  receipt?: Receipt;
+  /** When the app's page last sent it a prompt. */
+  promptedAt?: number;
+  /** By actor. After a restart of the browser, a countdown begins again. */
+  countdowns: Record<string, Countdown>;
+  /** By actor, the call or the loop that was last stopped. Commands are kept off the disk. */
+  subjects: Record<string, string | undefined>;
+}
+
+/** By id. Stored whole, on disk, so it holds only ids and times. */
+export type Actors = Record<string, ActorState>;
+
+export interface ActorState {
+  /** The newest. Absent until the actor is seen to do anything. */
+  run?: Run;
+  intent: Intent;
+  trouble?: Trouble;
+}
+
+/** What the user wants of an actor beyond one run, and what was tried for them. */
+export interface Intent {
+  /** `prompts` counts the user's since then. The run that one of them begins ends this. */
+  keepStopped?: { since: number; stops: number; prompts: number };
+  tellWhenDone?: boolean;
+  /** The app's own Stop, until a reading that began after it shows which run it was for. */
+  appStop?: AppStop;
+  /** An early end that is no longer news: it was dismissed or continued, or it was a stop. */
+  closedEnd?: { id: string; at: number };
+  /** Since the last prompt that was not Carry on's. One that is under way comes last. */
+  attempts: Attempt[];
+}
+
+export type By = 'user' | PolicyId;
+
+export interface Attempt {
+  /** The run's `number`. */
+  run: number;
+  action: ActionName;
+  by: By;
+  /** The key of what was wrong. */
+  fault?: string;
+  startedAt: number;
+  wasSent?: boolean;
+  /** Absent while it is under way, and if the browser was closed meanwhile. */
+  result?: { at: number; outcome: Outcome };
+}
+
+export interface AppStop {
+  at: number;
+  /** When it had reached the server, and by when it should have worked. */
+  arrivedAt: number;
+  dueAt: number;
+}
+
+export interface Stop {
+  by: By | 'app';
+  at: number;
+  /** What was wrong with the run then. */
+  fault?: Omit<Fault, 'subject'>;
+  /** Present while the app's own Stop is being waited for. */
+  check?: Omit<AppStop, 'at'>;
+  wasIgnored?: boolean;
+}
+
+interface RunBase {
+  /** Counts an actor's runs. Unlike the app's id, it is there from the start. */
+  number: number;
+  /** The app's. Some give none, and some give it late. */
+  id?: string;
+  /** When it was first seen. */
+  since: number;
+  /** `continue` is Carry on's doing. `itself` is a run that undid a stop, with no prompt seen. */
+  origin: 'user' | 'continue' | 'itself' | 'unknown';
+  /** It lives in the run, so it can't be held against another. */
+  wish?: Wish;
+  stop?: Stop;
+  /** The note that it started again by itself, or tried to, until that is dismissed. */
+  restart?: { at: number; refusalId?: number; isDismissed?: boolean };
+}
+
+/** A Continue has gone out, and its run has yet to show. */
+export interface ExpectedRun extends RunBase {
+  phase: 'expected';
+  until: number;
+  /** It comes back if the server refuses the Continue. */
+  previous: EndedRun;
+}
+
+export interface RunningRun extends RunBase {
+  phase: 'running';
+  keepWaiting?: DiagnoseOptions['keepWaiting'];
+}
+
+export interface EndedRun extends RunBase {
+  phase: 'ended';
+  at: number;
+  /** `early` and `failed` are news. Once that is dismissed, the end is `plain`. */
+  end: 'plain' | 'stopped' | 'early' | 'failed';
+  /** The id of the app's early end that this stands for. */
+  earlyEndId?: string;
+  /** How its end came to be known: `live`, `late` after a gap in watching, or `found` at rest. */
+  noticed: 'live' | 'late' | 'found';
+  /** It ended while it waited to retry, which takes a stop, perhaps from another browser. */
+  wasWaiting?: boolean;
+  offer?: ContinueOffer;
+  /** Its end has had its one notice. */
+  wasAnnounced?: boolean;
+  /** The user had asked to be told of this end, and has not dismissed that. */
+  wasAwaited?: boolean;
+}
+
+export type Run = ExpectedRun | RunningRun | EndedRun;
+
+export interface ContinueOffer {
+  /** The same in every browser, where the app gives ids. */
+  id: string;
+  fault: Omit<Fault, 'subject'>;
+  until: number;
+  /** It may be somebody's stop, or is old news, so only the user may take it up. */
+  isForUserOnly?: boolean;
+}
+
+/** One spell of being stuck, or of needing the user. */
+export interface Trouble {
+  state: 'stuck' | 'needs-you';
+  run?: number;
+  since: number;
+  /** The last progress before it. Until there is more, a lull in watching doesn't end it. */
+  progressAt?: number;
+}
+
+/** Since when a policy has wanted to act on a run in its present phase. */
+export interface Countdown {
+  run: number;
+  phase: Run['phase'];
+  since: number;
+}
+
+export const newActor = (): ActorState => ({ intent: { attempts: [] } });
+
+/** `actors` are those that were stored, if any. */
+export const newSession = (actors: Actors = {}): SessionState => ({
+  actors,
+  seen: { blind: [], clocks: {}, timeline: [] },
+  countdowns: {},
+  subjects: {},
+});
+
+export const changeActors = (
+  state: SessionState,
+  change: (actor: ActorState, id: string) => ActorState,
+): SessionState => ({
+  ...state,
+  actors: Object.fromEntries(Object.entries(state.actors).map(([id, it]) => [id, change(it, id)])),
+});
+
+export const changeActor = (
+  state: SessionState,
+  id: string,
+  change: (actor: ActorState) => ActorState,
+): SessionState => ({
+  ...state,
+  actors: { ...state.actors, [id]: change(state.actors[id] ?? newActor()) },
+});
+
+export const withIntent = (actor: ActorState, changes: Partial<Intent>): ActorState => ({
+  ...actor,
+  intent: { ...actor.intent, ...changes },
+});
+
+/** A Cancel is not undone by a later stop, so auto-stop still leaves the run alone. */
+export const withWish = <Kind extends Run>(run: Kind, wish: Wish | undefined): Kind => ({
+  ...run,
+  wish: run.wish === 'leave-alone' ? run.wish : (wish ?? run.wish),
+});
+
+export const withoutSubject = ({ kind, key }: Fault) => ({ kind, key });

@@ -1,0 +1,97 @@
+import { diagnose } from '@/lib/model/diagnose';
+import { findActor, type Session } from '@/lib/model/snapshot';
+import {
+  type ActorView,
+  type ContinueOfferView,
+  type SessionView,
+  worstActor,
+} from '@/lib/model/views';
+import { isNews } from './ends';
+import type { Context } from './events';
+import type { Outlook } from './outlook';
+import type { ActorState, SessionState } from './state';
+
+// What the overlay and the popup draw. Where several actors have a note, the first one's is shown.
+
+export function diagnoseActors(state: SessionState, snapshot: Session, context: Context) {
+  const { clocks, blind, at: seenAt = 0, inspectedAt = 0 } = state.seen;
+  const { now, thresholdsFor } = context;
+  return snapshot.actors.map((actor): ActorView => {
+    const run = state.actors[actor.id]?.run;
+    const clock = clocks[actor.id];
+    return {
+      ...actor,
+      // A new worker's first snapshot may lack it, and a stop must still name the run.
+      runId: actor.runId ?? clock?.runId,
+      diagnosis: diagnose(actor, {
+        ...{ now, seenAt, inspectedAt, blind, thresholdsFor, clock },
+        keepWaiting: run?.phase === 'running' ? run.keepWaiting : undefined,
+        wasStopIgnored: run?.stop?.wasIgnored,
+        hasEndedEarly: run?.phase === 'ended' && run.end === 'early',
+      }),
+    };
+  });
+}
+
+export function offerOf(
+  { actors, subjects }: SessionState,
+  actor: ActorView,
+): ContinueOfferView | undefined {
+  const run = actors[actor.id]?.run;
+  if (run?.phase !== 'ended' || !run.offer || actor.cannotContinue) return undefined;
+  const { id, fault } = run.offer;
+  const subject = run.stop?.fault?.key === fault.key ? subjects[actor.id] : undefined;
+  return { id, actorId: actor.id, fault: { ...fault, subject }, at: run.at };
+}
+
+function notesOf({ run, intent }: ActorState, actorId: string): Partial<SessionView> {
+  const { keepStopped, tellWhenDone } = intent;
+  const ended = run?.phase === 'ended' ? run : undefined;
+  const end = { actorId, at: ended?.at ?? 0 };
+  const restart = run?.restart?.isDismissed ? undefined : run?.restart;
+  return {
+    ...(ended && isNews(ended) && { failedRun: { ...end, endId: ended.earlyEndId } }),
+    ...(ended?.wasAwaited && { awaitedEnd: end }),
+    ...(tellWhenDone && { tellWhenDone: actorId }),
+    ...(restart && { restart: { actorId, at: restart.at, wasRefused: ended !== undefined } }),
+    ...(keepStopped?.prompts === 0 && {
+      keptStopped: { actorId, at: keepStopped.since, stops: keepStopped.stops },
+    }),
+  };
+}
+
+function countdownOf({ journal, seen }: SessionState, outlooks: Outlook[]): Partial<SessionView> {
+  // Keep stopped has no countdown to cancel. It has its own note.
+  const [next] = outlooks
+    .flatMap((it) => (it.kind === 'due' && it.policy !== 'keep-stopped' ? it : []))
+    .sort((a, b) => a.dueAt - b.dueAt);
+  const isAny = (kind: Outlook['kind']) => outlooks.some((it) => it.kind === kind) || undefined;
+  if (journal) return {};
+  if (!next) return { isAutoStopCapped: isAny('capped'), hasGivenUp: isAny('gave-up') };
+  return seen.failure ? {} : { autoStopAt: next.dueAt, autoAction: next.action };
+}
+
+export function viewOf(
+  state: SessionState,
+  snapshot: Session,
+  actors: ActorView[],
+  outlooks: Outlook[] = [],
+): SessionView {
+  const { seen, journal, receipt } = state;
+  const { failure, timeline } = seen;
+  const notes: Partial<SessionView> = Object.assign(
+    {},
+    ...Object.entries(state.actors)
+      .map(([id, actor]) => notesOf(actor, id))
+      .reverse(),
+  );
+  const failed = findActor({ actors }, notes.failedRun?.actorId);
+  return {
+    ...snapshot,
+    ...notes,
+    ...countdownOf(state, outlooks),
+    ...{ actors, failure, timeline, journal, receipt },
+    continueOffer: (failed ? [failed] : actors).flatMap((actor) => offerOf(state, actor) ?? [])[0],
+    state: journal ? 'stopping' : failure ? 'offline' : worstActor({ actors }).diagnosis.state,
+  };
+}

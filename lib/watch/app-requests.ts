@@ -1,0 +1,49 @@
+import { second } from '@/lib/model/time';
+import type { StopRequests } from './backend';
+import type { TabRequest } from './platform';
+
+/** A loading page has been recognised by then, if it ever is. */
+export const requestLifeMs = 30 * second;
+
+interface Deps {
+  /** Whether the tab is this watcher's, and not one with another login. */
+  hasTab(tabId: number): boolean;
+  onPrompt(sessionId: string, at: number): void;
+  onStop(sessionId: string, actorId: string, at: number): void;
+}
+
+/** Reads the stops and the prompts out of the requests of the app's own pages. */
+export class AppRequests {
+  private held: TabRequest[] = [];
+  private hasPolled = false;
+
+  constructor(
+    private readonly matcher: StopRequests,
+    private readonly deps: Deps,
+  ) {}
+
+  take(request: TabRequest) {
+    // From any tab, at once: a missed prompt could get its run stopped.
+    const promptedId = this.matcher.prompted?.(request);
+    if (promptedId) this.deps.onPrompt(promptedId, request.at);
+    this.held.push(request);
+    this.release();
+  }
+
+  /** A backend may need to have read its sessions to tell whom a stop is for. */
+  notePoll() {
+    this.hasPolled = true;
+    this.release();
+  }
+
+  /** Call it when a tab has come: its Stop works before its page has been recognised. */
+  release() {
+    const recent = this.held.filter(({ at }) => Date.now() - at < requestLifeMs);
+    const isReady = ({ tabId }: TabRequest) => this.hasPolled && this.deps.hasTab(tabId);
+    this.held = recent.filter((request) => !isReady(request));
+    for (const request of recent.filter(isReady)) {
+      const { sessionId, actorId } = this.matcher.match(request) ?? {};
+      if (sessionId !== undefined) this.deps.onStop(sessionId, actorId ?? sessionId, request.at);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import { second } from '@/lib/model/time';
+import { english } from '../harness/browser.ts';
+import { usersPrompt } from './moves.ts';
+
+// What must hold after any evening. Each yields the ways in which it was broken.
+
+/** What the worker may spend between a response and its next request. */
+const turnaroundMs = 200;
+const endTitles = ['ended_well', 'ended_early', 'failed', 'auto_stopped', 'gave_up'].map((key) =>
+  english(`notify_${key}`),
+);
+
+const isAutomatic = ({ json }) => json.text !== usersPrompt;
+const decisionsOn = (run, ...kinds) => run.decisions.filter(({ what }) => kinds.includes(what));
+const nextAfter = (run) => run.actor.runs[run.actor.runs.indexOf(run) + 1];
+
+/** The stops that no Force stop explains. One may be for the run before, if the app has no ids. */
+const automaticStops = (run) =>
+  run.stops.filter(
+    ({ from, sender, sentAt }) =>
+      from !== 'page' &&
+      !run.actor.runs
+        .flatMap((other) => decisionsOn(other, 'force'))
+        .some(({ browser, at }) => browser === sender && Math.abs(sentAt - at) < 3 * second),
+  );
+
+function* whatTheUserDecidedStands(run, { app, world, keptStoppedAt }, count) {
+  const { latencyMs } = world.network;
+  for (const { browser, at, what } of decisionsOn(run, 'stop', 'force', 'cancel')) {
+    count(`decisions: ${what}`);
+    const isAfter = ({ sender, sentAt }) =>
+      sender === browser
+        ? sentAt > at + turnaroundMs
+        : app.sharesDecisions && sentAt > run.sharedAt + 2 * latencyMs + turnaroundMs;
+    if (run.continues.filter(isAutomatic).some(isAfter)) yield `continued after ${what}`;
+    const isUnasked = (stop) => isAfter(stop) && stop.sentAt < keptStoppedAt;
+    if (what === 'cancel' && automaticStops(run).some(isUnasked)) yield 'stopped after Cancel';
+  }
+}
+
+function* anEndGetsOneContinue(run, { app, world }, count) {
+  const [first, ...more] = run.continues;
+  if (!first) return;
+  count(isAutomatic(first) ? 'automatic Continues' : "the user's Continues");
+  // Where the app offers nothing, a browser knows of another's Continue only once its run shows.
+  const shownAt = first.arrivedAt + app.startDelayMs + world.network.latencyMs + turnaroundMs;
+  const isSure = app.sharesDecisions && app.hasIds;
+  const isRace = ({ sender, sentAt }) => !isSure && sender !== first.sender && sentAt <= shownAt;
+  if (!more.every(isRace)) yield 'continued twice';
+  const hasCause = run.how === 'empty' || run.stops.length > 0;
+  if (app.hasIds && isAutomatic(first) && !hasCause) yield 'continued though it had ended well';
+}
+
+function* nothingIsSentUnread(run, { world }, count) {
+  const { requests, latencyMs } = world.network;
+  for (const { sender, sentAt, path } of [...automaticStops(run), ...run.continues]) {
+    count(`checked: ${path}`);
+    const isFresh = (read) =>
+      read.sender === sender &&
+      read.path.startsWith('/sessions/') &&
+      sentAt - read.answeredAt >= 0 &&
+      sentAt - read.answeredAt <= turnaroundMs + (latencyMs < turnaroundMs ? latencyMs : 0);
+    if (!requests.some(isFresh)) yield `${path} was sent with no fresh read`;
+  }
+}
+
+function* aHealthyRunIsLeftAlone(run, { app, world, keptStoppedAt }, count) {
+  const [stop] = automaticStops(run);
+  if (!stop || run.kind !== 'works') return;
+  const isUsers = run.pageBrowser === stop.sender.profile.runtime.id;
+  // An abort names no run, so it hits one that began while it was on its way.
+  const wasOnTheWire = run.promptedAt >= stop.sentAt - world.network.latencyMs - turnaroundMs;
+  if (keptStoppedAt <= stop.sentAt && !isUsers) count('stops by Keep stopped');
+  // Without ids, a run that follows another between two polls is taken for it.
+  else if (!wasOnTheWire && app.hasIds) yield 'a healthy run was stopped';
+}
+
+/** By run, the notices of its end in one browser. Notifications go out half a second apart. */
+function endNotices({ browser }, actor) {
+  const notices = new Map(actor.runs.map((run) => [run, []]));
+  for (const notice of browser.notifications) {
+    const { title, message, at } = notice;
+    if (!endTitles.includes(title) || !message.startsWith(`s1 · ${actor.id}`)) continue;
+    const candidates = actor.runs.filter(
+      (run) => run.endedAt <= at && !(nextAfter(run)?.endedAt < at - 5 * second),
+    );
+    const run = candidates.findLast((it) => notices.get(it).length === 0) ?? candidates.at(-1);
+    // The cap takes a promised Continue back, in the same notification's place.
+    const isCorrection = notices.get(run)?.length && message.includes('limit');
+    if (!isCorrection) notices.set(run, [...(notices.get(run) ?? []), notice]);
+  }
+  return notices;
+}
+
+function mustBeAnnounced(run, user) {
+  const { endedAt, promptedAt, how } = run;
+  const next = nextAfter(run);
+  const wasAskedFor = decisionsOn(run, 'tell').some(({ browser }) => browser === user.browser);
+  if (wasAskedFor && how === 'well' && !next) return true;
+  const noticedBy = endedAt + 8 * second;
+  const wasWatched = user.absences.every(([from, to]) => to < promptedAt || from > noticedBy);
+  const wasStopped = run.actor.runs.some((it) =>
+    decisionsOn(it, 'stop', 'force').some(({ at }) => Math.abs(at - endedAt) < 5 * second),
+  );
+  const isOutdated = (next?.promptedAt ?? Date.now()) < noticedBy;
+  return how === 'empty' && wasWatched && !wasStopped && !isOutdated && run.stops.length === 0;
+}
+
+function* aTrueEndGetsOneNotice({ users, session }, count) {
+  for (const user of users) {
+    for (const [run, notices] of session.actors.flatMap((it) => [...endNotices(user, it)])) {
+      if (!run) yield `"${notices[0].title}" with no end`;
+      else if (notices.length > 1) yield `${run.id}: announced ${notices.length} times`;
+      else if (mustBeAnnounced(run, user)) {
+        count('ends that had to be announced');
+        if (notices.length === 0) yield `${run.id}: never announced`;
+      }
+    }
+  }
+}
+
+const byRun = [
+  whatTheUserDecidedStands,
+  anEndGetsOneContinue,
+  nothingIsSentUnread,
+  aHealthyRunIsLeftAlone,
+];
+
+export const brokenPromises = (evening, count) => [
+  ...evening.runs.flatMap((run) =>
+    byRun.flatMap((promise) => [...promise(run, evening, count)].map((it) => `${run.id}: ${it}`)),
+  ),
+  ...aTrueEndGetsOneNotice(evening, count),
+  ...evening.world.browsers.flatMap(({ errors }) => errors.map(String)),
+];
