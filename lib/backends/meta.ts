@@ -1,4 +1,5 @@
 import type { Message } from '@/lib/model/message';
+import type { Figure } from '@/lib/model/totals';
 
 /** A backend's `meta.ts`. Every runtime loads all of them, so they must stay tiny. */
 export interface BackendMeta {
@@ -11,6 +12,8 @@ export interface BackendMeta {
   detect(): boolean | Promise<boolean>;
   /** The last in docs/versions.md that was run or emulated. A failure on a newer one says so. */
   newestTested?: string;
+  /** The figures of `Actor.totals` that it fills. The options mark a budget for any other. */
+  reports?: Figure[];
   /** Present if the app, or a proxy in front of it, may ask for an HTTP Basic login. */
   auth?: BasicAuth;
 }

@@ -1,6 +1,7 @@
 import type { ActionName, Leftover } from './action';
 import { type Failure, failureOf } from './failure';
 import type { Message } from './message';
+import type { Totals } from './totals';
 
 // What every backend reports. All of it is JSON, and all times are by the browser's clock, in ms.
 
@@ -56,6 +57,8 @@ export interface Actor {
   wait?: Wait;
   question?: Question;
   progress: Progress;
+  /** Of the run that `runId` names, or at rest of the last one. Only a top-level actor's are read. */
+  totals?: Totals;
   /** What a `LoopDetector` makes of its run. */
   loop?: Loop;
   /** For one at rest whose last run doesn't look finished. The core decides whether that is news. */
