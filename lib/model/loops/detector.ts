@@ -12,6 +12,10 @@ export class LoopDetector {
   private runId?: string;
   private replyId?: string;
 
+  get written() {
+    return this.text.length;
+  }
+
   /** Forgets all if the run is another than the last time. */
   setRun(runId: string | undefined) {
     if (runId === undefined || runId === this.runId) return;
