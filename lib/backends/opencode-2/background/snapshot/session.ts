@@ -125,7 +125,10 @@ function runningActor(
 function ownActor(context: SnapshotContext, entry: Entry): Actor {
   if (context.cache.active.has(entry.id)) return runningActor(context, entry, [], false);
   const { id, info, transcript, isCutOff } = entry;
-  const runId = info?.time.busy?.toString();
+  const { busy, idle = 0 } = info?.time ?? {};
+  // Otherwise the record may be that of a run which began after the list of runs was read.
+  const isOver = isCutOff || transcript?.hasEnded || idle >= (busy ?? 0);
+  const runId = isOver ? busy?.toString() : undefined;
   const found: EarlyEnd | undefined = isCutOff
     ? { kind: 'restart', id: runId ?? '' }
     : transcript?.earlyEnd;
@@ -135,7 +138,7 @@ function ownActor(context: SnapshotContext, entry: Entry): Actor {
       ? { ...found, at: found.at && context.http.localTime(found.at) }
       : undefined;
   const calls = transcript?.openCalls.map((call) => callOf(context, call)) ?? [];
-  if (!isCutOff) return { ...idleActor(id), earlyEnd };
+  if (!isCutOff) return { ...idleActor(id), runId, earlyEnd };
   const notes = [msg('opencode2_cut_off')];
   return { ...idleActor(id, 'interrupted'), runId, calls, earlyEnd, notes };
 }

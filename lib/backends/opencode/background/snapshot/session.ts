@@ -10,7 +10,7 @@ import { pathOf } from '../../paths';
 import type { SessionInfo } from '../schema';
 import { earlyEndOf } from './early-end';
 import { callOf, runningActor, type SnapshotContext } from './running-actor';
-import { hasQueuedPrompt } from './transcript';
+import { hasQueuedPrompt, lastRunId } from './transcript';
 
 /** Closing a call and clearing a request are separate actions, as only the first can do harm. */
 const repairs = {
@@ -59,6 +59,7 @@ function actorOf(context: SnapshotContext, info: SessionInfo): Actor {
     .reverse();
   const actor = {
     ...idleActor(id, calls.length + offers.length > 0 ? 'interrupted' : 'idle'),
+    runId: lastRunId(runs.tail(id)),
     // A subagent's end is its parent's to deal with.
     earlyEnd: info.parentID ? undefined : earlyEndOf(context, id),
   };

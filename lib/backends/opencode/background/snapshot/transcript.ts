@@ -36,6 +36,14 @@ export function firstPromptId(tail: Message[], promptId: string | undefined) {
   return id;
 }
 
+/** For a session at rest. Unknown while a newer prompt is stored and its run has yet to begin. */
+export function lastRunId(tail: Message[]) {
+  const reply = lastReply(tail)?.info;
+  const endedAt = reply?.time.completed ?? Number.POSITIVE_INFINITY;
+  const isOutdated = unansweredPrompts(tail).some(({ info }) => info.time.created > endedAt);
+  return isOutdated ? undefined : firstPromptId(tail, reply?.parentID);
+}
+
 export function childIdOf({ tool, state }: ToolPart) {
   const id = state.metadata?.sessionId;
   return tool === 'task' && typeof id === 'string' ? id : undefined;
