@@ -11,11 +11,12 @@ export interface Reporter {
   state(isFull: boolean): StateReport;
   sample(): void;
   obey(words: string[]): Promise<void>;
+  claim(sessionId: string, key: string, claimant: string): boolean;
 }
 
 /** What is worth telling at once. */
 const outlineOf = (report: SessionReport | null | undefined) => {
-  const { run, refusedAt, endedAt, ending } = report ?? {};
+  const { run, ...rest } = report ?? {};
   const {
     runId,
     calls = [],
@@ -27,7 +28,7 @@ const outlineOf = (report: SessionReport | null | undefined) => {
   } = run ?? {};
   const movedAt = Math.max(progressAt, ...calls.map(({ updatedAt = 0 }) => updatedAt));
   const what = [runId, calls.map(({ id }) => id), dialogs, retry, isCompacting, queuedImages];
-  return JSON.stringify([what, Math.floor(movedAt / progressGapMs), refusedAt, endedAt, ending]);
+  return JSON.stringify([what, Math.floor(movedAt / progressGapMs), rest]);
 };
 
 /**
@@ -76,6 +77,8 @@ export function createCarrier(reporter: Reporter, lifetime: AbortSignal) {
     isAlive: () => true,
     isRunning: () => false,
     async send({ type, words }: { type: string; words?: string[] }) {
+      const [sessionId = '', key = '', claimant = ''] = words ?? [];
+      if (type === 'claim') return reporter.claim(sessionId, key, claimant);
       if (type === 'get_state') reporter.sample();
       else if (type === 'unstick' && Array.isArray(words)) await reporter.obey(words.map(String));
       else throw new Error("This is Unstick's companion, not a session");

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { createCarrier, type Reporter } from './carrier.ts';
+import { Decisions } from './decisions.ts';
 import { intercept, isKnownShape, type Live } from './pi-web.ts';
 import { listProcesses, readOrEmpty } from './process-table.ts';
 import { carrierId, type SessionReport, type StateReport } from './protocol.ts';
@@ -25,7 +26,8 @@ export class Companion implements Reporter {
   readonly lifetime = new AbortController();
   private readonly adopted = new Map<Live, Session>();
   private readonly supervisor = new Supervisor();
-  private readonly restarts = new Restarts();
+  private readonly decisions = new Decisions();
+  private readonly restarts = new Restarts(this.decisions);
   private readonly reconnects = new Reconnects();
   private readonly registry: Map<string, unknown>;
 
@@ -51,6 +53,11 @@ export class Companion implements Reporter {
   state(isFull: boolean): StateReport {
     const sessions = [...this.sessions()].map(([id, it]) => [id, this.report(it, isFull)] as const);
     const { stops } = this.supervisor;
+    // A settled session is no longer loaded.
+    const unloaded = [...stops.sessionIds(), ...this.decisions.sessionIds()].map((id) => [
+      id,
+      { ending: stops.report(id), decisions: this.decisions.report(id) },
+    ]);
     return {
       at: Date.now(),
       endsProcesses: this.supervisor.endsProcesses,
@@ -58,12 +65,12 @@ export class Companion implements Reporter {
       running: [...this.registry].flatMap(([id, live]) =>
         (live as Live)?.isRunning?.() ? id : [],
       ),
-      sessions: Object.fromEntries([
-        // A settled session is no longer loaded.
-        ...stops.sessionIds().map((id) => [id, { ending: stops.report(id) }]),
-        ...sessions,
-      ]),
+      sessions: Object.fromEntries([...unloaded, ...sessions]),
     };
+  }
+
+  claim(sessionId: string, key: string, claimant: string) {
+    return this.decisions.claim(sessionId, key, claimant);
   }
 
   /** `ownId` is the session in which the command was typed, if it was. */
@@ -92,9 +99,11 @@ export class Companion implements Reporter {
     } else if (verb === 'end') await this.endProcess(first, others[0] ?? '');
     else if (verb === 'told') for (const id of rest) this.supervisor.stops.forget(id);
     else if (verb === 'hush') this.restarts.noteStop(first);
-    else if (verb === 'hold') this.restarts.hold(first);
-    else if (verb === 'release') this.restarts.release(first);
-    else if (verb === 'processes' && (first === 'on' || first === 'off')) {
+    else if (verb === 'keep-stopped') this.restarts.keepStopped(first, others[0] === 'on');
+    else if (verb === 'wish') {
+      const [runId = '', wish] = others;
+      if (wish === 'stop' || wish === 'leave-alone') this.decisions.noteWish(first, runId, wish);
+    } else if (verb === 'processes' && (first === 'on' || first === 'off')) {
       fs.writeFileSync(settingsFile(), `${JSON.stringify({ endsProcesses: first === 'on' })}\n`);
       this.supervisor.endsProcesses = first === 'on';
     } else if (verb === 'remove') {
@@ -141,6 +150,7 @@ export class Companion implements Reporter {
       endedAt: progress.endedAt,
       refusedAt: this.restarts.refusedAt(id),
       ending: this.supervisor.stops.report(id),
+      decisions: this.decisions.report(id),
     };
     if (!isFull) return report;
     const [steering, followUps] = [inner.getSteeringMessages?.(), inner.getFollowUpMessages?.()];

@@ -86,7 +86,16 @@ export interface EndingReport {
   left: LeftProcess[];
 }
 
+/** What the user has decided, in any browser. */
+export interface DecisionsReport {
+  /** They have tried to stop that run, or have cancelled what Unstick would do to it. */
+  run?: { id: string; wish: 'stop' | 'leave-alone' };
+  /** False once it has ended. Absent if it was not set since the server started. */
+  isKeptStopped?: boolean;
+}
+
 export interface SessionReport {
+  decisions?: DecisionsReport;
   /** Only while its agent runs: not for a `!` command or a compaction by themselves. */
   run?: RunReport;
   /** When its last run ended. That of a short run may be all that is seen of it. */

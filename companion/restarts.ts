@@ -1,3 +1,4 @@
+import type { Decisions } from './decisions.ts';
 import { intercept, type Live } from './pi-web.ts';
 
 /** An extension that starts a run this soon after a Stop is undoing that Stop. */
@@ -5,27 +6,31 @@ const afterStopMs = 15_000;
 
 /** Keeps extensions from starting a session that the user has stopped. It outlives an unloading. */
 export class Restarts {
-  /** By session. */
-  private readonly holds = new Map<string, { until: number; refusedAt?: number }>();
+  /** These two are by session. */
+  private readonly stoppedAt = new Map<string, number>();
+  private readonly refusals = new Map<string, number>();
   private readonly prompted = new Set<string>();
+  private readonly decisions: Decisions;
+
+  constructor(decisions: Decisions) {
+    this.decisions = decisions;
+  }
 
   noteStop(id: string) {
     this.prompted.delete(id);
-    const until = Math.max(this.holds.get(id)?.until ?? 0, Date.now() + afterStopMs);
-    this.holds.set(id, { until });
+    this.refusals.delete(id);
+    this.stoppedAt.set(id, Date.now());
   }
 
-  /** Until the user's next prompt. */
-  hold(id: string) {
-    this.holds.set(id, { until: Number.POSITIVE_INFINITY });
-  }
-
-  release(id: string) {
-    this.holds.delete(id);
+  /** Keep stopped lasts until the user's next prompt. Switching it off ends a stop's time too. */
+  keepStopped(id: string, isOn: boolean) {
+    this.decisions.keepStopped(id, isOn);
+    this.stoppedAt.delete(id);
+    this.refusals.delete(id);
   }
 
   refusedAt(id: string) {
-    return this.holds.get(id)?.refusedAt;
+    return this.refusals.get(id);
   }
 
   wasPrompted(id: string) {
@@ -34,11 +39,11 @@ export class Restarts {
 
   watch(id: string, live: Live, onStop: () => void, lifetime: AbortSignal) {
     const refuses = () => {
-      const hold = this.holds.get(id);
-      const isHeld = hold !== undefined && Date.now() < hold.until;
-      if (isHeld) hold.refusedAt = Date.now();
+      const isSoon = Date.now() - (this.stoppedAt.get(id) ?? 0) < afterStopMs;
+      const isRefused = isSoon || this.decisions.report(id)?.isKeptStopped === true;
+      if (isRefused) this.refusals.set(id, Date.now());
       else if (!live.inner.isStreaming) this.prompted.delete(id);
-      return isHeld;
+      return isRefused;
     };
 
     // All that the user does comes this way. An extension's own abort doesn't.
@@ -51,7 +56,7 @@ export class Restarts {
         /^(prompt|steer|follow_up)$/.test(command.type) &&
         !command.message?.startsWith('/unstick')
       ) {
-        this.release(id);
+        this.keepStopped(id, false);
         this.prompted.add(id);
       }
       return send(command);

@@ -90,6 +90,19 @@ test('a prompt that was sent while no worker listened is not stopped', async () 
   expect([session.run?.prompt, tab.view.keptStopped]).toEqual(['Mine', undefined]);
 });
 
+test('a prompt that is typed just as a restart begins frees no run, and is handed back', async () => {
+  const { tab, nag, send, session, keepStopped } = await stopped();
+  nag();
+  await until(() => tab.view.restart);
+  await keepStopped();
+  await pass(minute);
+  nag();
+  send();
+  await until(() => !session.isRunning, 15 * second);
+  await until(() => tab.composer.length > 0);
+  expect([session.runs.at(-1).prompt, tab.composer]).toEqual(['The work is not done', ['Mine']]);
+});
+
 test('Keep stopped gives up on an extension that never does, and says so again', async () => {
   const { tab, nag, session, keepStopped } = await stopped();
   nag();

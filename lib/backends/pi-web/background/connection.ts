@@ -1,7 +1,8 @@
 import { unreadableSession } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import type { Decision } from '@/lib/supervisor/events';
 import type { PlanContext } from '@/lib/watch/actions/plan';
-import type { Connection, Host, Prompt } from '@/lib/watch/backend';
+import type { Claim, Connection, Host, Prompt } from '@/lib/watch/backend';
 import { Client, optional } from './client';
 import { CompanionClient } from './companion-client';
 import { endPlan } from './leftovers';
@@ -125,9 +126,19 @@ export class PiWebConnection implements Connection {
     return this.client.version();
   }
 
-  async hold(id: string, isOn: boolean) {
+  get sendsOnce() {
+    return this.runs.feed.state !== undefined;
+  }
+
+  async claim(claim: Claim, signal: AbortSignal) {
+    return !this.sendsOnce || this.runs.feed.claim(claim, signal);
+  }
+
+  async share(id: string, decision: Decision) {
     const { feed } = this.runs;
-    if (feed.state) await feed.command([isOn ? 'hold' : 'release', id]);
+    if (!feed.state) return;
+    if ('wish' in decision) await feed.command(['wish', id, decision.runId, decision.wish]);
+    else await feed.command(['keep-stopped', id, decision.isKeptStopped ? 'on' : 'off']);
   }
 
   private planContext(context: PlanContext) {
@@ -185,8 +196,8 @@ export class PiWebConnection implements Connection {
     if (this.runs.feed.state) await this.index.lookUpNew(inCalls);
     const running = this.running().filter(({ id }) => this.runs.get(id)?.observedAt !== 0);
     const stopped = [...this.idle.keys()].filter((id) => {
-      const { refusedAt, ending } = this.runs.feed.session(id) ?? {};
-      return (refusedAt || ending) && !this.runs.get(id);
+      const { refusedAt, ending, decisions } = this.runs.feed.session(id) ?? {};
+      return (refusedAt || ending || decisions) && !this.runs.get(id);
     });
     return [...running, ...stopped.map((id) => this.session(id))];
   }

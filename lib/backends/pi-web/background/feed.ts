@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { carrierId, type StateReport, version } from '@/companion/protocol';
 import { hasCause, hasStatus } from '@/lib/model/failure';
 import { minute, second } from '@/lib/model/time';
-import type { Host } from '@/lib/watch/backend';
+import type { Claim, Host } from '@/lib/watch/backend';
 import { EventStream } from '@/lib/watch/http/event-stream';
 import { parseResponse } from '@/lib/watch/http/response';
 import { optional } from './client';
@@ -100,6 +100,11 @@ export class Feed {
     const { data } = await this.host.http.request(path, v.object({ data: stateSchema }), options);
     this.take(data);
     return data;
+  }
+
+  async claim({ sessionId, key, claimant }: Claim, signal: AbortSignal) {
+    const options = { json: { type: 'claim', words: [sessionId, key, claimant] }, signal };
+    return (await this.host.http.request(path, v.object({ data: v.boolean() }), options)).data;
   }
 
   private async request() {

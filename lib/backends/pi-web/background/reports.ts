@@ -70,7 +70,13 @@ const endingSchema = v.object({
   ),
 });
 
+const decisionsSchema = v.object({
+  run: v.optional(v.object({ id: v.string(), wish: v.picklist(['stop', 'leave-alone']) })),
+  isKeptStopped: v.optional(v.boolean()),
+});
+
 const sessionSchema = v.object({
+  decisions: v.optional(decisionsSchema),
   run: v.optional(runSchema),
   endedAt: time,
   refusedAt: time,

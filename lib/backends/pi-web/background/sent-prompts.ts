@@ -47,6 +47,10 @@ export class SentPrompts {
     });
   }
 
+  has(sessionId: string, text: string) {
+    return this.find(sessionId, text) !== undefined;
+  }
+
   /** pi-web gives back only a queued prompt's text. Undefined if it was not seen being sent. */
   hadImages(sessionId: string, text: string) {
     return this.find(sessionId, text)?.hasImages;

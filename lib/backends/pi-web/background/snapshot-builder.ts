@@ -57,7 +57,9 @@ export class SnapshotBuilder {
   private session(actor: Actor, calls: PiCall[]): Session<PiWebDetails> {
     const { client, index, runs } = this.sources;
     const { id } = actor;
-    const lastStop = lastStopOf(id, runs.feed.session(id)?.ending, client.http);
+    const { ending, decisions: { run, isKeptStopped } = {} } = runs.feed.session(id) ?? {};
+    const lastStop = lastStopOf(id, ending, client.http);
+    const wish = run?.id === actor.runId ? run?.wish : undefined;
     const cards = calls.flatMap(({ id, tool, position }) =>
       position === undefined ? [] : [[id, { tool: digest(tool), position }] as const],
     );
@@ -65,7 +67,7 @@ export class SnapshotBuilder {
       id,
       title: index.title(id),
       path: pathOf(id),
-      actors: [{ ...actor, lastStop }],
+      actors: [{ ...actor, lastStop, wish, isKeptStopped }],
       details: {
         rowTitle: index.uniqueRowTitle(id),
         kind: runs.get(id)?.run.kind,
@@ -94,6 +96,7 @@ export class SnapshotBuilder {
       id,
       startedAt,
       wasPrompted: described.wasPrompted || Boolean(wasHeld),
+      queuedPrompts: reader.run.queue?.filter((text) => sent.has(id, text)).length,
       calls,
       notes: notes ?? (isUnwatched ? [msg('pi_not_streamed')] : undefined),
       question: question && { ...question, path },
