@@ -63,7 +63,8 @@ test("a command's output is progress, and a prompt queued behind a hung call is 
     .poll(async () => (await backend.actor(loud.id)).progress.at)
     .toBeGreaterThan(queuedAt);
   expect((await backend.actor(loud.id)).calls).toMatchObject([{ timeoutMs: 600_000 }]);
-  expect(await backend.actor(hung.id)).toEqual(before);
+  const stopWarning = { text: { key: 'opencode_queued_warning', args: [] } };
+  expect(await backend.actor(hung.id)).toEqual({ ...before, stopWarning });
   await Promise.all([app.abort(hung.id), app.abort(loud.id)]);
 });
 

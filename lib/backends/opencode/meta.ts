@@ -1,5 +1,5 @@
+import { majorVersion } from '@/lib/backends/kit/opencode/major-version';
 import type { BackendMeta } from '@/lib/backends/meta';
-import { majorVersion } from './major-version';
 
 export default {
   id: 'opencode',

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { RequestCache } from '@/lib/backends/kit/request-cache';
 import { Cache } from '@/lib/backends/opencode/background/watch/cache';
 import { parseEvent } from '@/lib/backends/opencode/background/watch/events';
-import { RequestDeduper } from '@/lib/backends/opencode/background/watch/request-deduper';
 
 const directory = '/shop';
 const frame = (type, properties) => ({ directory, payload: { type, properties } });
@@ -9,7 +9,7 @@ const status = (type) => frame('session.status', { sessionID: 'ses_1', status: {
 
 function setUp() {
   const cache = new Cache();
-  const deduper = new RequestDeduper((event) => cache.apply(event));
+  const deduper = new RequestCache((event) => cache.apply(event));
   function ask(since) {
     let respond;
     const request = () =>

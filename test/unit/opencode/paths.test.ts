@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pathOf, sessionIdIn } from '@/lib/backends/opencode/paths';
+import { pathOf, sessionIdIn } from '@/lib/backends/kit/opencode/paths';
 
 const origin = 'http://127.0.0.1:4096';
 

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { describe, expect, test } from 'vitest';
+import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { Message } from '@/lib/backends/opencode/background/schema';
-import { autoAcceptMs, Runs, windDownMs } from '@/lib/backends/opencode/background/snapshot/runs';
+import { Runs, windDownMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { sessionOf } from '@/lib/backends/opencode/background/snapshot/session';
 import {
   finishedCalls,

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { hasCause } from '@/lib/model/failure';
+import { readTail } from '@/lib/backends/kit/polling';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { detail } from '@/lib/watch/http/response';
 import {
@@ -41,15 +41,10 @@ export class Client {
   }
 
   /** Oldest first. */
-  async tail(id: string, limit = tailLength): Promise<Message[]> {
-    try {
-      const path = `${sessionPath(id)}/message?limit=${limit}`;
-      return (await this.get(path, v.array(Message))).reverse();
-    } catch (error) {
-      // Messages hold their attachments.
-      if (hasCause(error, 'too-large') && limit > 1) return this.tail(id, Math.floor(limit / 3));
-      throw error;
-    }
+  async tail(id: string) {
+    const read = (limit: number) =>
+      this.get(`${sessionPath(id)}/message?limit=${limit}`, v.array(Message));
+    return (await readTail(tailLength, read)).reverse();
   }
 
   async requests(id: string): Promise<UserRequest[]> {

@@ -1,15 +1,11 @@
 import * as v from 'valibot';
-import { TextEnd, Tokens } from '@/lib/backends/opencode/background/schema';
+import { bySession, TextEnd, Tokens } from '@/lib/backends/kit/opencode/schema';
 import { detail } from '@/lib/watch/http/response';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
 
-/** Keys are checked, or an error's body would read as a list without the session, and so as idle. */
-export const Active = v.record(
-  v.pipe(v.string(), v.startsWith('ses')),
-  // Any type passes, so that one which isn't known takes only its own session offline.
-  v.fallback(v.object({ type: v.string() }), { type: '?' }),
-);
+/** Any type passes, so that one which isn't known takes only its own session offline. */
+export const Active = bySession(v.fallback(v.object({ type: v.string() }), { type: '?' }));
 
 export const SessionInfo = v.object({
   id: v.string(),

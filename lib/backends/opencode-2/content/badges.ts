@@ -1,4 +1,4 @@
-import { blockers, tabSpots } from '@/lib/backends/opencode/content/badges';
+import { blockers, tabSpots } from '@/lib/backends/kit/opencode/badges';
 import type { BadgedSessions, BadgeSpot } from '@/lib/content/backend';
 import type { SessionView } from '@/lib/model/views';
 

@@ -1,5 +1,5 @@
-import { tabIds } from '@/lib/backends/opencode/content/badges';
-import { sessionIdIn } from '@/lib/backends/opencode/paths';
+import { tabIds } from '@/lib/backends/kit/opencode/badges';
+import { sessionIdIn } from '@/lib/backends/kit/opencode/paths';
 import type { CreatePage } from '@/lib/content/backend';
 import { minute, second } from '@/lib/model/time';
 import { badges } from './badges';

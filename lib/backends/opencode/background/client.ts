@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { hasCause, ignoreNotFound } from '@/lib/model/failure';
+import { readTail } from '@/lib/backends/kit/polling';
+import { ignoreNotFound } from '@/lib/model/failure';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import {
   type McpTools,
@@ -44,15 +45,10 @@ export class Client {
     return this.http.request(sessionPath(id), SessionInfo);
   }
 
-  async tail(id: string, limit = tailLength): Promise<Message[]> {
-    try {
-      const path = `${sessionPath(id)}/message?limit=${limit}`;
-      return await this.http.request(path, v.array(Message));
-    } catch (error) {
-      // Messages hold their attachments.
-      if (hasCause(error, 'too-large') && limit > 1) return this.tail(id, Math.floor(limit / 3));
-      throw error;
-    }
+  tail(id: string) {
+    return readTail(tailLength, (limit) =>
+      this.http.request(`${sessionPath(id)}/message?limit=${limit}`, v.array(Message)),
+    );
   }
 
   statuses(directory: string) {

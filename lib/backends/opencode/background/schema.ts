@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { bySession, TextEnd, Tokens } from '@/lib/backends/kit/opencode/schema';
 import { digest } from '@/lib/model/digest';
 import { detail } from '@/lib/watch/http/response';
 
@@ -19,27 +20,7 @@ export const Status = v.fallback(
   { type: '?' },
 );
 
-/** Keys are checked, or an error's body would read as a list without the session, and so as idle. */
-export const Statuses = v.record(v.pipe(v.string(), v.startsWith('ses')), Status);
-
-/** In all. What was read from a cache counts too, as it does in the app's own figure. */
-export const Tokens = v.pipe(
-  v.object({
-    input: v.number(),
-    output: v.number(),
-    reasoning: v.fallback(v.number(), 0),
-    cache: v.fallback(v.object({ read: v.number(), write: v.number() }), { read: 0, write: 0 }),
-  }),
-  v.transform(
-    ({ input, output, reasoning, cache }) => input + output + reasoning + cache.read + cache.write,
-  ),
-);
-
-/** Only its end tells how a run ended. */
-export const TextEnd = v.pipe(
-  v.string(),
-  v.transform((text) => (text.length > 8000 ? [...text.slice(-8000)].join('') : text)),
-);
+export const Statuses = bySession(Status);
 
 export const MessageInfo = v.object({
   id: v.string(),

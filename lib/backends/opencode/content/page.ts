@@ -1,7 +1,8 @@
+import { tabIds } from '@/lib/backends/kit/opencode/badges';
+import { sessionIdIn } from '@/lib/backends/kit/opencode/paths';
 import type { BackendPage, CreatePage } from '@/lib/content/backend';
 import { second } from '@/lib/model/time';
-import { sessionIdIn } from '../paths';
-import { badges, tabIds } from './badges';
+import { badges } from './badges';
 import { reconnect } from './reconnect';
 
 // All of these hooks are the same in every language.

@@ -1,4 +1,4 @@
-import { reconnectPlan } from '@/lib/backends/opencode/background/actions/reconnect';
+import { reconnectPlan } from '@/lib/backends/kit/opencode/mcp';
 import type { ActionRequest } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { type Actor, withSubagents } from '@/lib/model/snapshot';

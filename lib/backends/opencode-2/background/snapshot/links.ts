@@ -1,4 +1,4 @@
-import { prefixOf } from '@/lib/backends/opencode/background/snapshot/mcp';
+import { prefixOf } from '@/lib/backends/kit/opencode/mcp';
 import { type Cache, directoryOf, type Entry } from '../watch/cache';
 import type { ToolCall } from '../watch/transcript';
 

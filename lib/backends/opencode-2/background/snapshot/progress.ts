@@ -1,5 +1,5 @@
-import { pick } from '@/lib/backends/opencode/background/snapshot/running-actor';
-import type { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
+import type { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
+import { earliest, latest } from '@/lib/backends/kit/times';
 import { type Message, msg } from '@/lib/model/message';
 import type { Progress } from '@/lib/model/snapshot';
 import type { HttpClient } from '@/lib/watch/http/http-client';
@@ -24,7 +24,7 @@ export function childOf({ cache }: SnapshotContext, entry: Entry, call: ToolCall
 
 /** For what only events show: a model's text, and a tool's reports. */
 function streamEvidence({ coverage }: SnapshotContext, entry: Entry): Evidence {
-  const at = pick(Math.max, entry.progressAt, coverage.resumedAt);
+  const at = latest(entry.progressAt, coverage.resumedAt);
   const note = coverage.isBlind ? msg('opencode_no_stream') : undefined;
   return { at, observedAt: coverage.observedAt(at), note };
 }
@@ -57,9 +57,9 @@ export function progressOf(context: SnapshotContext, entry: Entry) {
   const stored = isDated ? calls.flatMap(({ endedAt, ranAt }) => endedAt ?? ranAt ?? []) : [];
   const times = [...evidence.map(({ at }) => at), ...stored.map((at) => http.localTime(at))];
   const progress: Progress = {
-    at: pick(Math.max, entry.progressAt, ...times),
+    at: latest(entry.progressAt, ...times),
     mark: [replyId, ...running.map(({ key }) => key)].join(),
-    observedAt: pick(Math.min, ...evidence.map(({ observedAt }) => observedAt)),
+    observedAt: earliest(...evidence.map(({ observedAt }) => observedAt)),
   };
   return { progress, notes: evidence.flatMap(({ note }) => note ?? []) };
 }

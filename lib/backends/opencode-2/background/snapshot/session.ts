@@ -1,6 +1,6 @@
-import { reconnectConfirmation } from '@/lib/backends/opencode/background/snapshot/mcp';
-import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
-import { pathOf } from '@/lib/backends/opencode/paths';
+import { reconnectConfirmation } from '@/lib/backends/kit/opencode/mcp';
+import { pathOf } from '@/lib/backends/kit/opencode/paths';
+import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
 import {

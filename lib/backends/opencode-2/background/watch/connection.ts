@@ -1,9 +1,9 @@
+import { LiveFeed } from '@/lib/backends/kit/live-feed';
+import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
+import { stopRoutes } from '@/lib/backends/kit/page-requests';
 import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
-import { autoAcceptMs } from '@/lib/backends/opencode/background/snapshot/runs';
-import { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
 import { second } from '@/lib/model/time';
-import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
-import { EventStream } from '@/lib/watch/http/event-stream';
+import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { endPlan } from '../actions/background';
 import { skipPlan } from '../actions/skip';
 import { stopPlan } from '../actions/stop';
@@ -11,30 +11,19 @@ import { Client } from '../client';
 import { parseEvent, type ServerEvent } from './events';
 import { SnapshotBuilder } from './snapshot-builder';
 
-const heartbeatMs = 15 * second;
-
-const promptRoute = /^\/api\/session\/([^/]+)\/(prompt|command|skill|shell|compact|inbox)/;
-
 /** The Stop button and Escape both send this one request. */
-const stopRequests: StopRequests = {
+const stopRequests = stopRoutes({
   // An interrupt settles within a quarter of a second. The rest is for a busy machine.
   graceMs: 2 * second,
-  match({ method, url }) {
-    const sessionId = /^\/api\/session\/([^/]+)\/interrupt$/.exec(url.pathname)?.[1];
-    return method === 'POST' && sessionId ? { sessionId } : undefined;
-  },
-  prompted: ({ method, url }) =>
-    method === 'GET' ? undefined : promptRoute.exec(url.pathname)?.[1],
-};
+  stop: /^POST \/api\/session\/([^/]+)\/interrupt$/,
+  prompt: /^(?!GET)\w+ \/api\/session\/([^/]+)\/(prompt|command|skill|shell|compact|inbox)/,
+});
 
 /** Follows one server by its event stream, and by requests alone while it has none. */
 export class OpenCode2Connection implements Connection {
   private readonly client: Client;
-  private readonly stream: EventStream<ServerEvent>;
-  private readonly coverage: StreamCoverage;
+  private readonly feed: LiveFeed<ServerEvent>;
   private readonly snapshots: SnapshotBuilder;
-  /** What the core was last told of. Undefined during an outage, when only polls make requests. */
-  private reported?: string[];
 
   readonly stopRequests = stopRequests;
   readonly sendsOnce = true;
@@ -49,28 +38,18 @@ export class OpenCode2Connection implements Connection {
 
   constructor(private readonly host: Host) {
     this.client = new Client(host.http);
-    this.stream = new EventStream(host, {
+    this.feed = new LiveFeed(host, {
       path: '/api/event',
-      silenceMs: 2 * heartbeatMs + 5 * second,
-      reopenAfterMs: 5 * second,
+      heartbeatMs: 15 * second,
       parse: parseEvent,
-      onEvents: (events) => this.onEvents(events),
-      onHeartbeat: () => this.coverage.onEvent({ type: 'server.heartbeat' }),
+      onEvent: (event) => this.onEvent(event),
+      snapshots: (wanted) => this.snapshots.cached(wanted),
     });
-    this.coverage = new StreamCoverage(this.stream, host.http, heartbeatMs);
-    this.snapshots = new SnapshotBuilder(this.client, this.coverage);
+    this.snapshots = new SnapshotBuilder(this.client, this.feed.coverage);
   }
 
-  async poll(wanted: string[]) {
-    try {
-      await this.stream.open();
-      const sessions = await this.snapshots.poll(wanted);
-      this.reported = sessions.map(({ id }) => id);
-      return sessions;
-    } catch (error) {
-      this.reported = undefined;
-      throw error;
-    }
+  poll(wanted: string[]) {
+    return this.feed.poll(() => this.snapshots.poll(wanted));
   }
 
   read(id: string) {
@@ -101,22 +80,9 @@ export class OpenCode2Connection implements Connection {
       .some(({ sessionId, facts }) => sessionId === id && facts?.isEditingQueue);
   }
 
-  private onEvents(events: ServerEvent[]) {
-    for (const event of events) {
-      this.coverage.onEvent(event);
-      this.snapshots.loader.onEvent(event);
-      if (event.type === 'requests') setTimeout(() => this.report('change'), autoAcceptMs);
-      this.report(event.type === 'output' ? 'output' : 'change');
-    }
-  }
-
-  private report(kind: 'change' | 'output') {
-    this.host.update(async () => {
-      if (!this.reported) return [];
-      const sessions = await this.snapshots.cached(this.reported);
-      if (this.reported) this.reported = sessions.map(({ id }) => id);
-      // It takes a poll to tell a session's failure from the server's.
-      return sessions.filter(({ failure }) => !failure);
-    }, kind);
+  private onEvent(event: ServerEvent) {
+    this.snapshots.loader.onEvent(event);
+    if (event.type === 'requests') this.feed.reportAfter(autoAcceptMs);
+    return event.type === 'output' ? 'output' : 'change';
   }
 }

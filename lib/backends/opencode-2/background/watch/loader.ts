@@ -1,4 +1,4 @@
-import { RequestDeduper } from '@/lib/backends/opencode/background/watch/request-deduper';
+import { RequestCache } from '@/lib/backends/kit/request-cache';
 import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { ignoreNotFound, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
@@ -14,7 +14,7 @@ const parts = ['info', 'transcript', 'requests'] as const;
 
 /** Fills the cache. Each load is made unless one like it began at `since` or later. */
 export class Loader {
-  readonly deduper = new RequestDeduper<ServerEvent>((event) => this.apply(event));
+  readonly deduper = new RequestCache<ServerEvent>((event) => this.apply(event));
 
   constructor(
     private readonly client: Client,

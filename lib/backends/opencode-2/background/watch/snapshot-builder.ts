@@ -1,5 +1,6 @@
-import type { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
-import { pathOf } from '@/lib/backends/opencode/paths';
+import { pathOf } from '@/lib/backends/kit/opencode/paths';
+import { mapFew } from '@/lib/backends/kit/polling';
+import type { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
 import { idleSession, type Session, unreadableSession } from '@/lib/model/snapshot';
 import type { Client } from '../client';
 import { sessionOf } from '../snapshot/session';
@@ -7,16 +8,9 @@ import { Cache, type Entry } from './cache';
 import { Loader } from './loader';
 import { readOutputs, youngShellMs } from './shell-output';
 
-/** Each takes up to three of the six connections, and a stop must not wait behind a long list. */
-const sessionsAtOnce = 2;
-
-async function forEachFew(entries: Entry[], load: (entry: Entry) => Promise<unknown>) {
-  const queue = entries.values();
-  const work = async () => {
-    for (const entry of queue) await load(entry);
-  };
-  await Promise.all(Array.from({ length: sessionsAtOnce }, work));
-}
+/** Each takes up to three of the six connections. */
+const forEachFew = (entries: Entry[], load: (entry: Entry) => Promise<unknown>) =>
+  mapFew(entries, 2, load);
 
 /** Turns the cache into snapshots, first loading what they need. */
 export class SnapshotBuilder {

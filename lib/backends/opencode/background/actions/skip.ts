@@ -1,8 +1,8 @@
+import { reconnectPlan } from '@/lib/backends/kit/opencode/mcp';
 import { msg } from '@/lib/model/message';
 import { type Actor, withSubagents } from '@/lib/model/snapshot';
 import { hasSkipped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import { mcpServerOf } from '../snapshot/mcp';
-import { reconnectPlan } from './reconnect';
 import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';
 import { lingeringRemarks } from './stop';
 

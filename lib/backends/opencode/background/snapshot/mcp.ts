@@ -1,9 +1,6 @@
-import { msg } from '@/lib/model/message';
+import { prefixOf, reconnectConfirmation } from '@/lib/backends/kit/opencode/mcp';
 import type { ToolPart } from '../schema';
 import type { Runs } from './runs';
-
-/** OpenCode names an MCP tool `<server>_<tool>`, with `_` for any unusual character. */
-export const prefixOf = (server: string) => `${server.replace(/[^\w-]/g, '_')}_`;
 
 export const mayBeMcp = ({ tool }: ToolPart) => tool.includes('_');
 
@@ -25,8 +22,3 @@ export function reconnectWarning(runs: Runs, call: ToolPart, server: string) {
     .map(({ tool, sessionID }) => `${tool} (${sessions.get(sessionID)?.title ?? sessionID})`);
   return reconnectConfirmation(server, others);
 }
-
-export const reconnectConfirmation = (server: string, otherCalls: string[]) =>
-  otherCalls.length === 0
-    ? msg('opencode_mcp_confirm_alone', server)
-    : msg('opencode_mcp_confirm_others', server, otherCalls.length, otherCalls.join(', '));

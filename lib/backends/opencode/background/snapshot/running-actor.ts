@@ -1,12 +1,13 @@
+import { pathOf } from '@/lib/backends/kit/opencode/paths';
+import type { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
+import { earliest, latest } from '@/lib/backends/kit/times';
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
 import type { Actor, Call, Progress, Question } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import type { HttpClient } from '@/lib/watch/http/http-client';
-import { pathOf } from '../../paths';
 import type { SessionInfo, Status, ToolPart } from '../schema';
-import type { StreamCoverage } from '../watch/stream-coverage';
 import { mcpServerOf, reconnectWarning } from './mcp';
 import type { Runs } from './runs';
 import { childIdOf, finishedCalls, firstPromptId, toolParts } from './transcript';
@@ -64,21 +65,16 @@ function progressOf({ runs, http, coverage }: SnapshotContext, info: SessionInfo
   };
 
   if (running.length === 0 || reports.some(({ length }) => length >= keptOutputLength)) {
-    const at = pick(Math.max, seenAt, coverage.resumedAt);
+    const at = latest(seenAt, coverage.resumedAt);
     return {
       ...progress,
       at,
-      observedAt: pick(Math.min, progress.observedAt, coverage.observedAt(at)),
+      observedAt: earliest(progress.observedAt, coverage.observedAt(at)),
     };
   }
   if (reports.length > 0) return { ...progress, at: coverage.isBlind ? undefined : seenAt };
   const times = parts.map(({ state: { time } }) => time && http.localTime(time.end ?? time.start));
-  return { ...progress, at: pick(Math.max, seenAt, ...times) };
-}
-
-export function pick(choose: typeof Math.max, ...times: (number | undefined)[]) {
-  const known = times.filter((time) => time !== undefined);
-  return known.length > 0 ? choose(...known) : undefined;
+  return { ...progress, at: latest(seenAt, ...times) };
 }
 
 export function callOf({ http }: SnapshotContext, { id, tool, state }: ToolPart): Call {

@@ -1,3 +1,4 @@
+import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { second } from '@/lib/model/time';
 import type { ToolPart, UserRequest } from '../schema';
 import type { Cache } from '../watch/cache';
@@ -5,8 +6,6 @@ import { childIdOf, isOpen, lastReply, openParts, toolParts } from './transcript
 
 /** OpenCode reports a session as idle a moment before it closes the calls that it aborted. */
 export const windDownMs = 2 * second;
-/** A page that is set to accept permissions by itself does so within this time, even when hidden. */
-export const autoAcceptMs = 2 * second;
 
 /** Tells what belongs to the present run from what earlier ones left behind. */
 export class Runs {

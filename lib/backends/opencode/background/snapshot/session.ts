@@ -1,3 +1,4 @@
+import { pathOf } from '@/lib/backends/kit/opencode/paths';
 import { msg } from '@/lib/model/message';
 import {
   type Actor,
@@ -6,7 +7,6 @@ import {
   type Session,
   withSubagents,
 } from '@/lib/model/snapshot';
-import { pathOf } from '../../paths';
 import type { SessionInfo } from '../schema';
 import { earlyEndOf } from './early-end';
 import { callOf, runningActor, type SnapshotContext } from './running-actor';

@@ -1,20 +1,20 @@
+import { LiveFeed } from '@/lib/backends/kit/live-feed';
+import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
+import { stopRoutes } from '@/lib/backends/kit/page-requests';
 import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
 import { ServerError } from '@/lib/model/failure';
-import type { Session } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
-import { EventStream } from '@/lib/watch/http/event-stream';
+import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { clearPlan, repairPlan } from '../actions/repair';
 import { skipPlan } from '../actions/skip';
 import type { PlanDeps } from '../actions/steps';
 import { endPlan, stopPlan } from '../actions/stop';
 import { Client } from '../client';
-import { autoAcceptMs, windDownMs } from '../snapshot/runs';
+import { windDownMs } from '../snapshot/runs';
 import { isFreshStart, isMereOutput, parseEvent, type ServerEvent } from './events';
 import { observeEvent } from './observations';
 import { SnapshotBuilder } from './snapshot-builder';
-import { StreamCoverage } from './stream-coverage';
 
 // OpenCode has no list of what runs everywhere, and asking about a directory loads its plugins.
 // So only the directories that were worked in lately are asked.
@@ -22,25 +22,18 @@ const lookBackMs = 24 * hour;
 const mostDirectories = 10;
 
 /** The Stop button, Escape, Ctrl+G and Enter in an empty composer all send this one request. */
-const stopRequests: StopRequests = {
+const stopRequests = stopRoutes({
   // An abort closes its calls in about 0.3 s, most of it a fixed wait. The rest is for a busy machine.
   graceMs: 2 * second,
-  match({ method, url }) {
-    const sessionId = /^\/session\/([^/]+)\/abort$/.exec(url.pathname)?.[1];
-    return method === 'POST' && sessionId ? { sessionId } : undefined;
-  },
-  prompted: ({ method, url }) =>
-    method === 'POST' ? /^\/session\/([^/]+)\/(?!abort)/.exec(url.pathname)?.[1] : undefined,
-};
+  stop: /^POST \/session\/([^/]+)\/abort$/,
+  prompt: /^POST \/session\/([^/]+)\/(?!abort)/,
+});
 
 /** Follows one server by its event stream, and by requests alone while it has none. */
 export class OpenCodeConnection implements Connection {
   private readonly client: Client;
-  private readonly stream: EventStream<ServerEvent>;
-  private readonly coverage: StreamCoverage;
+  private readonly feed: LiveFeed<ServerEvent>;
   private readonly snapshots: SnapshotBuilder;
-  /** What the core was last told of. Undefined during an outage, when only polls make requests. */
-  private reported?: string[];
   private discovery = { at: 0, isComplete: false };
 
   readonly stopRequests = stopRequests;
@@ -53,31 +46,26 @@ export class OpenCodeConnection implements Connection {
     clear: (context) => clearPlan(context, this.planDeps),
   };
 
-  constructor(private readonly host: Host) {
+  constructor(host: Host) {
     this.client = new Client(host.http);
-    this.stream = new EventStream(host, {
+    this.feed = new LiveFeed(host, {
       path: '/global/event',
-      silenceMs: 25 * second,
-      reopenAfterMs: 5 * second,
+      heartbeatMs: 10 * second,
       parse: parseEvent,
-      onEvents: (events) => this.onEvents(events),
+      onEvent: (event) => this.onEvent(event),
+      snapshots: (wanted) => this.snapshots.cached(wanted).finally(() => this.awaitWindDown()),
     });
-    this.coverage = new StreamCoverage(this.stream, host.http);
-    this.snapshots = new SnapshotBuilder(this.client, this.coverage);
+    this.snapshots = new SnapshotBuilder(this.client, this.feed.coverage);
   }
 
-  async poll(wanted: string[]) {
-    try {
-      await this.stream.open();
-      const since = this.coverage.isBlind ? Date.now() : 0;
+  poll(wanted: string[]) {
+    return this.feed.poll(async () => {
+      const since = this.feed.coverage.isBlind ? Date.now() : 0;
       const sessions = await this.snapshots.poll(wanted, since);
-      this.remember(sessions);
+      this.awaitWindDown();
       void this.discover(since);
       return sessions;
-    } catch (error) {
-      this.reported = undefined;
-      throw error;
-    }
+    });
   }
 
   read(id: string) {
@@ -103,46 +91,33 @@ export class OpenCodeConnection implements Connection {
     return { client: this.client, runs: this.snapshots.runs };
   }
 
-  private onEvents(events: ServerEvent[]) {
+  private onEvent(event: ServerEvent) {
     const { cache, deduper, loader } = this.snapshots;
-    for (const event of events) {
-      const { type, properties } = event;
-      this.coverage.onEvent(event);
-      observeEvent(cache, event, Date.now());
-      deduper.onEvent(event);
-      if (isFreshStart(event)) {
-        deduper.expireAll();
-        this.discovery = { at: 0, isComplete: false };
-      }
-      if (type === 'message.removed' || type === 'message.part.removed') {
-        loader.expire(properties.sessionID);
-      }
-      if (type === 'permission.asked') setTimeout(() => this.report(), autoAcceptMs);
-      // The next poll or inspection is soon enough to show what a heartbeat proves.
-      if (type !== 'server.heartbeat') this.report(isMereOutput(event) ? 'output' : 'change');
+    const { type, properties } = event;
+    observeEvent(cache, event, Date.now());
+    deduper.onEvent(event);
+    if (isFreshStart(event)) {
+      deduper.expireAll();
+      this.discovery = { at: 0, isComplete: false };
     }
+    if (type === 'message.removed' || type === 'message.part.removed') {
+      loader.expire(properties.sessionID);
+    }
+    if (type === 'permission.asked') this.feed.reportAfter(autoAcceptMs);
+    // The next poll or inspection is soon enough to show what a heartbeat proves.
+    if (type === 'server.heartbeat') return undefined;
+    return isMereOutput(event) ? 'output' : 'change';
   }
 
-  private report(kind: 'change' | 'output' = 'change') {
-    this.host.update(async () => {
-      if (!this.reported) return [];
-      const sessions = await this.snapshots.cached(this.reported);
-      if (this.reported) this.remember(sessions);
-      // It takes a poll to tell a session's failure from the server's.
-      return sessions.filter(({ failure }) => !failure);
-    }, kind);
-  }
-
-  private remember(sessions: Session[]) {
-    this.reported = sessions.map(({ id }) => id);
-    // No event marks the end of the time that an aborted call is given to close.
-    if (this.snapshots.isWindingDown()) setTimeout(() => this.report(), windDownMs);
+  /** No event marks the end of the time that an aborted call is given to close. */
+  private awaitWindDown() {
+    if (this.snapshots.isWindingDown()) this.feed.reportAfter(windDownMs);
   }
 
   /** Finds runs that the stream can't have told of, in directories that no tab shows. */
   private async discover(since: number) {
     const { at, isComplete } = this.discovery;
-    if ((isComplete && !this.coverage.isBlind) || Date.now() - at < minute) return;
+    if ((isComplete && !this.feed.coverage.isBlind) || Date.now() - at < minute) return;
     const discovery = { at: Date.now(), isComplete: true };
     this.discovery = discovery;
     const onError = (error: unknown) => {
@@ -155,6 +130,6 @@ export class OpenCodeConnection implements Connection {
     for (const directory of recent.slice(0, mostDirectories)) {
       await this.snapshots.loader.statuses(directory, since).catch(onError);
     }
-    this.report();
+    this.feed.report();
   }
 }

@@ -1,3 +1,4 @@
+import type { RequestCache } from '@/lib/backends/kit/request-cache';
 import { hasStatus, ignoreNotFound, ServerError } from '@/lib/model/failure';
 import { clip, msg } from '@/lib/model/message';
 import { logFailure } from '@/lib/platform/log';
@@ -8,7 +9,6 @@ import { Runs } from '../snapshot/runs';
 import { childIdOf, openParts } from '../snapshot/transcript';
 import type { Cache } from './cache';
 import type { ServerEvent } from './events';
-import type { RequestDeduper } from './request-deduper';
 
 const ignore = () => {};
 
@@ -28,7 +28,7 @@ export class Loader {
   constructor(
     private readonly client: Client,
     private readonly cache: Cache,
-    private readonly deduper: RequestDeduper<ServerEvent>,
+    private readonly deduper: RequestCache<ServerEvent>,
   ) {}
 
   expire(id: string) {

@@ -1,15 +1,15 @@
+import { pathOf } from '@/lib/backends/kit/opencode/paths';
+import { RequestCache } from '@/lib/backends/kit/request-cache';
+import type { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
 import { idleSession, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
-import { pathOf } from '../../paths';
 import type { Client } from '../client';
 import { Runs } from '../snapshot/runs';
 import { sessionOf } from '../snapshot/session';
 import { Cache } from './cache';
 import type { ServerEvent } from './events';
 import { Loader } from './loader';
-import { RequestDeduper } from './request-deduper';
-import type { StreamCoverage } from './stream-coverage';
 
 /** Another process may be running such a call, and its end would come with no event. */
 const orphanRecheckMs = 30 * second;
@@ -18,7 +18,7 @@ const orphanRecheckMs = 30 * second;
 export class SnapshotBuilder {
   readonly cache = new Cache();
   readonly runs = new Runs(this.cache);
-  readonly deduper = new RequestDeduper<ServerEvent>((event) => this.cache.apply(event));
+  readonly deduper = new RequestCache<ServerEvent>((event) => this.cache.apply(event));
   readonly loader: Loader;
 
   constructor(

@@ -21,7 +21,7 @@ export class StreamCoverage {
   constructor(
     private readonly stream: Pick<EventStream<unknown>, 'blindSince'>,
     private readonly http: Pick<HttpClient, 'withLatency'>,
-    private readonly heartbeatMs = 10 * second,
+    private readonly heartbeatMs: number,
   ) {}
 
   /** A stream can die with no error, and is given up only after two missed heartbeats. */

@@ -5,7 +5,7 @@ interface Load {
 }
 
 /** Shares requests, and keeps a response from undoing a newer one or the events that overtook it. */
-export class RequestDeduper<Event> {
+export class RequestCache<Event> {
   private readonly latest = new Map<string, Load>();
   /** For each request that is out, the events that have arrived since it was sent. */
   private readonly overtaking = new Set<Event[]>();

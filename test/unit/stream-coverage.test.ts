@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { StreamCoverage } from '@/lib/backends/opencode/background/watch/stream-coverage';
+import { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
 
 const start = 1_000_000;
 const at = (seconds) => start + seconds * 1000;
@@ -8,7 +8,7 @@ afterEach(() => vi.useRealTimers());
 
 /** A stream that gave each of `events`, as `[second, type]`. */
 function after(...events) {
-  const coverage = new StreamCoverage({}, { withLatency: (ms) => ms });
+  const coverage = new StreamCoverage({}, { withLatency: (ms) => ms }, 10_000);
   for (const [seconds, type] of [[0, 'server.connected'], ...events]) {
     vi.setSystemTime(at(seconds));
     coverage.onEvent({ type });

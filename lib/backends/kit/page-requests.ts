@@ -1,0 +1,24 @@
+import type { PageRequest, StopRequests } from '@/lib/watch/backend';
+
+/** The session that a request names. `route` is matched with `METHOD /path`, and captures the id. */
+export function sessionAt(route: RegExp, { method, url }: Pick<PageRequest, 'method' | 'url'>) {
+  const id = route.exec(`${method} ${url.pathname}`)?.[1];
+  return id && decodeURIComponent(id);
+}
+
+/** For an app whose stops and prompts can be told by their routes alone. */
+export const stopRoutes = (routes: {
+  graceMs: number;
+  stop: RegExp;
+  prompt?: RegExp;
+}): StopRequests => {
+  const { graceMs, stop, prompt } = routes;
+  return {
+    graceMs,
+    match(request) {
+      const sessionId = sessionAt(stop, request);
+      return sessionId ? { sessionId } : undefined;
+    },
+    prompted: prompt && ((request) => sessionAt(prompt, request)),
+  };
+};
