@@ -14,6 +14,8 @@ export interface Prompt {
   at?: number;
   /** `extension` is anything but a person: a plugin, or the app itself after a compaction. */
   by?: 'person' | 'extension';
+  /** Give it if you can: runs whose prompts say something new are never called spinning. */
+  text?: string;
   /** It came during a run, which goes on. Any other prompt begins a run. */
   joinsRun?: boolean;
 }
