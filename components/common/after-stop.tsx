@@ -3,6 +3,7 @@ import type { SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
+import { Scrollable } from './receipt';
 import { actorName } from './wording';
 
 // What a stop may leave to decide: things that go on, and a run that starts again.
@@ -62,7 +63,9 @@ export function Leftovers({ server, session, actorId, leftovers, onLeave }: Left
 export function RestartNotice({ server, session }: SessionProps) {
   const { restart, keptStopped } = session;
   const ask = commandsFor(server, session);
-  const name = actorName(session, (keptStopped ?? restart)?.actorId);
+  const spinning = session.actors.find(({ diagnosis }) => diagnosis.loop?.kind === 'runs');
+  const actorId = (keptStopped ?? restart)?.actorId ?? spinning?.id;
+  const name = actorName(session, actorId);
   const whom = name && <strong>{t('sentence', name)} </strong>;
   if (keptStopped) {
     return (
@@ -75,18 +78,20 @@ export function RestartNotice({ server, session }: SessionProps) {
       </div>
     );
   }
-  if (!restart) return null;
+  if (actorId === undefined) return null;
+  const restartKey = restart?.wasRefused ? 'note_restart_refused' : 'note_restarted';
   return (
     <div class="stack">
       <p role="status">
         {whom}
-        {t(restart.wasRefused ? 'note_restart_refused' : 'note_restarted')}
+        {t(spinning ? 'why_loop_runs' : restartKey)}
       </p>
+      {spinning && <Scrollable>{spinning.loop?.sample || t('loop_blank')}</Scrollable>}
       <Buttons>
-        <Button look="primary" onPress={() => ask.keepStopped(restart.actorId)}>
+        <Button look="primary" onPress={() => ask.keepStopped(actorId)}>
           {t('action_keep_stopped')}
         </Button>
-        <Button onPress={ask.dismiss}>{t('action_dismiss')}</Button>
+        <Button onPress={spinning ? ask.keepWaiting : ask.dismiss}>{t('action_dismiss')}</Button>
       </Buttons>
     </div>
   );

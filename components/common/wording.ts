@@ -1,5 +1,6 @@
 import type { Receipt } from '@/lib/model/action';
 import { type Diagnosis, isComputing } from '@/lib/model/diagnose';
+import { commandOf } from '@/lib/model/sanitize';
 import { type EarlyEnd, findActor, type Loop } from '@/lib/model/snapshot';
 import { duration, minute, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
@@ -36,10 +37,21 @@ export function actorName(session: SessionView, actorId: string | undefined) {
   return name && translate(name);
 }
 
+/** `edit on cart.ts failed 6 times alike` */
+function loopName({ kind, rounds, failed }: Loop) {
+  if (!failed) return t(`work_loop_${kind}`, rounds);
+  const { tool, file } = failed;
+  return t('work_loop_failing', file ? t('work_on_file', tool, file) : tool, rounds);
+}
+
+/** The loop, the prompt, the address or the command that holds a run up, in one line. */
+export const evidenceOf = ({ loop, detail, call }: Diagnosis) =>
+  loop ? loop.sample.replaceAll('\n', '; ') : (detail ?? (call && commandOf(call)));
+
 /** The tool, or other work, that an actor waits on. */
 export function subjectOf({ diagnosis, phase, work }: ActorView) {
   if (diagnosis.earlyEnd) return t('work_ended_early');
-  if (diagnosis.loop) return t(`work_loop_${diagnosis.loop.kind}`);
+  if (diagnosis.loop) return loopName(diagnosis.loop);
   if (diagnosis.call) return diagnosis.call.tool;
   if (phase !== 'running' || diagnosis.question) return undefined;
   return work ? translate(work) : t('work_model');
@@ -55,7 +67,9 @@ export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   const { state, reason, quietSince, until, call, loop, isUnseen } = diagnosis;
   if (phase !== 'running' || state === 'needs-you') return undefined;
   if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
-  if (loop) return t('loop_rounds', loop.rounds);
+  // The name of any other loop has its count.
+  if (loop) return reason === 'repeating' ? t('loop_rounds', loop.rounds) : undefined;
+  if (reason === 'input' || reason === 'serving') return t(`work_${reason}`);
   if (reason === 'repeating') return t('work_same_line');
   if (reason === 'computing' && call) return t('time_computing', duration(now() - call.startedAt));
   if (isUnseen && call) return t('time_running', roughly(now() - call.startedAt));
@@ -103,8 +117,10 @@ export function explanationOf({ diagnosis }: ActorView) {
   if (doubt) return translate(doubt.text);
   if (reason === 'quiet')
     return t(`why_${isUnseen ? 'unseen' : 'quiet'}_${state === 'stuck' ? state : 'slow'}`);
-  if (reason === 'repeating') return t(loop ? `why_loop_${loop.kind}` : 'why_same_line');
-  if (reason && reason !== 'ended-early') return t(`why_${snake(reason)}`);
+  if (loop && reason !== 'snoozed' && reason !== 'stop-ignored') return t(`why_loop_${loop.kind}`);
+  if (reason === 'repeating') return t('why_same_line');
+  if (reason && reason !== 'ended-early' && reason !== 'failing' && reason !== 'spinning')
+    return t(`why_${snake(reason)}`);
   if (wait) return translate(wait.reason);
   if (state === 'interrupted' && call) return t('why_interrupted');
   if (state === 'never-started') return t('why_never_started');

@@ -49,14 +49,17 @@ function ActorHead({ server, session, actor }: Props) {
 /** One actor in the card: what it waits for, and what can be done about it. */
 export function ActorSection(props: Props) {
   const { server, session, actor } = props;
-  const { loop } = actor.diagnosis;
+  // A note shows runs that spin, whether or not the card is open.
+  const spins = actor.diagnosis.loop?.kind === 'runs';
+  const loop = spins ? undefined : actor.diagnosis.loop;
   // Advice to use Force stop is out of place while one runs, or beside its receipt.
   const wasTried =
     actor.diagnosis.reason === 'stop-ignored' && (session.journal || session.receipt);
   // A loop's own calls come and go too fast to be read.
-  const isChurning = loop?.kind === 'calls' && !actor.diagnosis.call;
+  const isChurning = (loop?.kind === 'calls' || loop?.kind === 'failing') && !actor.diagnosis.call;
+  const sample = loop?.sample || (loop?.kind === 'text' && t('loop_blank'));
   const isOffline = session.state === 'offline';
-  const explanation = wasTried || isOffline ? undefined : explanationOf(actor);
+  const explanation = wasTried || isOffline || spins ? undefined : explanationOf(actor);
   // Those with a warning stand above the pill.
   const offers =
     session.journal || isOffline ? [] : (actor.offers?.filter(({ warning }) => !warning) ?? []);
@@ -67,7 +70,7 @@ export function ActorSection(props: Props) {
       {loop && (
         <figure class="output">
           <figcaption class="faint">{tallyOf(loop)}</figcaption>
-          <Scrollable>{loop.sample}</Scrollable>
+          {sample && <Scrollable>{sample}</Scrollable>}
         </figure>
       )}
       {actor.notes?.map((note) => (

@@ -1,5 +1,4 @@
 import type { Receipt } from '@/lib/model/action';
-import { commandOf } from '@/lib/model/sanitize';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, type State } from '@/lib/model/states';
 import { second } from '@/lib/model/time';
@@ -10,6 +9,7 @@ import { tickingNow } from '../common/now';
 import {
   actorName,
   diagnosisName,
+  evidenceOf,
   headlineOf,
   joined,
   limitOf,
@@ -49,10 +49,10 @@ export const pillActor = (session: SessionView, idInView: string | undefined) =>
 export const plainStatus = (state: State): Status => ({ tone: state, title: stateName(state) });
 
 export function actorStatus(session: SessionView, actor: ActorView): Status {
-  const { state, call, loop } = actor.diagnosis;
+  const { state, call } = actor.diagnosis;
   const name = actorName(session, actor.id);
   const isHealthy = state === 'working';
-  const command = loop ? loop.sample.replaceAll('\n', '; ') : call && commandOf(call);
+  const command = evidenceOf(actor.diagnosis);
   // Where there is no room for both, the limit is left to the card.
   const limit = !(command && (isHealthy || name)) && limitOf(actor, tickingNow);
   return {

@@ -1,5 +1,4 @@
 import { useRef, useState } from 'preact/hooks';
-import { commandOf } from '@/lib/model/sanitize';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, worstFirst } from '@/lib/model/states';
 import { duration } from '@/lib/model/time';
@@ -26,6 +25,7 @@ import { StopWarnings } from '../common/stop-warnings';
 import { VersionNotice } from '../common/version-notice';
 import {
   actorName,
+  evidenceOf,
   joined,
   reasonOf,
   receiptTitle,
@@ -175,8 +175,7 @@ export function SessionRow({ isGone, ...props }: Row) {
   const { server, session } = props;
   const { id, path, state, title } = session;
   const { inFoot, onLines } = useActorPlaces(session);
-  const { call, loop } = worstActor(session).diagnosis;
-  const command = !isGone && (loop?.sample.replaceAll('\n', '; ') ?? (call && commandOf(call)));
+  const command = !isGone && evidenceOf(worstActor(session).diagnosis);
   const goTo = () =>
     sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
   const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };

@@ -1,5 +1,8 @@
 import { digest } from './digest';
 import { type Actor, type Call, withSubagents } from './snapshot';
+import { minute } from './time';
+
+const longestLapseMs = 2 * minute;
 
 /** What is remembered of one run between readings. */
 export interface Clock {
@@ -8,9 +11,12 @@ export interface Clock {
   mark?: string;
   /** The last time that the run was asking the user. A call's limit counts from there. */
   askedAt?: number;
-  loop?: { id: string; size: number; since: number; grewAt: number };
+  /** It outlasts a lapse, such as one odd result. */
+  loop?: { id: string; size: number; since: number; grewAt: number; hasLapsed?: boolean };
   /** Since when a call has printed one line and no other. */
   sameLine?: { callId: string; digest: string; since: number };
+  /** By call, where it has said that it listens, and since when. Its log soon pushes that out. */
+  servers?: Record<string, { address: string; since: number }>;
 }
 
 /** A time asleep or offline. */
@@ -36,12 +42,26 @@ function progressOf(members: Actor[]) {
 }
 
 function followLoop(before: Clock['loop'], members: Actor[], now: number): Clock['loop'] {
-  const loops = members.flatMap(({ loop }) => loop ?? []);
+  const loops = members.flatMap(({ loop }) => (loop && loop.kind !== 'runs' ? loop : []));
   const loop = loops.find(({ id }) => id === before?.id) ?? loops[0];
-  if (!loop) return undefined;
+  if (!loop) {
+    return before && now - before.grewAt < longestLapseMs
+      ? { ...before, hasLapsed: true }
+      : undefined;
+  }
   const { id, size } = loop;
-  if (id !== before?.id) return { id, size, since: now, grewAt: now };
-  return size === before.size ? before : { ...before, size, grewAt: now };
+  // One that was left, and has been found anew, counts from the start.
+  const isAnother = id !== before?.id || (before.hasLapsed && size <= before.size);
+  if (isAnother) return { id, size, since: now, grewAt: now };
+  return size === before.size ? before : { id, size, since: before.since, grewAt: now };
+}
+
+function followServers(before: Clock['servers'], members: Actor[], now: number) {
+  const servers = members
+    .flatMap(({ calls }) => calls)
+    .map(({ id, address }) => [id, before?.[id] ?? (address && { address, since: now })])
+    .filter(([, server]) => server);
+  return servers.length > 0 ? Object.fromEntries(servers) : undefined;
 }
 
 /** The first and the last line of a call's output may be cut. */
@@ -79,6 +99,7 @@ export function advance(previous: Partial<Clock> | undefined, actor: Actor, now:
     runId: actor.runId ?? clock.runId,
     mark: mark ?? clock.mark,
     loop: followLoop(clock.loop, members, now),
+    servers: followServers(clock.servers, members, now),
     sameLine: followSameLine(clock.sameLine, members, now),
     progressAt: isPaused ? now : Math.min(clock.progressAt, now),
   };

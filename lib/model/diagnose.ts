@@ -1,5 +1,6 @@
 import { type BlindSpan, type Clock, watchedBetween } from './clock';
-import { diagnoseLoop } from './loops/diagnose-loop';
+import { type Holdup, holdupOf } from './holdup';
+import { diagnoseLoop, diagnoseRuns } from './loops/diagnose-loop';
 import {
   type Actor,
   type Call,
@@ -32,6 +33,9 @@ export interface Diagnosis {
     | 'quiet'
     | 'computing'
     | 'repeating'
+    | 'failing'
+    | 'spinning'
+    | Holdup['kind']
     | 'ended-early'
     | 'snoozed';
   /** Why a run that looks hung is not called stuck. */
@@ -52,6 +56,8 @@ export interface Diagnosis {
   loop?: Loop;
   /** When the loop last went round. */
   loopedAt?: number;
+  /** What an `input` call asks, or where a `serving` one listens. */
+  detail?: string;
   earlyEnd?: EarlyEnd;
 }
 
@@ -72,6 +78,8 @@ export interface DiagnoseOptions {
   blind: BlindSpan[];
   /** The user chose Keep waiting: until then, and on that loop of calls for as long as it lasts. */
   keepWaiting?: { until: number; loopId?: string };
+  /** Runs up to then are not known to have begun by themselves, or the user has dealt with them. */
+  runsCountFrom?: number;
   wasStopIgnored?: boolean;
   /** Its `earlyEnd` is neither the user's doing nor dismissed. */
   hasEndedEarly?: boolean;
@@ -102,7 +110,7 @@ function withoutChild(call: Call | undefined) {
   return own;
 }
 
-function diagnoseLeaf(
+function diagnoseSilence(
   { owner, call, through }: Leaf,
   clock: Clock,
   options: DiagnoseOptions,
@@ -168,11 +176,28 @@ function diagnoseLeaf(
   return { ...common, state: 'working', stuckAt };
 }
 
+/** A command that waits for a key, or serves, is slow at once, and stuck by the usual rules. */
+function diagnoseLeaf(leaf: Leaf, clock: Clock, options: DiagnoseOptions): Diagnosis {
+  const { call } = leaf;
+  const server = call && clock.servers?.[call.id];
+  const holdup = call && holdupOf(call, server?.address);
+  const servingSince = Math.min(clock.progressAt, server?.since ?? clock.progressAt);
+  const progressAt = holdup?.isCertain ? servingSince : clock.progressAt;
+  const diagnosis = diagnoseSilence(leaf, { ...clock, progressAt }, options);
+  const { state, quietSince } = diagnosis;
+  if (!holdup || quietSince === undefined || isComputing(call, options.seenAt)) return diagnosis;
+  const lastedMs = options.seenAt - (holdup.needsQuiet ? quietSince : servingSince);
+  if (lastedMs < holdup.afterMs && !isWorrying(diagnosis)) return diagnosis;
+  const { kind: reason, detail } = holdup;
+  return { ...diagnosis, state: state === 'stuck' ? state : 'slow', reason, detail };
+}
+
 const isWorrying = ({ state }: Diagnosis) => state === 'slow' || state === 'stuck';
 
 /** A loop is seen for what it is, so only silence can be in doubt. */
 function withDoubt(diagnosis: Diagnosis, { doubt }: Actor): Diagnosis {
-  if (!doubt || !isWorrying(diagnosis) || diagnosis.reason === 'repeating') return diagnosis;
+  if (!doubt || !isWorrying(diagnosis) || diagnosis.loop || diagnosis.reason === 'repeating')
+    return diagnosis;
   return { ...diagnosis, state: 'slow', doubt, stuckAt: undefined };
 }
 
@@ -180,7 +205,9 @@ function withDoubt(diagnosis: Diagnosis, { doubt }: Actor): Diagnosis {
 export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const asking = withSubagents(actor).find(({ question }) => question);
   if (asking) return { state: 'needs-you', question: asking.question };
+  const spinning = diagnoseRuns(actor, options);
   if (actor.phase !== 'running') {
+    if (spinning) return spinning;
     const { phase, calls, earlyEnd } = actor;
     const call = withoutChild(calls[0]);
     if (!earlyEnd || !options.hasEndedEarly) return { state: phase, call };
@@ -193,7 +220,7 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   const blocking = actor.isBlocking ? ({ state: 'stuck', reason: 'blocking' } as const) : {};
   const leaves = [
     ...quietestFirst.map((leaf) => diagnoseLeaf(leaf, clock, options)),
-    ...[diagnoseLoop(actor, clock, options)].filter((looping) => looping !== undefined),
+    ...[diagnoseLoop(actor, clock, options), spinning].filter((looping) => looping !== undefined),
   ].map((leaf) => withDoubt({ ...leaf, ...blocking }, actor));
   const diagnosis = worstOf(leaves);
   // A run that has not been observed yet may be a newer one than the Stop was for.

@@ -16,6 +16,9 @@ export interface LastReply extends Reply {
   /** The provider's. A user's stop is none. */
   error?: { message: string; status?: number };
   wasCutOff?: boolean;
+  reasoning?: string;
+  /** It lacks the finish reason and the usage that the reply before had, as a dropped stream does. */
+  wasDropped?: boolean;
 }
 
 type Verdict = Omit<EarlyEnd, 'id' | 'at'>;
@@ -32,6 +35,10 @@ function endsInCall(text: string) {
   const lastLine = afterCode.slice(afterCode.lastIndexOf('\n') + 1);
   return markupEnd.test(lastLine) || callStart.test(lastLine) || jsonCall.test(afterCode);
 }
+
+/** "Now let me run the tests:", and then nothing. Without the colon, healthy answers end so too. */
+const announcesStep =
+  /(\b(let me(?! know)|let's|I'll|I will|now)\b|让我|我来|现在|接下来)[^\n]*[:：]$/i;
 
 /** A model may give its whole answer along with a last call, and have nothing to add. */
 const hasAnswered = ({ text, tools }: Reply) =>
@@ -63,6 +70,10 @@ export function judgeLastReply(last: LastReply, before?: Reply): Verdict | undef
   if (error) return { kind: 'refused', message: wordsOf(error.message), mayPass: mayPass(error) };
   if (last.wasCutOff) return { kind: 'cut-off' };
   if (tools.length > 0) return undefined;
-  if (text.trim() === '') return before && hasAnswered(before) ? undefined : { kind: 'empty' };
-  return endsInCall(text) ? { kind: 'call-as-text' } : undefined;
+  const answer = text.trim();
+  if (endsInCall(answer || (last.reasoning ?? ''))) return { kind: 'call-as-text' };
+  if (answer === '') return before && hasAnswered(before) ? undefined : { kind: 'empty' };
+  return last.wasDropped || announcesStep.test(answer.slice(-300))
+    ? { kind: 'unfinished' }
+    : undefined;
 }

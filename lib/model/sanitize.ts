@@ -23,12 +23,20 @@ const lastLines = (output: string) =>
     .map((text) => clip(text, 200))
     .join('\n');
 
+const banner =
+  /\b(listening|serving|running|ready|started|available|local)\b.{0,60}?(https?:\/\/(localhost|[\d.]+|\[[\da-f:]*\]):\d+\/?|(localhost|[\d.]{7,}):\d{2,5}|\bport \d{2,5})/i;
+
+/** Where a command's output says that a server listens. */
+export const addressIn = (output: string) =>
+  banner.exec(output.slice(0, 30_000).replace(terminalCodes, ''))?.[2];
+
 const sanitizeCall = (call: Call): Call => ({
   ...call,
   tool: line(call.tool, 60),
   args: clip(call.args, 2000),
   summary: call.summary && line(call.summary, 200),
   output: call.output && lastLines(call.output),
+  address: call.output && addressIn(call.output),
   vitals: call.vitals && { ...call.vitals, name: line(call.vitals.name, 40) },
   child: call.child && sanitizeActor(call.child),
 });

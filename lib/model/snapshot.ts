@@ -59,7 +59,7 @@ export interface Actor {
   progress: Progress;
   /** Of the run that `runId` names, or at rest of the last one. Only a top-level actor's are read. */
   totals?: Totals;
-  /** What a `LoopDetector` makes of its run. */
+  /** How its run gets nowhere. At rest, only a loop of `runs` counts. */
   loop?: Loop;
   /** For one at rest whose last run doesn't look finished. The core decides whether that is news. */
   earlyEnd?: EarlyEnd;
@@ -105,6 +105,8 @@ export interface Call {
   isOutputUnseen?: boolean;
   /** The end of what it has printed. */
   output?: string;
+  /** Where it has said that it listens. The core reads that from `output`, before it cuts that. */
+  address?: string;
   vitals?: Vitals;
   /** The subagent that the call waits on. */
   child?: Actor;
@@ -113,16 +115,31 @@ export interface Call {
 }
 
 export interface Loop {
-  /** `polling` is calls that sleep between rounds. `stepping` is keys, clicks and scrolls alone. */
-  kind: 'text' | 'calls' | 'polling' | 'stepping';
+  kind:
+    | 'text'
+    | 'calls'
+    // Calls that sleep between rounds; keys, clicks and scrolls; calls that differ by a number.
+    | 'polling'
+    | 'stepping'
+    | 'counting'
+    // Different calls, the same error.
+    | 'failing'
+    // Turns that bring nothing.
+    | 'replies'
+    | 'compactions'
+    | 'runs';
   /** The same for as long as the loop is. */
   id: string;
-  /** The passage, or the calls, one a line. */
+  /** The passage, the error, the last answer, or the calls, one a line. */
   sample: string;
   rounds: number;
   /** Grows for as long as the loop goes on. */
   size: number;
   usage?: Usage;
+  /** What is `failing`. Only an edit has a `file`, which is `''` if it is unknown or not just one. */
+  failed?: { tool: string; file?: string };
+  /** From the start to the end of the last few `runs`. */
+  span?: { from: number; to: number };
 }
 
 export interface Usage {
@@ -135,7 +152,15 @@ export interface Usage {
 
 export interface EarlyEnd {
   /** `looped` is the app's own verdict. `unknown` is for a death that looks just like a stop. */
-  kind: 'empty' | 'call-as-text' | 'cut-off' | 'refused' | 'restart' | 'looped' | 'unknown';
+  kind:
+    | 'empty'
+    | 'call-as-text'
+    | 'cut-off'
+    | 'unfinished'
+    | 'refused'
+    | 'restart'
+    | 'looped'
+    | 'unknown';
   /** Differs from run to run. */
   id: string;
   at?: number;
@@ -143,6 +168,8 @@ export interface EarlyEnd {
   message?: string;
   /** A retry may mend this refusal. */
   mayPass?: boolean;
+  /** The run was in this loop when it ended. */
+  loop?: Loop['kind'];
 }
 
 export interface LastStop {

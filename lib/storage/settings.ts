@@ -2,6 +2,7 @@ import { storage } from 'wxt/utils/storage';
 import { switchOf } from '@/lib/backends/meta';
 import { isLoopback } from '@/lib/model/origins';
 import { updateItem } from '@/lib/platform/lock';
+import { defaultThresholds } from './thresholds';
 
 /** In seconds of quiet. One that is absent is inherited. */
 export interface Thresholds {
@@ -32,7 +33,7 @@ export interface Settings {
 }
 
 const defaultSettings: Settings = {
-  thresholds: { slowS: 120, stuckS: 300 },
+  thresholds: defaultThresholds,
   tools: {},
   sites: {},
   notify: { stuck: true, needsYou: true },

@@ -2,6 +2,8 @@ import type { DiagnoseOptions } from '@/lib/model/diagnose';
 import { second } from '@/lib/model/time';
 import type { Settings } from './settings';
 
+export const defaultThresholds = { slowS: 120, stuckS: 300 };
+
 /** The most that any time in the settings may be. */
 export const longestS = 24 * 60 * 60;
 

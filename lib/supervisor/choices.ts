@@ -45,6 +45,7 @@ export const takeAppPrompt = (state: SessionState, at: number) =>
     const next = withIntent(actor, {
       keepStopped: keepStopped && { ...keepStopped, prompts: keepStopped.prompts + 1 },
       appStop: undefined,
+      spinAcceptedAt: undefined,
     });
     if (run?.phase === 'expected') return { ...next, run: { ...run, origin: 'user' } };
     if (run?.phase !== 'ended') return next;
@@ -56,8 +57,9 @@ export const takeAppPrompt = (state: SessionState, at: number) =>
 
 function keepWaiting(actor: ActorState, shown: ActorView | undefined, now: number): ActorState {
   const { run } = actor;
-  if (run?.phase !== 'running') return actor;
   const { loop } = shown?.diagnosis ?? {};
+  if (loop?.kind === 'runs') return withIntent(actor, { spinAcceptedAt: now });
+  if (run?.phase !== 'running') return actor;
   const loopId = loop && loop.kind !== 'text' ? loop.id : run.keepWaiting?.loopId;
   const stop = run.stop && { ...run.stop, check: undefined, wasIgnored: false };
   const waiting = { ...run, stop, keepWaiting: { until: now + keepWaitingMs, loopId } };

@@ -1,4 +1,5 @@
 import { earlyEndLifeMs } from '@/lib/model/early-end';
+import { faultOfEnd } from '@/lib/model/fault';
 import type { EarlyEnd } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
 import type { Reading } from './runs';
@@ -63,7 +64,8 @@ export function closeEnd(state: ActorState, run: EndedRun, now: number): ActorSt
   };
 }
 
-function asEarly(run: EndedRun, { id, kind, at }: EarlyEnd, reading: Reading): EndedRun {
+function asEarly(run: EndedRun, earlyEnd: EarlyEnd, reading: Reading): EndedRun {
+  const { id, kind, at } = earlyEnd;
   const { now, canContinue } = reading;
   // Without an outage, such a transcript may be another program's, or one that a tool has ended.
   const isCredible =
@@ -74,7 +76,7 @@ function asEarly(run: EndedRun, { id, kind, at }: EarlyEnd, reading: Reading): E
   const isOld = run.noticed === 'found' && now - endedAt >= announcedMs;
   const offer = {
     id,
-    fault: { kind, key: kind },
+    fault: faultOfEnd(earlyEnd),
     until: endedAt + earlyEndLifeMs,
     isForUserOnly: isOld || run.wasWaiting,
   };

@@ -70,6 +70,7 @@ export function worthKeeping(actors: Actors, now: number): Actors {
     return (
       needsWatching({ state }, now + settlingMs) ||
       isRecent(stoppedAt) ||
+      isRecent(intent.spinAcceptedAt) ||
       isRecent(intent.closedEnd?.at)
     );
   };

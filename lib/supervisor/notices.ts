@@ -1,4 +1,5 @@
 import type { Receipt } from '@/lib/model/action';
+import type { Clock } from '@/lib/model/clock';
 import { isAlarm } from '@/lib/model/states';
 import type { ActorView } from '@/lib/model/views';
 import { isNews, settlingMs } from './ends';
@@ -11,16 +12,24 @@ import { type ActorState, type EndedRun, type Trouble, withIntent } from './stat
 /** The spell of trouble that an actor is in, which may be the one that it was in before. */
 export function troubleOf(
   { trouble, run }: ActorState,
-  { diagnosis: { state } }: ActorView,
-  progressAt: number | undefined,
+  actor: ActorView,
+  clock: Clock | undefined,
   now: number,
 ): Trouble | undefined {
-  const known = trouble?.run === run?.number ? trouble : undefined;
+  const { state, loop } = actor.diagnosis;
+  const { progressAt } = clock ?? {};
+  const isSameLoop =
+    trouble?.loopId !== undefined && trouble.loopId === (clock?.loop ?? actor.loop)?.id;
+  const known =
+    trouble?.run === run?.number || (isSameLoop && actor.loop?.kind === 'runs')
+      ? trouble
+      : undefined;
   if (state === 'stuck' || state === 'needs-you') {
-    return known?.state === state ? known : { state, run: run?.number, since: now, progressAt };
+    const begun = { state, run: run?.number, since: now, progressAt, loopId: loop?.id };
+    return known?.state === state ? known : begun;
   }
-  const isSameSilence = known?.state === 'stuck' && known.progressAt === progressAt;
-  return isSameSilence && (state === 'working' || state === 'slow') ? known : undefined;
+  const goesOn = known?.state === 'stuck' && (isSameLoop || known.progressAt === progressAt);
+  return goesOn && (state === 'working' || state === 'slow') ? known : undefined;
 }
 
 /** What has changed for the worse. */

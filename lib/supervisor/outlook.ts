@@ -46,8 +46,8 @@ export function outlookOf(state: SessionState, facts: ActorFacts, context: Conte
 
 /** Whether an inspection that began at `inspectedAt` shows that a stuck run is still stuck. */
 function isProvenStuck(actor: ActorView, inspectedAt: number) {
-  const { reason, loopedAt = 0 } = actor.diagnosis;
-  if (reason === 'repeating') return inspectedAt - loopedAt < freshLoopMs;
+  const { reason, loopedAt } = actor.diagnosis;
+  if (loopedAt !== undefined) return inspectedAt - loopedAt < freshLoopMs;
   const isObserved = withSubagents(actor).every(
     ({ progress }) => (progress.observedAt ?? inspectedAt) >= inspectedAt,
   );

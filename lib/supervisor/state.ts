@@ -41,6 +41,8 @@ export interface Intent {
   appStop?: AppStop;
   /** An early end that is no longer news: it was dismissed or continued, or it was a stop. */
   closedEnd?: { id: string; at: number };
+  /** When the user chose to let its runs go on spinning. That holds until their next prompt. */
+  spinAcceptedAt?: number;
   /** Since the last prompt that was not Carry on's. One that is under way comes last. */
   attempts: Attempt[];
 }
@@ -142,6 +144,8 @@ export interface Trouble {
   since: number;
   /** The last progress before it. Until there is more, a lull in watching doesn't end it. */
   progressAt?: number;
+  /** Nor does a lapse in this loop. A loop of runs outlasts `run`. */
+  loopId?: string;
 }
 
 /** Since when a policy has wanted to act on a run in its present phase. */

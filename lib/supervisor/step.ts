@@ -128,7 +128,7 @@ function followTroubles(
   const effects: Effect[] = [];
   const next = changeActors(state, (known, id) => {
     const actor = actors.find((it) => it.id === id);
-    const trouble = actor && troubleOf(known, actor, state.seen.clocks[id]?.progressAt, now);
+    const trouble = actor && troubleOf(known, actor, state.seen.clocks[id], now);
     effects.push(...noticeChanges(before.actors[id], { ...known, trouble }, id));
     return { ...known, trouble };
   });

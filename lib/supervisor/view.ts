@@ -17,7 +17,8 @@ export function diagnoseActors(state: SessionState, snapshot: Session, context: 
   const { clocks, blind, at: seenAt = 0, inspectedAt = 0 } = state.seen;
   const { now, thresholdsFor } = context;
   return snapshot.actors.map((actor): ActorView => {
-    const run = state.actors[actor.id]?.run;
+    const { run, intent } = state.actors[actor.id] ?? {};
+    const isSpinSettled = intent?.keepStopped || intent?.spinAcceptedAt !== undefined;
     const clock = clocks[actor.id];
     return {
       ...actor,
@@ -26,6 +27,7 @@ export function diagnoseActors(state: SessionState, snapshot: Session, context: 
       diagnosis: diagnose(actor, {
         ...{ now, seenAt, inspectedAt, blind, thresholdsFor, clock },
         keepWaiting: run?.phase === 'running' ? run.keepWaiting : undefined,
+        runsCountFrom: isSpinSettled ? Number.POSITIVE_INFINITY : state.promptedAt,
         wasStopIgnored: run?.stop?.wasIgnored,
         hasEndedEarly: run?.phase === 'ended' && run.end === 'early',
       }),

@@ -180,6 +180,7 @@ describe('for any run', () => {
       calls: fc.array(
         fc.record({
           tool: fc.constant('tool'),
+          args: fc.constant(''),
           startedAt: time,
           timeoutMs: maybe(time),
           child: depth > 0 ? maybe(runs(depth - 1)) : fc.constant(undefined),

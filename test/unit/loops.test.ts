@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CallLoop } from '@/lib/model/loops/call-loop';
-import { LoopDetector } from '@/lib/model/loops/detector';
 import { TextLoop } from '@/lib/model/loops/text-loop';
+import { TurnReader } from '@/lib/model/turns/reader';
 
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n + 1)).join('');
 const passage = 'I should check the config first. But the path may be wrong. Let me think again. ';
@@ -28,6 +27,12 @@ describe('text', () => {
     ['Thai, with no stops', () => 'ฉันต้องตรวจสอบการตั้งค่าอีกครั้ง'],
     ['a reworded one', (n) => `${openers[n % 3]} let me look at the failing test once more. `],
     ['one with a counter', (n) => `This is attempt ${n} at the fix. ${passage}`],
+    ['a step that counts up', (n) => `Step ${n} done. Let me check the logs again. `],
+    ['the same in lines', (n) => `Step ${n} done.\nLet me check the logs again.\n`],
+    ['the same in Russian', (n) => `Шаг ${n} выполнен. Проверю журналы ещё раз. `],
+    ['the same in Chinese', (n) => `第${n}步完成。我需要检查一下日志。`],
+    ['empty lines', (n) => (n % 7 ? '\n\n' : ' \n\t\n')],
+    ['three emoji', () => '🎉🚀✨'],
   ])('%s over and over is a loop within 900 characters', (_, round) => {
     expect(stream(times(400, round))?.at).toBeLessThan(900);
   });
@@ -45,8 +50,18 @@ describe('text', () => {
         `Scenario: order ${n}\nGiven I am logged in as a customer\nWhen I pay\nThen the total is updated\nAnd the badge shows the count\n`,
     ],
     ['a song', (n) => `${n} bottles of beer on the wall, ${n} bottles of beer.\n`],
+    ['a padded table', (n) => `| row ${n} |${' '.repeat(700)}|\n|${'-'.repeat(700)}|\n`],
+    [
+      'a board of emoji',
+      (n) => `${[...(n * 2654435761).toString(2)].map((bit) => ['🟩', '🟥'][bit]).join('')}\n`,
+    ],
+    ['a checklist with emoji', (n) => `✅ 🎉 Item ${n}\n\n`],
   ])('%s is healthy', (_, row) => {
     expect(stream(times(300, row))).toBeUndefined();
+  });
+
+  test('spaces alone are a loop once they are too many for padding', () => {
+    expect(stream(' '.repeat(3000))).toMatchObject({ sample: '', at: 1995 });
   });
 
   test('a code block is a loop only after pages of the same', () => {
@@ -87,13 +102,17 @@ describe('calls', () => {
       const input = { command, description: `Try ${id}` };
       return { id: `${id}`, tool: 'bash', input, result, usage: { tokens: 10, cost: 0.5 } };
     });
-  function loopOf(words, open = []) {
-    const detector = new CallLoop();
-    const calls = callsOf(words);
+  function readerOf(calls) {
+    const reader = new TurnReader();
+    const turns = calls.map(({ id, tool, input, result = '', usage }) => ({
+      ...{ kind: 'reply', id, finish: 'calls', usage },
+      calls: [{ id, tool, input, result: { text: result } }],
+    }));
     // As polls see them: each time the last few.
-    for (const end of calls.keys()) detector.add(calls.slice(Math.max(0, end - 2), end + 1));
-    return detector.loop(open);
+    for (const end of turns.keys()) reader.read(turns.slice(Math.max(0, end - 2), end + 1));
+    return reader;
   }
+  const loopOf = (words, open = []) => readerOf(callsOf(words)).running(open).loop;
 
   test.each([
     ['a a', undefined],
@@ -101,10 +120,14 @@ describe('calls', () => {
     ['x ls pwd ls pwd ls', undefined],
     ['x ls pwd ls pwd ls pwd ls pwd', 4],
     ['a b c d a b c d a b c d', 3],
-    ['a b c d e a b c d e a b c d e', undefined],
+    ['a b c d e a b c d e a b c d e', 3],
     ['test=1 test=2 test=3 test=4', undefined],
     ['edit1 test edit2 test edit3 test edit4 test', undefined],
     ['a a a b', undefined],
+    ['a a a a=odd', undefined],
+    ['a a a a=odd a', 4],
+    ['a a a a=new a=new', undefined],
+    ['test test test edit test test', undefined],
     ['a a a b b b b b b b b b', 9],
   ])('%s: %s rounds', (words, rounds) => {
     expect(loopOf(words)?.rounds).toBe(rounds);
@@ -136,24 +159,23 @@ describe('calls', () => {
     [[['bash', { command: 'grep -rn click src' }]], 'calls'],
     [[['read', { path: 'next_key.txt' }]], 'calls'],
   ])('a key or a scroll may move on, unless a look shows that it does not: %j', (round, kind) => {
-    const detector = new CallLoop();
     const calls = [...round, ...round, ...round];
-    detector.add(calls.map(([tool, input], id) => ({ id: `${id}`, tool, input, result: 'Done' })));
-    expect(detector.loop([]).kind).toBe(kind);
+    const reader = readerOf(calls.map(([tool, input], id) => ({ id: `${id}`, tool, input })));
+    expect(reader.running().loop.kind).toBe(kind);
   });
 
   test('another call, a long answer or another run ends it', () => {
     expect(loopOf('a a a', [{ tool: 'bash', args: 'command: a' }])).toBeDefined();
     expect(loopOf('a a a', [{ tool: 'bash', args: 'command: b' }])).toBeUndefined();
-    const detector = new LoopDetector();
-    detector.setRun('first');
-    detector.addCalls(callsOf('a a a'));
-    detector.addText(
+    const reader = readerOf(callsOf('a a a'));
+    reader.addText(
       'long',
       times(400, (n) => `word${n} `),
     );
-    expect([detector.loop('long', []), detector.loop('next', [])?.rounds]).toEqual([undefined, 3]);
-    detector.setRun('second');
-    expect(detector.loop('next', [])).toBeUndefined();
+    expect(reader.running().loop).toBeUndefined();
+    reader.add({ kind: 'reply', id: 'next' });
+    expect(reader.running().loop.rounds).toBe(3);
+    reader.add({ kind: 'prompt', id: 'second' });
+    expect(reader.running().loop).toBeUndefined();
   });
 });

@@ -479,3 +479,92 @@ describe('whatever happens', () => {
     });
   });
 });
+
+describe('a spin', () => {
+  const carriesOn = { autoStopMs: 10 * second, carriesOn: true };
+  const loopOf = (kind, size, more) => ({
+    kind,
+    id: kind,
+    sample: '',
+    rounds: size,
+    size,
+    ...more,
+  });
+
+  /** Shows one more round of a loop every 2 s, until `to` or until Unstick acts. */
+  function spin(it, to, snapshotAt) {
+    const states = new Set();
+    for (; it.now <= to && !it.state.journal; it.now += 2 * second) {
+      states.add(it.inspect(snapshotAt(5 + it.now / (2 * second), it.now)));
+    }
+    return [...states];
+  }
+  const inRun = (kind) => (size, at) =>
+    session({ calls: [], progress: { at }, loop: loopOf(kind, size) });
+  const acrossRuns = (size, at) => {
+    const span = { from: at - 6 * second, to: at };
+    const phase = size % 2 ? 'running' : 'idle';
+    const loop = loopOf('runs', size - 2, { span });
+    return session({ phase, runId: `${Math.ceil(size / 2)}`, calls: [], progress: { at }, loop });
+  };
+
+  test.each([
+    ['replies', undefined],
+    ['calls', 'continue'],
+  ])('of %s is stopped, and then Carry on would: %s', (kind, next) => {
+    const it = new Supervised(carriesOn);
+    spin(it, 10 * minute, inRun(kind));
+    expect(it.state.journal.request.action).toBe('stop');
+    it.finish('settled');
+    it.inspect(session({ phase: 'idle', calls: [] }));
+    expect(it.state.journal?.request.action).toBe(next);
+  });
+
+  test('that ends by itself with an empty answer is left to the user', () => {
+    const it = new Supervised(carriesOn);
+    spin(it, 4 * second, inRun('replies'));
+    const earlyEnd = { kind: 'empty', id: 'last', at: it.now, loop: 'replies' };
+    it.watch(it.now, 2 * minute, session({ phase: 'idle', calls: [], earlyEnd }));
+    expect([it.view.continueOffer.fault.kind, it.take('act')]).toEqual(['spinning', []]);
+  });
+
+  test('is told once, though odd results interrupt it', () => {
+    const it = new Supervised();
+    const odd = (at) => session({ calls: [], progress: { at } });
+    spin(it, 10 * minute, (size, at) => (size % 10 ? inRun('calls')(size, at) : odd(at)));
+    expect(it.notices()).toEqual(['stuck']);
+  });
+
+  test('across runs is one state and one notice, and nothing is done unasked', () => {
+    const it = new Supervised(carriesOn);
+    expect(spin(it, 5 * minute, acrossRuns)).toEqual(['slow', 'stuck']);
+    expect([it.state.journal, it.notices()]).toEqual([undefined, ['stuck']]);
+    expect(it.watch(it.now, it.now + 2 * minute, acrossRuns(200, it.now))).toBe('idle');
+    expect(needsWatching(it.state.actors, it.now)).toBe(false);
+  });
+
+  test('across runs ends with Keep stopped, which stops the next run', () => {
+    const it = new Supervised();
+    spin(it, 10 * second, acrossRuns);
+    it.send({ type: 'keep-stopped', actorId: 's' });
+    spin(it, minute, acrossRuns);
+    expect(it.state.journal).toMatchObject({ policy: 'keep-stopped', request: { action: 'stop' } });
+  });
+
+  test('across runs that the user accepts stays accepted', () => {
+    const it = new Supervised();
+    spin(it, 10 * second, acrossRuns);
+    it.send({ type: 'keep-waiting' });
+    expect(spin(it.revived(true), 0, acrossRuns)).toEqual(['working']);
+    expect(spin(it, 20 * minute, acrossRuns)).toEqual(['working', 'idle']);
+  });
+
+  test("is none if the runs are the user's own prompts", () => {
+    const it = new Supervised();
+    const prompted = (size, at) => {
+      if (size % 2) it.send({ type: 'app-prompt', at });
+      return acrossRuns(size, at);
+    };
+    expect(spin(it, minute, prompted)).toEqual(['working', 'idle']);
+  });
+});

@@ -26,9 +26,12 @@ const idOf = ({ key, id }: Watcher, session?: SessionView) =>
 
 /** Names the tool at most. Arguments and questions may hold secrets, and lock screens show these. */
 function headline({ kind, actorId, session }: News<Notice>) {
-  const { state, call, loop } = (findActor(session, actorId) ?? worstActor(session)).diagnosis;
+  const { state, reason, call, loop } = (findActor(session, actorId) ?? worstActor(session))
+    .diagnosis;
   switch (kind) {
     case 'stuck':
+      if (reason === 'failing' || reason === 'spinning') return t(`notify_${reason}`);
+      if (reason === 'input' || reason === 'serving') return t(`notify_${reason}`);
       return loop ? t('notify_loop') : call ? t('notify_stuck_in', call.tool) : t('notify_stuck');
     case 'capped':
       return t(state === 'stuck' ? 'notify_still_stuck' : 'notify_ended_early');

@@ -1,5 +1,7 @@
 import { digest } from '../digest';
 import type { Loop } from '../snapshot';
+import { RecentSet } from './recent-set';
+import { wordsIn } from './words';
 
 // A text loops when it has stopped saying anything new. Tables, logs and code repeat their shape,
 // but keep bringing new names and numbers.
@@ -15,26 +17,48 @@ const structuredWeight = 1 / 250;
 const longestUnit = 200;
 const longestPassage = 240;
 const remembered = 4000;
+const leastFiller = 600;
+const longestFiller = 2000;
+const longestPeriod = 24;
 
-const unitEnd = /\n|[.!?…؟।]+["'”’)]*[ \t]+|[。！？]+/u;
-const sentenceEnd = /[.!?…؟।。！？:：]["'”’)*]*$/u;
-/** Scripts that are written without spaces count by the character. */
-const tokenPattern =
-  /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]|[\p{L}\p{M}]+|\p{N}+/gu;
+const unitEnd = /\n|[.!?…؟।۔።]+["'”’)]*[ \t]+|[。！？]+/u;
+const sentenceEnd = /[.!?…؟।۔።。！？:：]["'”’)*]*$/u;
 const structuredLine = /^(\s{2,}|\t|\s?\* {0,1}@|\s\*|\/[/*]|[#|<>{["'])/;
 const codeMarks = /[{}=|\\<>]|;$|:\/\/|\w{40}|\w\(.*\),?$/;
+/** A report says what was done. A loop keeps saying what it is about to do. */
+const intention = /\b(let me|let's|I('ll| will| need| should)|again)\b|让我|我来|再/i;
 
-/** A set that forgets what it has not met for a while. */
-class RecentSet {
-  private newer = new Set<string>();
-  private older = new Set<string>();
+/** Finds white space, or a few signs over and over, where there are no words to go by. */
+class Filler {
+  /** How much has come since the last letter or digit, and the end of that. */
+  private length = 0;
+  private tail = '';
 
-  /** Returns whether it was new. */
-  add(value: string) {
-    const isNew = !this.newer.has(value) && !this.older.has(value);
-    if (this.newer.size >= remembered) [this.older, this.newer] = [this.newer, new Set()];
-    this.newer.add(value);
-    return isNew;
+  add(text: string) {
+    const signs = text.split(/[\p{L}\p{N}]/u).at(-1) ?? '';
+    if (signs !== text) [this.length, this.tail] = [0, ''];
+    this.length += signs.length;
+    this.tail = (this.tail + signs).slice(-longestFiller);
+  }
+
+  get loop(): Loop | undefined {
+    const { length: size, tail } = this;
+    if (size < leastFiller) return undefined;
+    // A rule or a table's padding may be long. Empty lines and emoji in such numbers are neither.
+    const isPadding = !/\n[ \t]{0,4}\n|\p{Extended_Pictographic}/u.test(tail);
+    if (isPadding && size < longestFiller) return undefined;
+    const end = tail.slice(-leastFiller);
+    const period = end.indexOf(end.slice(0, -longestPeriod), 1);
+    const isBlank = end.trim() === '';
+    if (!isBlank && period < 0) return undefined;
+    const sample = isBlank ? '' : [...end.slice(0, 3 * period + 2)].slice(1, -1).join('').trim();
+    return {
+      kind: 'text',
+      id: 'filler',
+      sample,
+      rounds: Math.floor(size / Math.max(1, period)),
+      size,
+    };
   }
 }
 
@@ -45,9 +69,10 @@ class Streak {
   /** The units that were new only by a number. */
   counted = 0;
   sentences = 0;
+  lines = 0;
   trigrams = 0;
   readonly distinct = new Set<string>();
-  readonly numbered = new RecentSet();
+  readonly numbered = new RecentSet(remembered);
   passage = '';
   id?: string;
 }
@@ -59,21 +84,29 @@ export class TextLoop {
   private pending = '';
   private line?: { isStructured: boolean; isNumbered: boolean };
   private isFenced = false;
-  private readonly seen = new RecentSet();
+  private readonly seen = new RecentSet(remembered);
   private streak = new Streak();
+  private readonly filler = new Filler();
 
   get loop(): Loop | undefined {
-    const { credit, units, counted, sentences, trigrams, distinct, passage, id = '' } = this.streak;
+    return this.filler.loop ?? this.proseLoop;
+  }
+
+  private get proseLoop(): Loop | undefined {
+    const { credit, units, counted, sentences, lines, trigrams, distinct, passage } = this.streak;
+    if (credit < leastCredit) return undefined;
     const rounds = Math.round(trigrams / distinct.size) + 1;
-    // A list or a log: half of it counts up, or each round does and it is not made of sentences.
-    const isList = 2 * counted >= units || (2 * counted >= rounds && 2 * sentences < units);
-    if (credit < leastCredit || rounds < leastRounds || isList) return undefined;
-    return { kind: 'text', id, sample: passage.trim(), rounds, size: units };
+    // In a list or a log, each round counts up, and stands in lines or is not made of sentences.
+    const isReport = 2 * counted >= units - 1 && 2 * lines >= counted && !intention.test(passage);
+    const isList = isReport || (2 * counted >= rounds && 2 * sentences < units);
+    if (rounds < leastRounds || isList) return undefined;
+    return { kind: 'text', id: this.streak.id ?? '', sample: passage.trim(), rounds, size: units };
   }
 
   add(text: string) {
     this.length += text.length;
     for (let at = 0; at < text.length; at += longestUnit) {
+      this.filler.add(text.slice(at, at + longestUnit));
       this.pending += text.slice(at, at + longestUnit);
       for (let end = this.endOfUnit(); end > 0; end = this.endOfUnit()) {
         this.takeUnit(this.pending.slice(0, end));
@@ -101,16 +134,19 @@ export class TextLoop {
 
   private takeUnit(unit: string) {
     if (!this.line && /^\s*(```|~~~)/.test(unit)) this.isFenced = !this.isFenced;
-    this.line ??= { isStructured: structuredLine.test(unit), isNumbered: /^\W*\d/.test(unit) };
+    this.line ??= { isStructured: structuredLine.test(unit), isNumbered: /^\P{L}*\d/u.test(unit) };
     const { isStructured, isNumbered } = this.line;
-    if (unit.endsWith('\n')) this.line = undefined;
+    if (unit.endsWith('\n')) {
+      this.line = undefined;
+      this.streak.lines += Number(this.streak.units > 0);
+    }
 
     const text = unit.trim();
-    const tokens = text.toLowerCase().match(tokenPattern) ?? [];
+    const tokens = wordsIn(text);
     const words = tokens.filter((token) => !/^\p{N}/u.test(token));
     const isProse =
       !(this.isFenced || isStructured || codeMarks.test(text)) &&
-      words.join('').length >= 0.6 * text.length;
+      words.join('').length >= 0.6 * text.replace(/\d{1,4}/g, '0').length;
     if (text) this.judge(unit, tokens, isProse, isNumbered);
   }
 

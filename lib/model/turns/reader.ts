@@ -1,6 +1,7 @@
 import { digest } from '../digest';
 import { judgeLastReply } from '../early-end';
-import { LoopDetector } from '../loops/detector';
+import { Loops } from '../loops/loops';
+import { TextLoop } from '../loops/text-loop';
 import { describeArgs } from '../sanitize';
 import type { Call, EarlyEnd, Loop, Usage } from '../snapshot';
 import { addTotals, type Totals } from '../totals';
@@ -8,13 +9,27 @@ import type { Compaction, Prompt, Reply, ResultTurn, Turn } from './turn';
 
 /** A page that overlaps none of this many last turns is taken to follow a gap. */
 const remembered = 200;
+/** A model that writes this much between two calls is no longer just making them. */
+const longestRemark = 2000;
 
 /** What has been counted of a turn, so that reading it again counts only what is new. */
 interface Counted {
+  /** What the run had used before it, and what it has used itself. */
+  spent: Totals;
   usage?: Totals;
+  isWhole?: boolean;
   /** The ids of its finished calls. */
   calls: Set<string>;
+  /** It is of an earlier run. */
   isOver?: boolean;
+}
+
+interface Writing {
+  id: string;
+  text: TextLoop;
+  /** How much of each has been taken from the transcript, unless it is streamed. */
+  read: { reasoning?: number; text?: number };
+  isStreamed?: boolean;
 }
 
 /**
@@ -35,10 +50,10 @@ export class TurnReader {
   private before?: Reply;
   private promptId?: string;
   /** The reply whose text is being followed. */
-  private writing?: { id: string; isStreamed?: boolean };
+  private writing?: Writing;
   private totals: Totals = { isPartial: true };
   private movedAt?: number;
-  private readonly loops = new LoopDetector();
+  private readonly loops = new Loops();
 
   /**
    * Takes consecutive turns, oldest first, up to the newest. They may overlap those read before,
@@ -77,13 +92,10 @@ export class TurnReader {
     if (turn.kind === 'prompt') return;
     const isLast = turn.id === this.last?.id;
     const whole = turn.kind === 'reply' && isLast ? this.withKnownResults(turn) : turn;
+    if (whole.kind === 'reply' && isLast) this.followText(whole);
     if (isLast) this.last = whole;
     if (whole.kind === 'reply' && whole.id === this.before?.id) this.before = whole;
     this.count(whole);
-    if (whole.kind === 'reply' && isLast && !this.isStreamed(whole.id)) {
-      const text = (whole.reasoning ?? '') + (whole.text ?? '');
-      if (text) this.addTextTail(whole.id, text, text.length);
-    }
   }
 
   /**
@@ -91,14 +103,16 @@ export class TurnReader {
    * stream doesn't name it, any id will do that changes from reply to reply.
    */
   addText(replyId: string, delta: string) {
-    this.writing = { id: replyId, isStreamed: true };
-    this.loops.addText(replyId, delta);
+    const writing = this.writingOf(replyId);
+    writing.isStreamed = true;
+    writing.text.add(delta);
   }
 
   /** Takes the end of a reply's text and reasoning, which together are now `length` long. */
   addTextTail(replyId: string, tail: string, length: number) {
-    this.writing = { id: replyId };
-    this.loops.addTextTail(replyId, tail, length);
+    const writing = this.writingOf(replyId);
+    writing.isStreamed = true;
+    writing.text.addTail(tail, length);
   }
 
   /** The last reply's calls that have no result. */
@@ -122,10 +136,10 @@ export class TurnReader {
   running(calls = this.openCalls) {
     const { last, writing } = this;
     const results = this.counted.get(last?.id ?? '')?.calls.size;
-    const mark = [last?.id, results, this.loops.written, ...calls.map(markOf)].join();
+    const mark = [last?.id, results, writing?.text.length, ...calls.map(markOf)].join();
     return {
       calls,
-      loop: this.loops.loop(writing?.id, calls),
+      loop: this.loopWith(calls),
       progress: { at: this.movedAt, mark },
       totals: this.totals,
     };
@@ -137,16 +151,30 @@ export class TurnReader {
    */
   atRest(): { earlyEnd?: EarlyEnd; loop?: Loop; totals: Totals } {
     const { last, before, totals } = this;
-    if (last?.kind !== 'reply') return { totals };
+    if (last?.kind !== 'reply') return { loop: this.loops.acrossRuns, totals };
     const verdict = judgeEnd(last, before);
+    const { id, at, endedAt = at, finish } = last;
     return {
-      earlyEnd: verdict && { ...verdict, id: last.id, at: last.endedAt ?? last.at },
+      earlyEnd: verdict && { ...verdict, id, at: endedAt, loop: this.loopWith([])?.kind },
+      loop: finish === 'aborted' ? undefined : this.loops.acrossRuns,
       totals,
     };
   }
 
+  private loopWith(calls: Call[]) {
+    const text = calls.length === 0 ? this.writing?.text : undefined;
+    const isWriting = (text?.length ?? 0) > longestRemark;
+    const loop = this.loops.loop(calls, this.totals);
+    // The reply that a compaction follows may be long, and still bring nothing.
+    return text?.loop ?? (isWriting && loop?.kind !== 'compactions' ? undefined : loop);
+  }
+
   private append(turn: Prompt | Reply | Compaction) {
-    this.counted.set(turn.id, { calls: new Set() });
+    // In some apps a reply never says that it has ended.
+    if (this.last?.kind === 'reply' && turn.kind !== 'prompt') this.countWhole(this.last);
+    if (turn.kind === 'prompt') this.loops.addPrompt(turn, this.movedAt);
+    if (turn.kind === 'compaction') this.loops.addCompaction(this.totals);
+    this.counted.set(turn.id, { spent: this.totals, calls: new Set() });
     const [oldest = ''] = this.counted.keys();
     if (this.counted.size > remembered) this.counted.delete(oldest);
     if (this.last?.kind === 'reply') this.before = this.last;
@@ -156,7 +184,6 @@ export class TurnReader {
     if (turn.kind === 'reply') this.totals = addTotals(this.totals, { steps: 1 });
     if (turn.kind !== 'prompt') return;
     this.before = undefined;
-    if (!turn.joinsRun || turn.by !== 'extension') this.loops.setRun(turn.id);
     if (turn.joinsRun) return;
     this.promptId = turn.id;
     this.totals = { startedAt: turn.at, steps: 0 };
@@ -189,20 +216,39 @@ export class TurnReader {
     }
     if (turn.kind !== 'reply') return;
     this.move(turn.endedAt);
-    for (const { id, tool, input, result, startedAt } of turn.calls ?? []) {
+    if (turn.finish) this.countWhole(turn);
+    for (const call of turn.calls ?? []) {
+      const { id, result, startedAt } = call;
       this.move(result?.at ?? startedAt);
       if (!result || counted.calls.has(id)) continue;
-      const usage = counted.calls.size === 0 ? turn.usage : undefined;
       counted.calls.add(id);
-      const key = `${turn.id} ${id}`;
-      this.loops.addCalls([
-        { id: key, tool, input, usage, result: result.digest ?? result.text ?? key },
-      ]);
+      this.loops.addCall(turn.id, call, result, counted.spent);
     }
   }
 
-  private isStreamed(replyId: string) {
-    return this.writing?.id === replyId && this.writing.isStreamed;
+  private countWhole(reply: Reply) {
+    const counted = this.counted.get(reply.id);
+    if (!counted || counted.isWhole) return;
+    counted.isWhole = true;
+    this.loops.addReply(reply, counted.spent);
+  }
+
+  private writingOf(id: string) {
+    if (this.writing?.id !== id) this.writing = { id, text: new TextLoop(), read: {} };
+    return this.writing;
+  }
+
+  /** Where no stream brings the last reply's text, takes what it has gained since it was read. */
+  private followText(reply: Reply) {
+    const { writing } = this;
+    if (writing?.isStreamed && (writing.id === reply.id || reply.finish)) return;
+    for (const part of ['reasoning', 'text'] as const) {
+      const whole = reply[part];
+      if (!whole) continue;
+      const { text, read } = this.writingOf(reply.id);
+      text.add(whole.slice(read[part]));
+      read[part] = Math.max(whole.length, read[part] ?? 0);
+    }
   }
 
   private move(at: number | undefined) {
@@ -225,8 +271,19 @@ function judgeEnd(last: Reply, before: Reply | undefined) {
   if (finish === 'aborted') return undefined;
   if (!finish && !error) return { kind: 'restart' as const };
   if (last.text === undefined && !error && finish !== 'length') return undefined;
+  const wasDropped =
+    finish === 'other' &&
+    !last.usage?.tokens &&
+    before?.finish === 'calls' &&
+    !!before.usage?.tokens;
   return judgeLastReply(
-    { ...wordsOf(last), error, wasCutOff: finish === 'length' },
+    {
+      ...wordsOf(last),
+      reasoning: last.reasoning,
+      error,
+      wasCutOff: finish === 'length',
+      wasDropped,
+    },
     before && wordsOf(before),
   );
 }

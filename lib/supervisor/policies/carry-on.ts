@@ -58,6 +58,9 @@ export const carryOn: Policy = {
     if (autoStopMs === undefined || !carriesOn || !canContinue) return undefined;
     // What the user has tried to stop stays stopped.
     if (run.wish || intent.keepStopped || intent.appStop) return undefined;
+    // No prompt mends a spin: its cause is in the app, the provider or an extension.
+    const fault = run.phase === 'ended' ? run.offer?.fault : faultOf(facts.actor.diagnosis);
+    if (fault?.kind === 'spinning') return undefined;
     if (run.phase === 'ended') return afterEnd(facts, run, autoStopMs);
     return awaitsStop(facts) ? whileStuck(facts, autoStopMs) : undefined;
   },

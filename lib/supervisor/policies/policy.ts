@@ -40,6 +40,8 @@ export function awaitsStop(facts: ActorFacts) {
   const wasTried = attemptsOnTrouble(facts).some(
     ({ by, action, wasSent }) => by === 'user' || (action === 'stop' && wasSent),
   );
+  // To stop one of many short runs ends nothing. That takes Keep stopped, which is the user's choice.
+  if (diagnosis.loop?.kind === 'runs') return false;
   // One that blocks its server can't be looked at once more.
   return diagnosis.state === 'stuck' && !isBlocking && !doubt && !wasTried;
 }
