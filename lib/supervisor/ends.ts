@@ -49,9 +49,11 @@ export function endRun(run: RunningRun, reading: Reading): EndedRun {
 }
 
 /** A later run may have come and gone between two readings, in an app that gives no id for it. */
-export function showsLaterEnd(run: EndedRun, { actor: { earlyEnd }, now }: Reading) {
+export function showsLaterEnd(run: EndedRun, { actor: { earlyEnd }, promptedAt, now }: Reading) {
   if (!earlyEnd || earlyEnd.id === run.earlyEndId) return false;
-  return run.earlyEndId !== undefined || (earlyEnd.at ?? now) > run.at + settlingMs;
+  const at = earlyEnd.at ?? now;
+  const followsPrompt = run.at < promptedAt && promptedAt < at;
+  return run.earlyEndId !== undefined || followsPrompt || at > run.at + settlingMs;
 }
 
 /** Ends the news of an end, and its offer, for good. */
