@@ -1,11 +1,15 @@
 import { defineConfig } from 'wxt';
 import { loopbackPatterns } from './lib/model/origins';
+import { version } from './package.json';
 
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
-  zip: { excludeSources: ['test/**', 'screenshots/**', 'docs/images/**'] },
+  zip: {
+    // WXT's own name would take the build's hash from `version_name`.
+    artifactTemplate: `unstick-${version}-{{browser}}.zip`,
+    excludeSources: ['test/**', 'screenshots/**', 'docs/images/**'] },
   manifest: ({ browser }) => ({
     name: 'Unstick',
     description: '__MSG_description__',

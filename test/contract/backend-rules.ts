@@ -38,6 +38,12 @@ export function testRules(backend) {
       return session.actors[0].calls.length > 0 && session;
     });
 
+  const harmfulCommands = (link) =>
+    link
+      .commands()
+      .map(({ method, url, body = '' }) => `${method} ${new URL(url).pathname} ${body}`.trim())
+      .filter((line) => line.startsWith('DELETE') || !app.stops.test(line));
+
   /** A session that is in a tool call, as the backend has seen it. */
   async function watchHung(title) {
     const id = await app.hang(title);
@@ -73,12 +79,8 @@ export function testRules(backend) {
     expect(await link.stop(stopRequest(session))).toMatchObject({ outcome: 'settled' });
     expect([await app.isRunning(id), await app.isRunning(neighbour)]).toEqual([false, true]);
     expect(JSON.stringify(await app.record(id))).toContain('Stopped');
-
-    const lines = link.commands().map(({ method, url, body = '' }) => {
-      return `${method} ${new URL(url).pathname} ${body}`.trim();
-    });
-    expect(lines).not.toEqual([]);
-    expect(lines.filter((line) => line.startsWith('DELETE') || !app.stops.test(line))).toEqual([]);
+    expect(link.commands()).not.toEqual([]);
+    expect(harmfulCommands(link)).toEqual([]);
   });
 
   test('a command that is answered but not obeyed settles nothing', async () => {
@@ -108,17 +110,22 @@ export function testRules(backend) {
   });
 
   test('nonsense is a failure, never idle, and passes', async () => {
-    const { id, link, session } = await watchHung('Nonsense');
-    for (const [name, answer] of nonsense) {
+    const id = await app.hang('Nonsense');
+    const meet = async ([name, answer]) => {
+      const link = await open();
+      const session = await inCall(link, id);
       link.fault = answer;
       expect(await phaseOf((await open(answer)).read(id)), name).toBe('failure');
       expect(await phaseOf(link.readFresh(id)), name).toBe('failure');
       // An event stream that is still open may know better.
       expect(['failure', 'running'], name).toContain(await phaseOf(link.read(id)));
-      expect((await link.stop(stopRequest(session))).outcome, name).toBe('unconfirmed');
-    }
-    expect(link.commands()).toEqual([]);
-    link.fault = undefined;
-    expect(await phaseOf(link.readFresh(id))).toBe('running');
+      expect(link.commands(), name).toEqual([]);
+      // The user's stop goes out on the last good reading, but nothing can confirm it.
+      expect((await link.stop(stopRequest(session), 300)).outcome, name).toBe('unconfirmed');
+      expect(harmfulCommands(link), name).toEqual([]);
+      link.fault = undefined;
+      expect(await phaseOf(link.readFresh(id)), name).toBe('running');
+    };
+    await Promise.all(nonsense.map(meet));
   });
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { second } from '@/lib/model/time';
 import { continueRequest } from '@/lib/model/views';
 import { PlainApp } from '../harness/plain-app.ts';
-import { createWorld, pass } from '../harness/world.ts';
+import { createWorld, pass, until } from '../harness/world.ts';
 
 /** What a user's own Continue says, so that it can be told from Carry on's. */
 export const usersPrompt = 'Go on';
@@ -55,10 +55,13 @@ class User {
 
   /** Notes a decision about a run, once Unstick has acknowledged it. */
   async decide(run, what, sent?) {
-    const acknowledged = Promise.resolve(sent).then(() => {
+    let isAcknowledged = false;
+    void Promise.resolve(sent).then(() => {
       run?.decisions.push({ what, browser: this.browser, at: Date.now() });
+      isAcknowledged = true;
     });
-    await Promise.all([acknowledged, pass(20)]);
+    await pass(20);
+    await until(() => isAcknowledged);
   }
 }
 

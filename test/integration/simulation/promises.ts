@@ -103,7 +103,8 @@ function mustBeAnnounced(run, user) {
     decisionsOn(it, 'stop', 'force').some(({ at }) => Math.abs(at - endedAt) < 5 * second),
   );
   // Without ids, an unseen prompt's death just after a stop looks like that stop's own record.
-  const followsStop = (it) => it.stops.length > 0 && nextAfter(it) === run && endedAt - it.endedAt < 4 * second;
+  const followsStop = (it) =>
+    it.stops.length > 0 && nextAfter(it) === run && endedAt - it.endedAt < 4 * second;
   if (!run.actor.app.hasIds && run.actor.runs.some(followsStop)) return false;
   const isOutdated = (next?.promptedAt ?? Date.now()) < noticedBy;
   return how === 'empty' && wasWatched && !wasStopped && !isOutdated && run.stops.length === 0;
