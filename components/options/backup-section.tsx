@@ -8,7 +8,7 @@ import { Button, Buttons } from '../common/button';
 import { Section } from '../common/page';
 import { Mistake } from './fields';
 import { downloadJson, FileButton } from './files';
-import { discardTyped } from './typed-times';
+import { discardTyped } from './typed-figures';
 
 export function BackupSection({ settings }: { settings: Settings }) {
   const [result, setResult] = useState<{ done?: string; mistake?: string }>({});

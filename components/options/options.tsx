@@ -2,6 +2,7 @@ import { t } from '@/lib/platform/i18n';
 import { Page } from '../common/page';
 import { settings } from '../common/site-access';
 import { BackupSection } from './backup-section';
+import { BudgetSection } from './budget-section';
 import { HistorySection } from './history-section';
 import { NotificationsSection } from './notifications-section';
 import { ProfilesSection } from './profiles/profiles-section';
@@ -16,6 +17,7 @@ export function Options() {
     <Page title={t('options_heading')}>
       <SitesSection settings={current} />
       <ThresholdsSection settings={current} />
+      <BudgetSection settings={current} />
       <NotificationsSection settings={current} />
       <ProfilesSection />
       <HistorySection />

@@ -12,6 +12,7 @@ import { accessTo } from '../common/site-access';
 import { SiteSwitch } from '../common/site-switch';
 import { storageSignal } from '../common/stored';
 import { joined } from '../common/wording';
+import { BudgetFields } from './budget-section';
 import { Companion } from './companion';
 import { AddField, Check } from './fields';
 import { TimeFields } from './time-fields';
@@ -98,6 +99,10 @@ function SiteItem({ origin, settings }: { origin: string; settings: Settings }) 
           </div>
           <TimeFields owner={{ site: origin }} saved={site} inherited={settings.thresholds} />
           <AutoStop origin={origin} site={site} canCarryOn={backend !== profileMeta.id} />
+          <fieldset>
+            <legend>{t('budget_of_site')}</legend>
+            <BudgetFields settings={settings} site={origin} backend={backend} />
+          </fieldset>
           {[...new Set([...(backend ? [switchOf(backend)] : []), ...without])].sort().map((id) => (
             <Check
               key={id}

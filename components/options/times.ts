@@ -1,20 +1,20 @@
 import { type Message, msg } from '@/lib/model/message';
+import type { FigureName, Figures, TimeName } from '@/lib/storage/figures';
 import { longestS } from '@/lib/storage/thresholds';
-import type { TimeName, Times } from '@/lib/storage/times';
 
 /** The text of the fields that the user has typed in. */
-export type Typed = Partial<Record<TimeName, string>>;
+export type Typed = Partial<Record<FigureName, string>>;
 
-export interface CheckedTimes {
+export interface Checked {
   /** What may be saved. */
-  accepted: Times;
-  refused: Partial<Record<TimeName, Message>>;
+  accepted: Figures;
+  refused: Partial<Record<FigureName, Message>>;
 }
 
 /** Checks fields together, so that Slow and Stuck can be moved past each other in either order. */
-export function checkTimes(typed: Typed, saved: Times, inherited?: Times): CheckedTimes {
-  const accepted: Times = {};
-  const refused: CheckedTimes['refused'] = {};
+export function checkTimes(typed: Typed, saved: Figures, inherited?: Figures): Checked {
+  const accepted: Figures = {};
+  const refused: Checked['refused'] = {};
   for (const [name, text] of Object.entries(typed) as [TimeName, string][]) {
     const entry = text.normalize('NFKC').trim();
     const seconds = /^\d+$/.test(entry) ? Number(entry) : 0;

@@ -3,7 +3,7 @@ import { metas, switchOf } from '@/lib/backends/meta';
 import { msg } from '@/lib/model/message';
 import { typedOrigin } from '@/lib/model/origins';
 import { FileError } from '@/lib/platform/files';
-import { isToolName, type Settings } from './settings';
+import { isToolName, largestBudget, type Settings } from './settings';
 import { longestS } from './thresholds';
 
 const format = 'unstick-settings';
@@ -30,6 +30,12 @@ const object = <Entries extends v.ObjectEntries>(entries: Entries) =>
   );
 
 const thresholds = { slowS: v.optional(seconds), stuckS: v.optional(seconds) };
+const amount = v.pipe(v.number(), v.gtValue(0), v.maxValue(largestBudget));
+const fraction = v.optional(v.message(amount, 'advice_amount'));
+const count = v.optional(v.message(v.pipe(amount, v.integer()), 'advice_count'));
+const budget = v.optional(
+  object({ costUsd: fraction, tokens: count, minutes: fraction, subagents: count }),
+);
 const origin = v.pipe(
   v.string(),
   v.check((value) => typedOrigin(value) === value, 'advice_origin'),
@@ -59,6 +65,7 @@ const site = object({
   autoStopS: v.optional(seconds),
   lastAutoStopS: v.optional(seconds),
   carryOn: v.optional(flag),
+  budget,
   without: v.optional(v.array(backend, 'advice_names')),
 });
 
@@ -68,6 +75,7 @@ const settingsSchema = object({
   tools: v.pipe(braces, v.record(tool, object(thresholds))),
   sites: v.pipe(braces, v.record(origin, site)),
   notify: object({ stuck: flag, needsYou: flag }),
+  budget,
 });
 
 export const toBackup = (settings: Settings) => ({ format, version, settings });

@@ -1,5 +1,6 @@
 import { storage } from 'wxt/utils/storage';
 import { switchOf } from '@/lib/backends/meta';
+import { type Budget, budgetNames } from '@/lib/model/budget';
 import { isLoopback } from '@/lib/model/origins';
 import { updateItem } from '@/lib/platform/lock';
 import { defaultThresholds } from './thresholds';
@@ -20,6 +21,8 @@ export interface Site extends Thresholds {
   lastAutoStopS?: number;
   /** Auto-stop then gets the session going again. */
   carryOn?: boolean;
+  /** A figure that is absent is inherited. */
+  budget?: Budget;
   /** Backends that are switched off here. */
   without?: string[];
 }
@@ -30,6 +33,7 @@ export interface Settings {
   /** By origin. */
   sites: Record<string, Site>;
   notify: { stuck: boolean; needsYou: boolean };
+  budget?: Budget;
 }
 
 const defaultSettings: Settings = {
@@ -52,6 +56,14 @@ export const changeTool = (tool: string, changes: Thresholds) =>
     ...settings,
     tools: { ...settings.tools, [tool]: { ...settings.tools[tool], ...changes } },
   }));
+
+/** The most that any figure of a budget may be. */
+export const largestBudget = 1e12;
+
+export const budgetOn = ({ budget, sites }: Settings, origin: string): Budget =>
+  Object.fromEntries(
+    budgetNames.map((name) => [name, sites[origin]?.budget?.[name] ?? budget?.[name]]),
+  );
 
 export const isToolName = (name: string) => /^\S{1,60}$/.test(name);
 

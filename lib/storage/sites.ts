@@ -17,7 +17,7 @@ export const noteSite = (origin: string, backend: string) =>
     Object.fromEntries([...Object.entries(others), [origin, backend]].slice(-sitesKept)),
   );
 
-const updateSite = (origin: string, change: (site: Site) => Site) =>
+export const updateSite = (origin: string, change: (site: Site) => Site) =>
   changeSettings((settings) => ({
     ...settings,
     sites: { ...settings.sites, [origin]: change(settings.sites[origin] ?? {}) },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { unsavedFiguresPort } from '@/lib/storage/figures';
 import { switchAutoStop } from '@/lib/storage/sites';
-import { unsavedTimesPort } from '@/lib/storage/times';
 import { hangs } from './harness/agent.ts';
 import { origin, pass, useWorld } from './harness/world.ts';
 
@@ -9,7 +9,7 @@ test('the time that was last typed is saved when the options close, and not befo
   const site = async () => (await browser.stored('settings')).sites[origin];
   await setSite({ autoStopS: 120, slowS: 5 });
   const url = browser.api.runtime.getURL('options.html');
-  const port = browser.connect(unsavedTimesPort, { url });
+  const port = browser.connect(unsavedFiguresPort, { url });
   for (const autoStopS of [6, 60, 600]) {
     const entries = Object.entries({ autoStopS, slowS: undefined });
     port.postMessage({ owner: { site: origin }, entries });

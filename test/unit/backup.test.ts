@@ -38,6 +38,22 @@ test.each([
   expect(() => load(text)).toThrow(reason);
 });
 
+test('budgets, overall and for a site, come back from an export', () => {
+  const budget = { costUsd: 5.5, tokens: 2e6, minutes: 0.5, subagents: 3 };
+  const own = { ...settings, budget, sites: { 'http://localhost:1': { budget: { costUsd: 1 } } } };
+  expect(load(JSON.stringify(toBackup(own)))).toEqual(own);
+});
+
+test.each([
+  ['"costUsd": "$5"', 'advice_amount settings.budget.costUsd'],
+  ['"minutes": 0', 'advice_amount settings.budget.minutes'],
+  ['"tokens": 1.5', 'advice_count settings.budget.tokens'],
+  ['"subagents": -1', 'advice_count settings.budget.subagents'],
+  ['"cost": 5', 'advice_unknown settings.budget.cost'],
+])('a budget with %s is refused', (figure, reason) => {
+  expect(() => load(edited('"tools": {', `"budget": {${figure}}, "tools": {`))).toThrow(reason);
+});
+
 test('a backend may be written as the options show it, and a tool with spaces round it', () => {
   const text = edited('["pi-web"]', '["OpenCode", " PI-WEB ", "opencode-2", "Open WebUI"]');
   const { sites, tools } = load(text.replace('"tools": {', '"tools": {" grep ": {"stuckS": 9},'));

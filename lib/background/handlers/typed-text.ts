@@ -2,20 +2,20 @@ import browser, { type Runtime } from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import { keyOf } from '@/lib/model/views';
 import { type OfferRef, onMessage } from '@/lib/platform/messages';
-import { saveTimes, type UnsavedTimes, unsavedTimesPort } from '@/lib/storage/times';
+import { saveFigures, type UnsavedFigures, unsavedFiguresPort } from '@/lib/storage/figures';
 import { isOwnPage, placeOf } from './senders';
 
 // Keeps what the user was typing when a page closed.
 
-function saveTimesOnClose(port: Runtime.Port) {
-  let unsaved: UnsavedTimes | undefined;
+function saveFiguresOnClose(port: Runtime.Port) {
+  let unsaved: UnsavedFigures | undefined;
   port.onMessage.addListener((message) => {
-    unsaved = message as UnsavedTimes;
+    unsaved = message as UnsavedFigures;
   });
   port.onDisconnect.addListener(() => {
     if (!unsaved?.entries.length) return;
-    const times = unsaved.entries.map(([name, seconds]) => [name, seconds ?? undefined]);
-    void saveTimes(unsaved.owner, Object.fromEntries(times));
+    const figures = unsaved.entries.map(([name, value]) => [name, value ?? undefined]);
+    void saveFigures(unsaved.owner, Object.fromEntries(figures));
   });
 }
 
@@ -31,7 +31,7 @@ function editKey(
 export function keepTypedText() {
   browser.runtime.onConnect.addListener((port) => {
     const { name, sender } = port;
-    if (name === unsavedTimesPort && sender && isOwnPage(sender)) saveTimesOnClose(port);
+    if (name === unsavedFiguresPort && sender && isOwnPage(sender)) saveFiguresOnClose(port);
   });
   onMessage('getEditedPrompt', ({ data, sender }) =>
     storage.getItem<string>(editKey(data, sender)),

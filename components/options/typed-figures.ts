@@ -1,18 +1,23 @@
 import { signal } from '@preact/signals';
 import { connectPort } from '@/lib/platform/ports';
-import { type Owner, type Times, type UnsavedTimes, unsavedTimesPort } from '@/lib/storage/times';
+import {
+  type Figures,
+  type Owner,
+  type UnsavedFigures,
+  unsavedFiguresPort,
+} from '@/lib/storage/figures';
 
 /** Goes up when the fields are to drop what was typed in them. */
 export const discards = signal(0);
 
-let unsaved: UnsavedTimes;
-let post: ((message: UnsavedTimes) => void) | undefined;
+let unsaved: UnsavedFigures;
+let post: ((message: UnsavedFigures) => void) | undefined;
 
 /** A page that is closing can't finish a write, so the worker does. Each call replaces the last. */
-export function saveOnClose(owner: Owner, times: Times) {
-  unsaved = { owner, entries: Object.entries(times) };
+export function saveOnClose(owner: Owner, figures: Figures) {
+  unsaved = { owner, entries: Object.entries(figures) };
   post ??= connectPort({
-    name: unsavedTimesPort,
+    name: unsavedFiguresPort,
     signal: new AbortController().signal,
     onOpen: () => post?.(unsaved),
     onUpdate() {},
