@@ -9,7 +9,8 @@ export default defineConfig({
   zip: {
     // WXT's own name would take the build's hash from `version_name`.
     artifactTemplate: `unstick-${version}-{{browser}}.zip`,
-    excludeSources: ['test/**', 'screenshots/**', 'docs/images/**'] },
+    excludeSources: ['test/**', 'screenshots/**', 'docs/images/**'],
+  },
   manifest: ({ browser }) => ({
     name: 'Unstick',
     description: '__MSG_description__',

@@ -5,6 +5,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
 import { useEditedPrompt } from './edited-prompt';
+import { usedText } from './totals';
 import { actorName, earlyEndText, joined } from './wording';
 
 interface Props extends SessionProps {
@@ -24,17 +25,20 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
   const whyNot =
     failure || keptStopped || actor?.phase === 'running' ? undefined : actor?.cannotContinue;
   const [edited, edit] = useEditedPrompt({ server: server.key, sessionId: session.id }, offer?.id);
-  if (journal || !(offer || earlyEnd || whyNot)) return null;
+  const why = earlyEnd
+    ? earlyEndText(earlyEnd)
+    : actor?.diagnosis.reason === 'over-budget' && t('budget_stopped', usedText(actor));
+  if (journal || !(offer || why || whyNot)) return null;
 
   const { startAction, dismiss, cancelAutoStop } = commandsFor(server, session);
   const name = actorName(session, actor?.id);
   const prompt = offer && (edited ?? translate(promptAfter(offer.fault)));
   return (
     <div class="stack continue">
-      {earlyEnd && (
+      {why && (
         <p role="status">
           {name && <strong>{t('sentence', name)} </strong>}
-          {earlyEndText(earlyEnd)}
+          {why}
         </p>
       )}
       {earlyEnd?.message && <code class="faint said">{earlyEnd.message}</code>}
@@ -44,7 +48,7 @@ export function ContinueNotice({ server, session, about, hasDismiss = true }: Pr
         <label class="prompt">
           <span class="faint">{t('note_continue_with')}</span>
           <textarea
-            rows={earlyEnd ? 2 : 4}
+            rows={why ? 2 : 4}
             value={prompt}
             // Or the countdown would send the unedited prompt from under the user's hands.
             onFocus={() => session.autoAction === 'continue' && cancelAutoStop()}

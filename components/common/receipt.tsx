@@ -37,8 +37,7 @@ export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOpt
   const namesSteps = isCutShort && !listsSteps && steps.length > 0;
   const shown = remarks.filter(({ key }) => !(namesSteps && key === 'remark_sent'));
   return [
-    policy &&
-      policy !== 'keep-stopped' &&
+    (policy === 'auto-stop' || policy === 'carry-on') &&
       t(receipt.request.action === 'stop' ? 'remark_automatic' : 'remark_carried_on'),
     outcome === 'superseded' && !receipt.headline && t('remark_superseded'),
     failure && !isOffline && failureText(failure),

@@ -9,7 +9,8 @@ import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 /** A shorter pause is just a run's ordinary rhythm. */
 const noticeableQuietMs = 10 * second;
 
-export function diagnosisName({ state, doubt, earlyEnd }: Diagnosis) {
+export function diagnosisName({ state, reason, doubt, earlyEnd }: Diagnosis) {
+  if (reason === 'over-budget') return t('budget_state');
   if (doubt) return translate(doubt.title);
   // It may have been somebody's stop, which is no failure.
   return earlyEnd?.kind === 'unknown' ? t('end_unknown_title') : stateName(state);
@@ -57,7 +58,9 @@ export function subjectOf({ diagnosis, phase, work }: ActorView) {
   return work ? translate(work) : t('work_model');
 }
 
-const roughly = (ms: number) =>
+export const dollars = (cost: number) => (cost < 0.005 ? '<$0.01' : `$${cost.toFixed(2)}`);
+
+export const roughly = (ms: number) =>
   ms < minute
     ? t('time_seconds', Math.max(0, Math.floor(ms / second)))
     : t('time_minutes', Math.floor(ms / minute));
@@ -119,6 +122,8 @@ export function explanationOf({ diagnosis }: ActorView) {
     return t(`why_${isUnseen ? 'unseen' : 'quiet'}_${state === 'stuck' ? state : 'slow'}`);
   if (loop && reason !== 'snoozed' && reason !== 'stop-ignored') return t(`why_loop_${loop.kind}`);
   if (reason === 'repeating') return t('why_same_line');
+  // A note says that, beside Continue.
+  if (reason === 'over-budget') return undefined;
   if (reason && reason !== 'ended-early' && reason !== 'failing' && reason !== 'spinning')
     return t(`why_${snake(reason)}`);
   if (wait) return translate(wait.reason);
@@ -136,7 +141,7 @@ export function tallyOf({ rounds, usage }: Loop) {
   return joined(
     t('loop_rounds', rounds),
     tokens && t(usage?.isOfSession ? 'loop_session_tokens' : 'loop_tokens', tokens),
-    usage?.cost !== undefined && usage.cost >= 0.005 && `$${usage.cost.toFixed(2)}`,
+    usage?.cost !== undefined && usage.cost >= 0.005 && dollars(usage.cost),
   );
 }
 

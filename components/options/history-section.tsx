@@ -38,6 +38,8 @@ function Entry({ entry, ...copy }: CopyProps & { entry: HistoryEntry }) {
   const { at, app, origin, title, call, receipt } = entry;
   const tone = receipt?.outcome === 'settled' ? 'finished' : entry.state;
   const plainHeadline = entry.gaveUpOn ? t('away_gave_up') : stateName(entry.state);
+  const by =
+    receipt?.policy && t(receipt.policy === 'budget' ? 'history_budget' : 'history_automatic');
   const when = new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });
   return (
     <li class="row" data-tone={tone}>
@@ -47,9 +49,7 @@ function Entry({ entry, ...copy }: CopyProps & { entry: HistoryEntry }) {
           <span class="state-name">{receipt ? headlineOf(receipt) : plainHeadline}</span>
           <span class="one-line">{joined(call?.tool, title)}</span>
         </div>
-        <div class="faint one-line">
-          {joined(when, app, new URL(origin).host, receipt?.policy && t('history_automatic'))}
-        </div>
+        <div class="faint one-line">{joined(when, app, new URL(origin).host, by)}</div>
       </div>
       <CopyButton about={title} {...copy} />
     </li>

@@ -8,6 +8,7 @@ import { Button, Buttons } from '../common/button';
 import { tickingNow } from '../common/now';
 import { Scrollable } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
+import { TotalsDetails } from '../common/totals';
 import { actorName, diagnosisName, explanationOf, summaryOf, tallyOf } from '../common/wording';
 import { Calls } from './calls';
 import { ConfirmedButton } from './confirmed-button';
@@ -77,6 +78,7 @@ export function ActorSection(props: Props) {
         <p key={note.key}>{translate(note)}</p>
       ))}
       {actor.calls.length > 0 && !isChurning && <Calls {...props} calls={actor.calls} />}
+      <TotalsDetails actor={actor} />
       {offers.length > 0 && (
         <Buttons>
           {offers.map((offer) => (

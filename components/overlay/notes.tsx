@@ -11,6 +11,7 @@ import { ContinueNotice } from '../common/continue-notice';
 import { AutoStopNotice } from '../common/notices';
 import { remarksOf, Scrollable } from '../common/receipt';
 import { StopWarnings } from '../common/stop-warnings';
+import { BudgetNotice } from '../common/totals';
 import { actorName, receiptTitle } from '../common/wording';
 import { OfferButton } from './actor-section';
 import { LastStopNote } from './last-stop';
@@ -51,7 +52,7 @@ function ReceiptNote({ session, isInPill }: SessionProps & { isInPill: boolean }
   // Offline, it is all that the user has to go by.
   if (!receipt || !(isOffline || isNews(receipt))) return null;
   const remarks = remarksOf(receipt, { isOffline }).join(' ');
-  if (isInPill) return remarks ? <p>{remarks}</p> : null;
+  if (isInPill || session.failedRun?.isOverBudget) return remarks ? <p>{remarks}</p> : null;
   return (
     <p>
       <strong>{t('sentence', receiptTitle(session, receipt))}</strong> {remarks}
@@ -62,7 +63,7 @@ function ReceiptNote({ session, isInPill }: SessionProps & { isInPill: boolean }
 /** A run that failed, or one whose end the user asked to be told of. */
 function RunEndNote({ server, session }: SessionProps) {
   const actor = findActor(session, (session.failedRun ?? session.awaitedEnd)?.actorId);
-  if (!actor || actor.diagnosis.earlyEnd) return null;
+  if (!actor || actor.diagnosis.earlyEnd || session.failedRun?.isOverBudget) return null;
   const { state } = actor.diagnosis;
   const name = actorName(session, actor.id);
   const hasEndedWell = state === 'idle' || state === 'finished';
@@ -109,6 +110,7 @@ export const SessionNotes = ({ isOpen, isInPill, showsOffers, children, ...props
       <LastStopNote key={actor.id} {...props} actor={actor} />
     ))}
     <RestartNotice {...props} />
+    <BudgetNotice {...props} />
     <RunEndNote {...props} />
     {children}
     <ContinueNotice

@@ -11,6 +11,14 @@ export const StatusLine = ({ status }: { status: Status }) => (
     <span class="state-name">{status.title}</span>
     {status.summary && <span class="one-line">{status.summary}</span>}
     {status.command && <code class="command one-line">{status.command}</code>}
+    {status.totals?.map(
+      (text, at) =>
+        text && (
+          <span key={at ? 'usage' : 'all'} class={at ? 'totals short' : 'totals'}>
+            {text}
+          </span>
+        ),
+    )}
   </>
 );
 

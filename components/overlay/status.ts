@@ -6,6 +6,7 @@ import type { ActorView, SessionView } from '@/lib/model/views';
 import { stopTargetOf, worstActor } from '@/lib/model/views';
 import { stateName, translate } from '@/lib/platform/i18n';
 import { tickingNow } from '../common/now';
+import { totalsText } from '../common/totals';
 import {
   actorName,
   diagnosisName,
@@ -28,6 +29,8 @@ export interface Status {
   summary?: string;
   /** Shown as far as there is room. */
   command?: string;
+  /** All of a run's figures, and the one that is shown where there is less room. */
+  totals?: [all: string, usage: string];
   /** An actor's name, in the words and in the button, may need a second row. */
   mayWrap?: boolean;
   /** It tells how an action ended, not what runs. */
@@ -51,6 +54,7 @@ export const plainStatus = (state: State): Status => ({ tone: state, title: stat
 export function actorStatus(session: SessionView, actor: ActorView): Status {
   const { state, call } = actor.diagnosis;
   const name = actorName(session, actor.id);
+  const totals = actor.phase === 'running' ? actor.taskTotals : undefined;
   const isHealthy = state === 'working';
   const command = evidenceOf(actor.diagnosis);
   // Where there is no room for both, the limit is left to the card.
@@ -60,6 +64,7 @@ export function actorStatus(session: SessionView, actor: ActorView): Status {
     title: diagnosisName(actor.diagnosis),
     summary: joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit),
     command: call && isHealthy && !isLongCall(call) ? undefined : command,
+    totals: totals && [totalsText(totals), totalsText(totals, 'short')],
     mayWrap: name !== undefined,
   };
 }

@@ -22,6 +22,7 @@ import { tickingNow } from '../common/now';
 import { ConsentRequest, remarksOf } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
 import { StopWarnings } from '../common/stop-warnings';
+import { BudgetNotice, totalsText } from '../common/totals';
 import { VersionNotice } from '../common/version-notice';
 import {
   actorName,
@@ -125,6 +126,7 @@ function Notices(props: SessionProps) {
   return (
     <>
       <AutoStopNotice {...props} />
+      <BudgetNotice {...props} />
       <StopWarnings {...props} />
       {failure && !server.failure && <p>{failureText(failure)}</p>}
       {receipt && (remarks || !isAtRest(state)) && (
@@ -139,7 +141,7 @@ function Notices(props: SessionProps) {
       {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
       {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
       <ContinueNotice {...props} about={title} />
-      {failedRun && !failedRun.endId && (
+      {failedRun && !failedRun.endId && !failedRun.isOverBudget && (
         <div class="row">
           <span class="fill one-line">
             {joined(
@@ -175,7 +177,8 @@ export function SessionRow({ isGone, ...props }: Row) {
   const { server, session } = props;
   const { id, path, state, title } = session;
   const { inFoot, onLines } = useActorPlaces(session);
-  const command = !isGone && evidenceOf(worstActor(session).diagnosis);
+  const { diagnosis, taskTotals: totals } = worstActor(session);
+  const command = !isGone && evidenceOf(diagnosis);
   const goTo = () =>
     sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
   const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };
@@ -186,6 +189,9 @@ export function SessionRow({ isGone, ...props }: Row) {
           <h2 class="fill one-line" title={title}>
             {title}
           </h2>
+          {!isGone && totals && !session.failure && (
+            <span class="totals faint">{totalsText(totals)}</span>
+          )}
           {!isGone && <Bell {...props} />}
         </div>
         {isGone ? <p class="faint">{t('popup_gone')}</p> : <Status session={session} />}

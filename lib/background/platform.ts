@@ -3,7 +3,7 @@ import type { ServerId } from '@/lib/model/views';
 import { translate } from '@/lib/platform/i18n';
 import { HandedBack } from '@/lib/storage/handed-back';
 import { storedProfiles } from '@/lib/storage/profiles';
-import type { Settings } from '@/lib/storage/settings';
+import { budgetOn, type Settings } from '@/lib/storage/settings';
 import { thresholdsOn } from '@/lib/storage/thresholds';
 import type { Platform } from '@/lib/watch/platform';
 import type { PageRequests } from './page-requests';
@@ -18,7 +18,8 @@ interface Worker extends Pick<Platform, 'publish'> {
 export function rulesOn(settings: Settings, origin: string) {
   const { autoStopS, carryOn = false } = settings.sites[origin] ?? {};
   const autoStopMs = autoStopS === undefined ? undefined : autoStopS * second;
-  return { thresholdsFor: thresholdsOn(settings, origin), autoStopMs, carriesOn: carryOn };
+  const budget = budgetOn(settings, origin);
+  return { thresholdsFor: thresholdsOn(settings, origin), autoStopMs, carriesOn: carryOn, budget };
 }
 
 /** The browser, as the watcher of one server sees it. */

@@ -16,7 +16,7 @@ export interface Actions {
 export type ActionName = keyof Actions;
 
 /** What Unstick may do by itself. The history stores these. */
-export type PolicyId = 'auto-stop' | 'carry-on' | 'keep-stopped';
+export type PolicyId = 'auto-stop' | 'carry-on' | 'keep-stopped' | 'budget';
 
 /** How often policies may act on one server. */
 export const autoStopsPerHour = 3;

@@ -37,6 +37,7 @@ export interface Diagnosis {
     | 'spinning'
     | Holdup['kind']
     | 'ended-early'
+    | 'over-budget'
     | 'snoozed';
   /** Why a run that looks hung is not called stuck. */
   doubt?: Doubt;
@@ -83,6 +84,8 @@ export interface DiagnoseOptions {
   wasStopIgnored?: boolean;
   /** Its `earlyEnd` is neither the user's doing nor dismissed. */
   hasEndedEarly?: boolean;
+  /** It was stopped at its budget, and that has not been dismissed. */
+  isOverBudget?: boolean;
   thresholdsFor(tool: string | undefined, overrides: ThresholdOverrides | undefined): QuietLimits;
 }
 
@@ -207,6 +210,7 @@ export function diagnose(actor: Actor, options: DiagnoseOptions): Diagnosis {
   if (asking) return { state: 'needs-you', question: asking.question };
   const spinning = diagnoseRuns(actor, options);
   if (actor.phase !== 'running') {
+    if (options.isOverBudget) return { state: 'failed', reason: 'over-budget' };
     if (spinning) return spinning;
     const { phase, calls, earlyEnd } = actor;
     const call = withoutChild(calls[0]);

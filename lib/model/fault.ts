@@ -17,7 +17,8 @@ export interface Fault {
     | 'text-loop'
     | 'failing'
     | 'failing-edit'
-    | 'spinning';
+    | 'spinning'
+    | 'over-budget';
   /** The same when the fault comes back. */
   key: string;
   /** The call, the calls or their error, in one line. */
@@ -73,6 +74,7 @@ const prompts = {
   restart: 'prompt_restart',
   looped: 'prompt_looped',
   unknown: 'prompt_go_on',
+  'over-budget': 'prompt_go_on',
 } satisfies Record<Fault['kind'], MessageKey>;
 
 /** For after a restart of the browser: a fault's subject is kept off the disk. */

@@ -1,4 +1,5 @@
 import type { ActionName, ActionRequest, Journal, Receipt } from './action';
+import type { Limit, TaskTotals } from './budget';
 import type { CompanionNotice } from './companion';
 import type { Diagnosis } from './diagnose';
 import type { Failure } from './failure';
@@ -42,6 +43,10 @@ export interface ServerView extends ServerId {
 
 export interface ActorView extends Actor {
   diagnosis: Diagnosis;
+  /** What is shown, and what a budget is held against. `totals` are the app's, for one run. */
+  taskTotals?: TaskTotals;
+  /** One for each figure of its budget. */
+  limits?: Limit[];
 }
 
 export interface TimelineEntry {
@@ -68,8 +73,8 @@ export interface SessionView extends Omit<Session, 'actors'> {
   tellWhenDone?: string;
   /** The end that the user asked to be told of. */
   awaitedEnd?: RunEnd;
-  /** An actor's run has failed or ended early. It stands until it is dismissed. */
-  failedRun?: RunEnd & { endId?: string };
+  /** An actor's run has failed, ended early or reached its budget. It stands until it is dismissed. */
+  failedRun?: RunEnd & { endId?: string; isOverBudget?: boolean };
   continueOffer?: ContinueOfferView;
   restart?: Restart;
   keptStopped?: KeptStopped;

@@ -21,7 +21,9 @@ const offerLifeMs = 10 * minute;
 /** Long enough to be found in the morning. */
 const unattendedOfferLifeMs = 12 * hour;
 
-export const isNews = ({ end }: EndedRun) => end === 'early' || end === 'failed';
+export const isNews = ({ end }: EndedRun) => end !== 'plain' && end !== 'stopped';
+
+const wasStopped = ({ end }: EndedRun) => end === 'stopped' || end === 'over-budget';
 
 function offerAfterStop({ id, stop }: RunningRun, reading: Reading): ContinueOffer | undefined {
   const { canContinue, promptedAt, now } = reading;
@@ -35,13 +37,14 @@ export function endRun(run: RunningRun, reading: Reading): EndedRun {
   const { actor, before, hasGap, isActedOn, now } = reading;
   const { keepWaiting: _keepWaiting, restart: _restart, ...kept } = run;
   // Some apps record a run that was stopped, or whose call was skipped, as failed.
-  const wasStopped = run.stop !== undefined || isActedOn;
+  const isStop = run.stop !== undefined || isActedOn;
+  const stoppedAs = run.stop?.by === 'budget' ? 'over-budget' : 'stopped';
   return {
     ...kept,
     id: actor.runId ?? run.id,
     phase: 'ended',
     at: now,
-    end: wasStopped ? 'stopped' : actor.phase === 'failed' ? 'failed' : 'plain',
+    end: isStop ? stoppedAs : actor.phase === 'failed' ? 'failed' : 'plain',
     noticed: hasGap ? 'late' : 'live',
     wasWaiting: (before?.wait?.until ?? 0) > now,
     offer: offerAfterStop(run, reading),
@@ -59,7 +62,7 @@ export function showsLaterEnd(run: EndedRun, { actor: { earlyEnd }, promptedAt, 
 /** Ends the news of an end, and its offer, for good. */
 export function closeEnd(state: ActorState, run: EndedRun, now: number): ActorState {
   const { earlyEndId: id } = run;
-  const end = isNews(run) ? 'plain' : run.end;
+  const end = wasStopped(run) ? 'stopped' : 'plain';
   return {
     ...(id === undefined ? state : withIntent(state, { closedEnd: { id, at: now } })),
     run: { ...run, end, offer: undefined, wasAnnounced: true },
@@ -108,15 +111,16 @@ export function judgeEnd(state: ActorState, ended: EndedRun, reading: Reading): 
   if (earlyEnd && earlyEnd.id !== run.earlyEndId) {
     const { id } = earlyEnd;
     if (id === state.intent.closedEnd?.id) return { ...state, run: { ...run, earlyEndId: id } };
-    if (run.end !== 'stopped' && run.wish !== 'stop') {
+    if (!wasStopped(run) && run.wish !== 'stop') {
       return { ...state, run: asEarly(run, earlyEnd, reading) };
     }
     const closed = withIntent(state, { closedEnd: { id, at: now } });
-    return { ...closed, run: { ...run, end: 'stopped', earlyEndId: id } };
+    const end = wasStopped(run) ? run.end : 'stopped';
+    return { ...closed, run: { ...run, end, earlyEndId: id } };
   }
 
   const stands = run.end === 'early' ? earlyEnd !== undefined : actor.phase === 'failed';
-  if (!isNews(run) || stands) return { ...state, run };
+  if (!isNews(run) || wasStopped(run) || stands) return { ...state, run };
   // It is judged anew if it comes back, as it does after a transcript that could not be read.
   return { ...state, run: { ...run, end: 'plain', earlyEndId: undefined, offer: undefined } };
 }

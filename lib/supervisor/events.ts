@@ -1,4 +1,5 @@
 import type { ActionRequest, Journal, Receipt } from '@/lib/model/action';
+import type { Budget } from '@/lib/model/budget';
 import type { DiagnoseOptions } from '@/lib/model/diagnose';
 import type { Failure } from '@/lib/model/failure';
 import type { Message } from '@/lib/model/message';
@@ -45,6 +46,7 @@ export interface Rules extends Pick<DiagnoseOptions, 'thresholdsFor'> {
   /** Undefined while auto-stop is off. */
   autoStopMs?: number;
   carriesOn: boolean;
+  budget?: Budget;
 }
 
 /** What a backend can do. */
@@ -72,11 +74,15 @@ export type NoticeKind =
   | 'carried-on'
   /** A policy's action has not worked. */
   | 'action-failed'
+  | 'near-budget'
+  /** It is over its budget, and a stop would lose something. */
+  | 'over-budget-running'
   // Each end of a run gets at most one of these.
   | 'ended'
   | 'ended-early'
   | 'failed'
   | 'auto-stopped'
+  | 'over-budget'
   | 'gave-up';
 
 export interface Notice {

@@ -1,11 +1,19 @@
 import type { Receipt } from '@/lib/model/action';
+import { nearestLimit } from '@/lib/model/budget';
 import type { Clock } from '@/lib/model/clock';
 import { isAlarm } from '@/lib/model/states';
 import type { ActorView } from '@/lib/model/views';
 import { isNews, settlingMs } from './ends';
 import type { Effect, NoticeKind } from './events';
 import type { Outlook } from './outlook';
-import { type ActorState, type EndedRun, type Trouble, withIntent } from './state';
+import {
+  type ActorState,
+  type EndedRun,
+  type Intent,
+  type Task,
+  type Trouble,
+  withIntent,
+} from './state';
 
 // What the user is told, and the history keeps. Each thing is told once.
 
@@ -59,8 +67,26 @@ export function noticeOfReceipt(
   return goesOn ? 'carried-on' : undefined;
 }
 
-function noticeOfEnd(run: EndedRun, next: Outlook): NoticeKind | undefined {
+/** Warns once as a task nears its budget, and once if it can't be stopped there. */
+export function warnOfBudget(state: ActorState, { id: actorId, limits, stopWarning }: ActorView) {
+  const { task, run } = state;
+  const { level } = nearestLimit(limits) ?? {};
+  const isStoppable = level === 'over' && !stopWarning?.isLoss;
+  if (!task || run?.phase !== 'running' || isStoppable) return { state, effects: [] };
+  // With no level, the budget may have been raised, and the task will near it anew.
+  const warning: Task['warning'] =
+    level && (level === 'near' ? 'near-budget' : 'over-budget-running');
+  const effects: Effect[] =
+    warning && warning !== task.warning ? [{ type: 'notice', kind: warning, actorId }] : [];
+  return { state: { ...state, task: { ...task, warning } }, effects };
+}
+
+function noticeOfEnd(run: EndedRun, { attempts }: Intent, next: Outlook): NoticeKind | undefined {
   if (next.kind === 'gave-up') return 'gave-up';
+  if (run.end === 'over-budget') {
+    // A task that keeps starting again by itself is stopped each time, and told of once.
+    return attempts.some((it) => it.by === 'budget' && it.run < run.number) ? undefined : run.end;
+  }
   if (isNews(run)) return run.end === 'early' ? 'ended-early' : 'failed';
   const wasAutoStopped = run.stop?.by === 'auto-stop' || run.stop?.by === 'carry-on';
   return wasAutoStopped && next.kind !== 'due' ? 'auto-stopped' : undefined;
@@ -80,10 +106,13 @@ export function announceEnd(state: ActorState, actorId: string, next: Outlook, n
 
   const wasAskedFor =
     intent.tellWhenDone && next.kind !== 'due' && now >= (settlesAt(state) ?? now);
-  const kind = run.wasAnnounced ? undefined : (noticeOfEnd(run, next) ?? (wasAskedFor && 'ended'));
+  const kind = run.wasAnnounced
+    ? undefined
+    : (noticeOfEnd(run, intent, next) ?? (wasAskedFor && 'ended'));
   const effects: Effect[] = [];
   if (kind) effects.push({ type: 'notice', kind, actorId, wasAskedFor });
-  if (kind && (isNews(run) || kind === 'gave-up')) {
+  // A stop has its receipt for an entry.
+  if (kind === 'ended-early' || kind === 'failed' || kind === 'gave-up') {
     effects.push({ type: 'entry', actorId, hasGivenUp: kind === 'gave-up' });
   }
   return {

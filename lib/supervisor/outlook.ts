@@ -1,4 +1,4 @@
-import type { ActionRequest, PolicyId } from '@/lib/model/action';
+import type { ActionRequest } from '@/lib/model/action';
 import { watchedBetween } from '@/lib/model/clock';
 import { type Fault, promptAfter } from '@/lib/model/fault';
 import { withSubagents } from '@/lib/model/snapshot';
@@ -6,7 +6,7 @@ import { second } from '@/lib/model/time';
 import { type ActorView, requestFor } from '@/lib/model/views';
 import type { Context } from './events';
 import { policies } from './policies';
-import type { ActorFacts, Proposal } from './policies/policy';
+import type { ActorFacts, Policy, Proposal } from './policies/policy';
 import type { Countdown, SessionState } from './state';
 
 // Asks the policies, and applies to all of them Cancel, the cap, the countdown and the last look.
@@ -15,19 +15,21 @@ import type { Countdown, SessionState } from './state';
 const freshLoopMs = 30 * second;
 
 /** What will happen to an actor if the user does nothing. */
-export type Outlook =
-  | (Proposal & { kind: 'due'; policy: PolicyId; countdown: Countdown; dueAt: number })
-  | { kind: 'gave-up' | 'capped' | 'nothing' };
+export type Outlook = Due | { kind: 'gave-up' | 'capped' | 'nothing' };
+
+type Due = Proposal & { kind: 'due'; policy: Policy; countdown: Countdown; dueAt: number };
 
 export function outlookOf(state: SessionState, facts: ActorFacts, context: Context): Outlook {
   const { actor, run } = facts;
   const { now } = context;
   const isActedOn = state.journal?.request.actorId === actor.id;
-  if (run.wish === 'leave-alone' || isActedOn) return { kind: 'nothing' };
+  if (isActedOn) return { kind: 'nothing' };
 
   let kind: 'nothing' | 'capped' = 'nothing';
-  for (const { id: policy, propose } of policies) {
-    const proposal = propose(facts, context);
+  for (const policy of policies) {
+    if (run.wish === 'leave-alone' && !policy.isOrder) continue;
+    const proposal = policy.propose(facts, context);
+    if (proposal === 'hold') break;
     if (proposal === 'give-up') return { kind: 'gave-up' };
     if (!proposal || (proposal.action === 'stop' && actor.stopWarning?.isLoss)) continue;
     if (proposal.counts && context.isCapped) {
@@ -55,13 +57,9 @@ function isProvenStuck(actor: ActorView, inspectedAt: number) {
 }
 
 /** The last look: nothing is done but on an inspection that began once the countdown was over. */
-export function passesLastLook(
-  actor: ActorView,
-  { dueAt }: { dueAt: number },
-  inspectedAt: number,
-) {
-  const isStuck = actor.diagnosis.state === 'stuck';
-  return dueAt <= inspectedAt && (!isStuck || isProvenStuck(actor, inspectedAt));
+export function passesLastLook(actor: ActorView, { dueAt, policy }: Due, inspectedAt: number) {
+  const needsProof = actor.diagnosis.state === 'stuck' && !policy.isOrder;
+  return dueAt <= inspectedAt && (!needsProof || isProvenStuck(actor, inspectedAt));
 }
 
 export function requestOf(
@@ -81,7 +79,8 @@ export function requestOf(
 
 /** The user has spoken since a policy's action began, here or in another browser, and it has yet to go out. */
 export function isOverruled({ journal, actors }: SessionState) {
-  if (!journal?.policy || journal.steps.length > 0) return false;
+  const policy = policies.find(({ id }) => id === journal?.policy);
+  if (!journal || !policy || policy.isOrder || journal.steps.length > 0) return false;
   const { run, intent } = actors[journal.request.actorId] ?? {};
   if (journal.request.action === 'stop') return run?.wish === 'leave-alone';
   const isUsersTurn = run?.phase === 'ended' && run.offer?.isForUserOnly;

@@ -37,6 +37,7 @@ export function takeReading(
       ...gaps,
       read,
       promptedAt,
+      seenAt: seen.at ?? now,
       actor: findActor(session, id) ?? idleActor(id, 'finished'),
       before: seen.snapshot && findActor(seen.snapshot, id),
       wasToBeContinued: state.countdowns[id]?.phase === 'ended',

@@ -7,12 +7,14 @@ import { mostKeptStops } from './policies/keep-stopped';
 import {
   type ActorState,
   type Attempt,
+  beginsTask,
   type EndedRun,
   type Run,
   type RunningRun,
   withWish,
 } from './state';
 import { applyAppStop, checkStop } from './stops';
+import { followTask } from './tasks';
 
 // Follows an actor from run to run. This alone decides whether a snapshot shows the same run.
 
@@ -23,6 +25,7 @@ export const restartWindowMs = 15 * second;
 export interface Reading extends Context {
   actor: Actor;
   before?: Actor;
+  seenAt: number;
   read?: Read;
   /** The server was out of reach, or unwatched, since the last snapshot. */
   hasGap: boolean;
@@ -129,7 +132,7 @@ function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[
 function reviseIntent({ run: before, intent }: ActorState, run: Run | undefined) {
   const isNew = run !== undefined && run.number !== before?.number;
   const hasEnded = before?.phase === 'running' && (isNew || run?.phase !== 'running');
-  const isNewTask = isNew && run.origin !== 'continue' && run.origin !== 'itself';
+  const isNewTask = isNew && beginsTask(run);
   const { attempts, keepStopped } = intent;
   // While a prompt may be waiting behind this run, Keep stopped still applies to the run.
   const isReleased = keepStopped?.prompts ? hasEnded : isNewTask && run.phase === 'running';
@@ -146,7 +149,8 @@ function reviseIntent({ run: before, intent }: ActorState, run: Run | undefined)
 /** Notes a run that has undone a stop, and a restart that the server has refused. */
 function noteRestart(before: ActorState, { run, intent }: ActorState, reading: Reading) {
   const { actor, now } = reading;
-  if (!run || intent.keepStopped) return run;
+  // Keep stopped, or the budget, deals with such a run.
+  if (!run || intent.keepStopped || before.run?.stop?.by === 'budget') return run;
   if (run.phase === 'running' && run.number !== before.run?.number) {
     const hasEscaped = before.intent.keepStopped && run.origin === 'unknown';
     return run.origin === 'itself' || hasEscaped ? { ...run, restart: { at: now } } : run;
@@ -181,7 +185,8 @@ export function followActor(before: ActorState, reading: Reading): ActorState {
     reading,
   );
   state = applyAppStop(before, state, reading);
-  state = { ...state, run: noteRestart(before, state, reading) };
+  const task = followTask(before, state.run, reading);
+  state = { ...state, run: noteRestart(before, state, reading), task };
   if (state.run?.phase === 'running') return { ...state, run: checkStop(state.run, reading) };
   return state.run?.phase === 'ended' ? judgeEnd(state, state.run, reading) : state;
 }

@@ -1,7 +1,9 @@
 import type { ActionName, Journal, Outcome, PolicyId, Receipt } from '@/lib/model/action';
+import type { Budget } from '@/lib/model/budget';
 import type { DiagnoseOptions } from '@/lib/model/diagnose';
 import type { Fault } from '@/lib/model/fault';
 import type { Wish } from '@/lib/model/snapshot';
+import type { Totals } from '@/lib/model/totals';
 import type { Observation } from './observation';
 
 // All of it is JSON. docs/architecture.md explains a run's life.
@@ -22,7 +24,7 @@ export interface SessionState {
   subjects: Record<string, string | undefined>;
 }
 
-/** By id. Stored whole, on disk, so it holds only ids and times. */
+/** By id. Stored whole, on disk, so it holds only ids, times and counts. */
 export type Actors = Record<string, ActorState>;
 
 export interface ActorState {
@@ -30,6 +32,27 @@ export interface ActorState {
   run?: Run;
   intent: Intent;
   trouble?: Trouble;
+  task?: Task;
+}
+
+/** What a prompt's run has used, with the runs that went on from it unasked. A budget is for this. */
+export interface Task {
+  /** The `number` and the app's id of its newest run. */
+  run: number;
+  runId?: string;
+  /** Moved on by the time that doesn't count. `isLate`: it is only when the run was first seen. */
+  startedAt: number;
+  isLate?: boolean;
+  pausedAt?: number;
+  /** The sum of its earlier runs. */
+  earlier?: Totals;
+  /** The app's figures for the newest run, and the part of them that is from before that run. */
+  latest?: Totals;
+  base?: Totals;
+  /** What it had used when it last waited for the user. */
+  usedAtQuestion?: Budget;
+  /** The last warning about its budget that was sent. */
+  warning?: 'near-budget' | 'over-budget-running';
 }
 
 /** What the user wants of an actor beyond one run, and what was tried for them. */
@@ -111,8 +134,8 @@ export interface RunningRun extends RunBase {
 export interface EndedRun extends RunBase {
   phase: 'ended';
   at: number;
-  /** `early` and `failed` are news. Once that is dismissed, the end is `plain`. */
-  end: 'plain' | 'stopped' | 'early' | 'failed';
+  /** The last three are news. Once that is dismissed, the end is one of the first two. */
+  end: 'plain' | 'stopped' | 'early' | 'failed' | 'over-budget';
   /** The id of the app's early end that this stands for. */
   earlyEndId?: string;
   /** How its end came to be known: `live`, `late` after a gap in watching, or `found` at rest. */
@@ -154,6 +177,8 @@ export interface Countdown {
   phase: Run['phase'];
   since: number;
 }
+
+export const beginsTask = ({ origin }: Run) => origin !== 'continue' && origin !== 'itself';
 
 export const newActor = (): ActorState => ({ intent: { attempts: [] } });
 

@@ -12,7 +12,14 @@ import {
 import { takeAppPrompt, takeAppStop, takeChoice } from './choices';
 import type { Change, Context, Effect, Event } from './events';
 import { expire } from './lifetime';
-import { announceEnd, noticeChanges, noticeOfReceipt, settlesAt, troubleOf } from './notices';
+import {
+  announceEnd,
+  noticeChanges,
+  noticeOfReceipt,
+  settlesAt,
+  troubleOf,
+  warnOfBudget,
+} from './notices';
 import { extendTimeline } from './observation';
 import { isOverruled, type Outlook, outlookOf, passesLastLook, requestOf } from './outlook';
 import { takeAbsence, takeReading } from './readings';
@@ -140,13 +147,8 @@ function lookAhead(state: SessionState, actor: ActorView, context: Context): Out
   return run ? outlookOf(state, { ...known, run, actor }, context) : { kind: 'nothing' };
 }
 
-function announce(
-  state: SessionState,
-  { id }: ActorView,
-  next: Outlook,
-  event: Event,
-  now: number,
-) {
+function announce(state: SessionState, shown: ActorView, next: Outlook, event: Event, now: number) {
+  const { id } = shown;
   const actor = state.actors[id] ?? newActor();
   const hasReceipt = event.type === 'receipt' && event.receipt.request.actorId === id;
   const kinds = [
@@ -158,10 +160,11 @@ function announce(
   );
   // An action under way has the last word on how the run ended.
   if (state.seen.failure || state.journal?.request.actorId === id) return { state, effects };
-  const end = announceEnd(actor, id, next, now);
+  const warned = warnOfBudget(actor, shown);
+  const end = announceEnd(warned.state, id, next, now);
   return {
     state: { ...state, actors: { ...state.actors, [id]: end.state } },
-    effects: [...effects, ...end.effects],
+    effects: [...effects, ...warned.effects, ...end.effects],
   };
 }
 
@@ -187,7 +190,8 @@ function actOnDue(
     const offer = offerOf(state, actor);
     const request = requestOf(snapshot.id, actor, next, offer, context);
     const view = { ...viewOf(state, snapshot, [...outlooks.keys()]), continueOffer: offer };
-    return startAction(state, newJournal(view, request, context.now, next.policy), next.counts);
+    const begun = newJournal(view, request, context.now, next.policy.id);
+    return startAction(state, { ...begun, fault: next.fault ?? begun.fault }, next.counts);
   }
   return { state };
 }

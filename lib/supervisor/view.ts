@@ -1,3 +1,4 @@
+import { limitsOf } from '@/lib/model/budget';
 import { diagnose } from '@/lib/model/diagnose';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import {
@@ -10,18 +11,22 @@ import { isNews } from './ends';
 import type { Context } from './events';
 import type { Outlook } from './outlook';
 import type { ActorState, SessionState } from './state';
+import { totalsOf } from './tasks';
 
 // What the overlay and the popup draw. Where several actors have a note, the first one's is shown.
 
 export function diagnoseActors(state: SessionState, snapshot: Session, context: Context) {
   const { clocks, blind, at: seenAt = 0, inspectedAt = 0 } = state.seen;
-  const { now, thresholdsFor } = context;
+  const { now, thresholdsFor, budget = {} } = context;
   return snapshot.actors.map((actor): ActorView => {
-    const { run, intent } = state.actors[actor.id] ?? {};
+    const { run, intent, task } = state.actors[actor.id] ?? {};
     const isSpinSettled = intent?.keepStopped || intent?.spinAcceptedAt !== undefined;
     const clock = clocks[actor.id];
+    const totals = task && totalsOf(task);
     return {
       ...actor,
+      taskTotals: totals,
+      limits: totals && limitsOf(budget, totals, now),
       // A new worker's first snapshot may lack it, and a stop must still name the run.
       runId: actor.runId ?? clock?.runId,
       diagnosis: diagnose(actor, {
@@ -30,6 +35,7 @@ export function diagnoseActors(state: SessionState, snapshot: Session, context: 
         runsCountFrom: isSpinSettled ? Number.POSITIVE_INFINITY : state.promptedAt,
         wasStopIgnored: run?.stop?.wasIgnored,
         hasEndedEarly: run?.phase === 'ended' && run.end === 'early',
+        isOverBudget: run?.phase === 'ended' && run.end === 'over-budget',
       }),
     };
   });
@@ -50,9 +56,11 @@ function notesOf({ run, intent }: ActorState, actorId: string): Partial<SessionV
   const { keepStopped, tellWhenDone } = intent;
   const ended = run?.phase === 'ended' ? run : undefined;
   const end = { actorId, at: ended?.at ?? 0 };
+  const cause =
+    ended?.end === 'over-budget' ? { isOverBudget: true } : { endId: ended?.earlyEndId };
   const restart = run?.restart?.isDismissed ? undefined : run?.restart;
   return {
-    ...(ended && isNews(ended) && { failedRun: { ...end, endId: ended.earlyEndId } }),
+    ...(ended && isNews(ended) && { failedRun: { ...end, ...cause } }),
     ...(ended?.wasAwaited && { awaitedEnd: end }),
     ...(tellWhenDone && { tellWhenDone: actorId }),
     ...(restart && { restart: { actorId, at: restart.at, wasRefused: ended !== undefined } }),
@@ -63,9 +71,8 @@ function notesOf({ run, intent }: ActorState, actorId: string): Partial<SessionV
 }
 
 function countdownOf({ journal, seen }: SessionState, outlooks: Outlook[]): Partial<SessionView> {
-  // Keep stopped has no countdown to cancel. It has its own note.
   const [next] = outlooks
-    .flatMap((it) => (it.kind === 'due' && it.policy !== 'keep-stopped' ? it : []))
+    .flatMap((it) => (it.kind === 'due' && !it.policy.isOrder ? it : []))
     .sort((a, b) => a.dueAt - b.dueAt);
   const isAny = (kind: Outlook['kind']) => outlooks.some((it) => it.kind === kind) || undefined;
   if (journal) return {};

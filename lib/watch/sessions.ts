@@ -20,7 +20,7 @@ export interface SavedSessions {
   autoStops: number[];
 }
 
-/** What outlives the watcher, and the browser: ids and times only. */
+/** What outlives the watcher, and the browser: ids, times and counts only. */
 export interface StoredSessions {
   sessions: Record<string, Actors>;
   /** When policies acted, within the last hour. */

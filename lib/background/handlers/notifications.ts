@@ -39,6 +39,7 @@ function headline({ kind, actorId, session }: News<Notice>) {
       return state === 'idle' ? t('notify_ended_well') : t('notify_ended', stateName(state));
     case 'action-failed': {
       const { policy, outcome = 'unconfirmed' } = session.receipt ?? {};
+      if (policy === 'budget') return t('notify_over_budget_running');
       const key = policy === 'keep-stopped' ? 'notify_not_kept_stopped' : 'notify_auto_stop_failed';
       return t(key, t(`outcome_${snake(outcome)}`));
     }
@@ -47,8 +48,14 @@ function headline({ kind, actorId, session }: News<Notice>) {
   }
 }
 
-const isWanted = ({ kind, wasAskedFor }: Notice, { notify }: Settings) =>
-  wasAskedFor || (kind === 'needs-you' ? notify.needsYou : notify.stuck);
+/** Whoever sets a budget has asked to hear of it. */
+const isOfBudget = ({ kind, session }: News<Notice>) =>
+  kind.includes('budget') || (kind === 'action-failed' && session.receipt?.policy === 'budget');
+
+const isWanted = (notice: News<Notice>, { notify }: Settings) =>
+  notice.wasAskedFor ||
+  isOfBudget(notice) ||
+  (notice.kind === 'needs-you' ? notify.needsYou : notify.stuck);
 
 /** With the actor's name, where the session has several. */
 function sessionLabel({ actorId, session }: News<Notice>) {

@@ -1,6 +1,7 @@
 import { autoStop } from './auto-stop';
+import { budget } from './budget';
 import { carryOn } from './carry-on';
 import { keepStopped } from './keep-stopped';
 
 /** Asked in this order. The first proposal that the cap allows wins. */
-export const policies = [keepStopped, carryOn, autoStop];
+export const policies = [keepStopped, budget, carryOn, autoStop];

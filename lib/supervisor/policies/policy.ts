@@ -1,4 +1,5 @@
 import type { PolicyId } from '@/lib/model/action';
+import type { Fault } from '@/lib/model/fault';
 import type { ActorView } from '@/lib/model/views';
 import type { Context } from '../events';
 import type { ActorState, Run } from '../state';
@@ -15,6 +16,8 @@ export interface Proposal {
   afterMs: number;
   /** It counts toward the hourly cap, and is held back by it. */
   counts: boolean;
+  /** Why, where the diagnosis doesn't say. It decides the prompt of the Continue that is offered. */
+  fault?: Fault;
 }
 
 /**
@@ -23,8 +26,16 @@ export interface Proposal {
  */
 export interface Policy {
   id: PolicyId;
-  /** `give-up` says that it would act, but that this is of no use. The user is told. */
-  propose(facts: ActorFacts, context: Context): Proposal | 'give-up' | undefined;
+  /**
+   * It carries out a standing order of the user's, and makes no judgement of the run. So it shows no
+   * countdown, Cancel auto-stop is not about it, and the run need not be proven stuck.
+   */
+  isOrder?: boolean;
+  /**
+   * `give-up` says that it would act, but that this is of no use. The user is told. `hold` says that
+   * no later policy may act either.
+   */
+  propose(facts: ActorFacts, context: Context): Proposal | 'give-up' | 'hold' | undefined;
 }
 
 export const attemptsOnRun = ({ run, intent }: ActorFacts) =>

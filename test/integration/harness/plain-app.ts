@@ -2,9 +2,12 @@ import { respond } from './network.ts';
 import { Tab } from './pages.ts';
 import { origin } from './plain-backend.ts';
 
+export const costOf = ({ kind, startedAt, endedAt = Date.now() }, at = endedAt) =>
+  kind === 'spends' ? Math.max(0, Math.floor((at - startedAt) / 1000)) : 0;
+
 /**
  * One actor, and the ground truth of its runs. A run's `kind` is `works`, `hangs`, `deaf` (it hangs,
- * and ignores the first stop) or `dies` (after a second).
+ * and ignores the first stop), `dies` (after a second) or `spends` (it works, at a dollar a second).
  */
 class Actor {
   readonly runs = [];
@@ -78,8 +81,9 @@ class Actor {
     if (!run) return actor;
     const { hasIds, sharesDecisions } = session.app;
     const shared = sharesDecisions && { wish: run.wish, isKeptStopped: session.isKeptStopped };
-    const known = { ...actor, ...shared, runId: hasIds ? run.id : undefined };
     const { startedAt, endedAt, how } = run;
+    const totals = { startedAt, cost: costOf(run) };
+    const known = { ...actor, ...shared, runId: hasIds ? run.id : undefined, totals };
     const call = { id: run.id, tool: 'bash', args: `command: ${run.kind}`, startedAt };
     const earlyEnd = (kind) => ({ kind, id: `${run.id} ${kind}`, at: endedAt ?? run.promptedAt });
     // A prompt whose run has yet to start looks like one that a restart has cut off.
