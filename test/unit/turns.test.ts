@@ -42,6 +42,20 @@ describe('reading turns', () => {
     expect(reader.running().totals).toMatchObject({ startedAt: 5000, steps: 2, isPartial: true });
   });
 
+  it('counts a call that starts a subagent once, from when it is open', () => {
+    const task = (id, more = {}) => ({
+      id,
+      tool: 'task',
+      input: id,
+      startsSubagent: true,
+      ...more,
+    });
+    const reader = readerOf([prompt('p'), step('1'), step('2', { calls: [task('a')] })]);
+    expect(reader.running().totals.subagents).toBe(1);
+    reader.read([step('2', { calls: [task('a', { result: {} }), task('b')] })]);
+    expect(reader.running().totals.subagents).toBe(2);
+  });
+
   it('counts usage that comes late', () => {
     const reader = readerOf([prompt('p'), step('1', { usage: undefined })], [step('1'), open('2')]);
     expect(reader.running().totals.tokens).toBe(20);

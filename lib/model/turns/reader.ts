@@ -17,6 +17,7 @@ interface Counted {
   /** What the run had used before it, and what it has used itself. */
   spent: Totals;
   usage?: Totals;
+  subagents?: number;
   isWhole?: boolean;
   /** The ids of its finished calls. */
   calls: Set<string>;
@@ -121,7 +122,7 @@ export class TurnReader {
     if (last?.kind !== 'reply' || last.finish === 'aborted' || last.finish === 'error') return [];
     return (last.calls ?? [])
       .filter(({ result }) => !result)
-      .map(({ input, result: _result, ...call }) => ({
+      .map(({ input, result: _result, startsSubagent: _starts, ...call }) => ({
         ...call,
         args: call.args ?? describeArgs(input),
         startedAt: call.startedAt ?? last.endedAt ?? this.movedAt ?? 0,
@@ -215,6 +216,12 @@ export class TurnReader {
       counted.usage = addTotals(counted.usage, gainOf(turn.usage, counted.usage));
     }
     if (turn.kind !== 'reply') return;
+    const subagents = turn.calls?.filter((call) => call.startsSubagent).length ?? 0;
+    const started = subagents - (counted.subagents ?? 0);
+    if (started > 0) {
+      this.totals = addTotals(this.totals, { subagents: started });
+      counted.subagents = subagents;
+    }
     this.move(turn.endedAt);
     if (turn.finish) this.countWhole(turn);
     for (const call of turn.calls ?? []) {

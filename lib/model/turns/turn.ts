@@ -58,6 +58,8 @@ export interface TurnCall extends Partial<Call> {
   tool: string;
   /** Its arguments, parsed. */
   input: unknown;
+  /** Counts in `totals.subagents`. Only for a subagent that gets no reader of its own. */
+  startsSubagent?: boolean;
   /** Absent while it is open. */
   result?: Result;
 }
