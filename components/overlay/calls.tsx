@@ -1,8 +1,9 @@
+import { skipNote } from '@/lib/model/fault';
 import type { Call } from '@/lib/model/snapshot';
 import { duration } from '@/lib/model/time';
 import { type ActorView, requestFor, type SessionProps, type SessionView } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { t } from '@/lib/platform/i18n';
+import { t, translate } from '@/lib/platform/i18n';
 import { tickingNow } from '../common/now';
 import { Scrollable } from '../common/receipt';
 import { joined, limitOf, vitalsOf } from '../common/wording';
@@ -23,7 +24,9 @@ export function SkipButton({
   actor,
   call,
 }: Props & { call: Omit<Call, 'child'> }) {
-  const request = { ...requestFor('skip', session, actor), callId: call.id };
+  const note = skipNote(actor.diagnosis, call.id);
+  const input = note && translate(note);
+  const request = { ...requestFor('skip', session, actor), callId: call.id, input };
   return (
     <ConfirmedButton
       key={call.id}

@@ -28,7 +28,7 @@ export interface ActionRequest {
   actorId: string;
   runId?: string;
   callId?: string;
-  /** Text that the action carries, such as the prompt of a remedy. */
+  /** Text that the action carries, such as a remedy's prompt, or what a skip tells the model. */
   input?: string;
   /** The id of the offer that a Continue takes up. */
   offerId?: string;

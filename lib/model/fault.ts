@@ -90,3 +90,9 @@ const promptsWithoutSubject: Partial<Record<Fault['kind'], MessageKey>> = {
 /** What Continue sends, unless the user edits it. */
 export const promptAfter = ({ kind, subject }: Fault): Message =>
   subject ? msg(prompts[kind], subject) : msg(promptsWithoutSubject[kind] ?? prompts[kind]);
+
+/** What a skipped call's result tells the model, where more is known than that it took too long. */
+export const skipNote = ({ reason, call }: Diagnosis, callId: string | undefined) =>
+  (reason === 'input' || reason === 'serving') && call?.id === callId
+    ? msg(`prompt_skipped_${reason}`)
+    : undefined;

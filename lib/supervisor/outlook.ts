@@ -1,6 +1,6 @@
 import type { ActionRequest } from '@/lib/model/action';
 import { watchedBetween } from '@/lib/model/clock';
-import { type Fault, promptAfter } from '@/lib/model/fault';
+import { type Fault, promptAfter, skipNote } from '@/lib/model/fault';
 import { withSubagents } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { type ActorView, requestFor } from '@/lib/model/views';
@@ -74,7 +74,12 @@ export function requestOf(
     return { action, sessionId, actorId: actor.id, offerId: offer.id, input };
   }
   const callId = action === 'skip' ? actor.diagnosis.call?.id : undefined;
-  return { ...requestFor(action, { id: sessionId }, actor), callId };
+  const note = skipNote(actor.diagnosis, callId);
+  return {
+    ...requestFor(action, { id: sessionId }, actor),
+    callId,
+    input: note && translate(note),
+  };
 }
 
 /** The user has spoken since a policy's action began, here or in another browser, and it has yet to go out. */

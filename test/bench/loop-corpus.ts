@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runnerImport } from 'vite';
+import { load } from '../replay/load.js';
 
 const kinds = {
   prose: /\.(md|mdx|txt)$/,
@@ -19,9 +19,8 @@ function* filesOf(paths, pattern, digest) {
 
 /** Streams the installed packages' files through the detector, each as one unfenced answer. */
 export async function loopCorpus(row) {
-  const load = async (name) =>
-    (await runnerImport(`./lib/model/${name}.ts`, { configFile: false })).module;
-  const [{ TextLoop }, { digest }] = [await load('loops/text-loop'), await load('digest')];
+  const { TextLoop } = await load('lib/model/loops/text-loop.ts');
+  const { digest } = await load('lib/model/digest.ts');
   const paths = ['node_modules', 'test/apps/node_modules']
     .flatMap((root) => readdirSync(root, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile() && !entry.parentPath.includes('.cache'))

@@ -5,6 +5,7 @@ import { footprint } from './footprint.ts';
 import { heap } from './heap.ts';
 import { loopCorpus } from './loop-corpus.ts';
 import { scale, streaming } from './main-thread.ts';
+import { longRun, transcripts } from './replay.ts';
 import { forcedStop, ignoredStop, openCodeStop } from './stops.ts';
 import { bytes, requests } from './traffic.ts';
 
@@ -25,6 +26,8 @@ const parts = {
   heap,
   footprint,
   loops: loopCorpus,
+  transcripts,
+  'long-run': longRun,
 };
 const groups = { stops: ['forced-stop', 'ignored-stop', 'opencode-stop'] };
 

@@ -403,6 +403,15 @@ describe('whatever happens', () => {
   });
 });
 
+test.each([
+  ['npm run dev', 'prompt_skipped_serving'],
+  ['make', undefined],
+])('a skip of %s tells the model: %s', (command, note) => {
+  const it = new Supervised({ autoStopMs: second, carriesOn: true });
+  it.watch(0, 6 * minute, session({ calls: [call({ args: `command: ${command}`, skip: {} })] }));
+  expect(it.state.journal.request).toMatchObject({ action: 'skip', input: note });
+});
+
 describe('a spin', () => {
   const carriesOn = { autoStopMs: 10 * second, carriesOn: true };
   const loopOf = (kind, size, more) => ({
