@@ -35,7 +35,8 @@ const withRealApps = {
   hookTimeout: 180_000,
   expect: { poll: { timeout: 30_000 } },
 };
-const inWorker = { setupFiles: 'test/setup/worker-globals.ts' };
+// These wait only on fake clocks, so a tight limit would just measure the machine.
+const inWorker = { setupFiles: 'test/setup/worker-globals.ts', testTimeout: 120_000 };
 
 const root = fileURLToPath(new URL('.', import.meta.url));
 

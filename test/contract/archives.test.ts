@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { contentsOf, run, unpack } from '../rig/archives.ts';
@@ -39,7 +39,9 @@ test.each(['chrome', 'firefox'])(
 
     // A page loads only its own app's overlay.
     const overlays = Object.keys(files).filter((name) => /^overlay.*\.js$/.test(name));
-    const backends = readdirSync('lib/backends').filter((name) => !name.includes('.'));
+    const backends = readdirSync('lib/backends').filter((id) =>
+      existsSync(`lib/backends/${id}/meta.ts`),
+    );
     expect(overlays.sort()).toEqual(backends.map((id) => `overlay-${id}.js`).sort());
     for (const name of overlays) {
       expect(gzipSync(Buffer.from(files[name], 'latin1')).length, name).toBeLessThanOrEqual(40_000);

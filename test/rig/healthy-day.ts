@@ -107,7 +107,8 @@ export async function expectHealthyDay(browser, app, { seed, rounds }) {
     wasSeenWorking: states.some((seen) => seen.startsWith('working')),
     alarms: states.filter(isAlarm),
     incidents: history.map(({ state, why }) => `${state} ${why}`),
-    notifications: await notifications(),
+    // An earlier test's server has truly gone away.
+    notifications: (await notifications()).filter(({ id }) => id.includes(day.origin)),
     commands: day.commands?.() ?? [],
   };
   expect(found, `Seed ${seed}: ${made.join(', ')}`).toEqual({

@@ -4,9 +4,6 @@ import { Popup, Tab } from './pages.ts';
 import { PiWeb } from './pi-web.ts';
 import { secondProfile } from './second-profile.ts';
 
-// Nothing here waits in real time, so a limit would only measure the machine.
-vi.setConfig({ testTimeout: 120_000 });
-
 export const origin = 'http://127.0.0.1:30141';
 
 /** Lets `ms` of fake time go by. */
