@@ -1,5 +1,5 @@
 import { clip, type Message } from './message';
-import type { Actor, Call, Session } from './snapshot';
+import type { Actor, Call, Loop, Session } from './snapshot';
 
 export const line = (value: string, length: number) =>
   clip(value, length).replace(/\s+/g, ' ').trim();
@@ -41,11 +41,17 @@ const sanitizeCall = (call: Call): Call => ({
   child: call.child && sanitizeActor(call.child),
 });
 
+const sanitizeLoop = (loop: Loop): Loop => ({
+  ...loop,
+  sample: clip(loop.sample, 500),
+  failed: loop.failed && { ...loop.failed, tool: line(loop.failed.tool, 60) },
+});
+
 const sanitizeActor = (actor: Actor): Actor => ({
   ...actor,
   name: words(actor.name, 80),
   calls: actor.calls.map(sanitizeCall),
-  loop: actor.loop && { ...actor.loop, sample: clip(actor.loop.sample, 500) },
+  loop: actor.loop && sanitizeLoop(actor.loop),
   earlyEnd: actor.earlyEnd && {
     ...actor.earlyEnd,
     message: actor.earlyEnd.message && line(actor.earlyEnd.message, 300),

@@ -44,6 +44,8 @@ function parse(schema, json, place) {
   try {
     return v.parse(schema, JSON.parse(json.trim()));
   } catch (error) {
+    if (error instanceof SyntaxError)
+      throw new InputError(`${place} is not one whole JSON object: ${error.message}`);
     const field = v.isValiError(error) && v.getDotPath(error.issues[0]);
     throw new InputError(`${place}: ${field ? `${field}: ` : ''}${error.message}`);
   }

@@ -52,11 +52,11 @@ test('it holds the alarms against the labels', async () => {
 test.each([
   [{ 'notes.txt': '' }, /has no \.jsonl/],
   [{ 'a.jsonl': '' }, /hold no runs/],
-  [{ 'a.jsonl': `${silent}\n{"id":` }, /a\.jsonl, line 2: /],
+  [{ 'a.jsonl': `${silent}\n{"id":` }, /a\.jsonl, line 2 is not one whole JSON/],
   [{ 'a.jsonl': '{"id":"a","steps":[{"calls":[{}]}]}' }, /line 1: steps\.0\.calls\.0\.tool/],
   [{ 'a.jsonl.gz': gzipSync(looping).subarray(0, 30) }, /a\.jsonl\.gz can't be read/],
   [{ 'a.jsonl': Buffer.from(silent, 'utf16le') }, /not UTF-8/],
-  [{ 'a.jsonl': silent, 'labels.json': '[' }, /labels\.json: /],
+  [{ 'a.jsonl': silent, 'labels.json': '[' }, /labels\.json is not/],
 ])('bad input is named: case %#', async (files, words) => {
   expect(await replay(files)).toMatchObject({ code: 2, message: expect.stringMatching(words) });
 });
