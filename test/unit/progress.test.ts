@@ -176,6 +176,12 @@ describe('spinning in a run', () => {
     expect(run.at(-1).state).toBe('stuck');
   });
 
+  test("the app's own prompt after each compaction doesn't hide them", () => {
+    const goOn = { kind: 'prompt', joinsRun: true, text: 'Continue if you have next steps' };
+    const run = play((n) => [reply('Done.'), compaction, goOn][n % 3], 30);
+    expect(run.at(-1)).toMatchObject({ state: 'stuck', loop: { kind: 'compactions' } });
+  });
+
   const chapter = (n) => Array.from({ length: 90 }, (_, at) => word(n * 90 + at)).join(' ');
   test.each([
     ['compactions with work between', (n) => (n % 2 ? compaction : read(word(n), 'text'))],

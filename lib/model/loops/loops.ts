@@ -6,6 +6,7 @@ import { Failures } from './failures';
 import { labelOf, toFinished } from './finished-call';
 import { RecentSet } from './recent-set';
 import { SpinningRuns, Spins } from './spins';
+import { Said } from './words';
 
 const newFinders = () => ({
   cycles: [new Cycles('exact'), new Cycles('close')],
@@ -24,14 +25,18 @@ function withUsage({ spent, ...loop }: Found, totals: Totals): Loop {
 export class Loops {
   private inRun = newFinders();
   private readonly runs = new SpinningRuns();
-  /** Of all its runs. */
+  /** These two are of all its runs. */
+  private readonly prompts = new Said();
   private readonly calls = new RecentSet(200);
 
   addPrompt(prompt: Prompt, lastMovedAt: number | undefined) {
+    const { by, text, joinsRun } = prompt;
+    const isNew = by === 'person' || (text !== undefined && this.prompts.isNew(text));
     // What a person says during a run may well change its course.
-    if (!prompt.joinsRun || prompt.by !== 'extension') this.inRun = newFinders();
-    if (!prompt.joinsRun) this.runs.addPrompt(prompt, lastMovedAt);
-    else if (prompt.by === 'person') this.runs.addWork();
+    const maySteer = by !== 'extension' && (isNew || text === undefined);
+    if (!joinsRun || maySteer) this.inRun = newFinders();
+    if (isNew) this.runs.addWork();
+    else if (!joinsRun) this.runs.addPrompt(prompt, lastMovedAt);
   }
 
   /** Takes a reply once it is whole. `spent` is always what the run had used before the turn. */

@@ -77,12 +77,11 @@ export class SpinningRuns {
   /** Absent once the newest run is known to be none of them, or has been counted. */
   private run?: { at: number; pauseMs: number };
 
-  /** `endedAt` is when the run before it last did anything. */
+  /** Takes a prompt that says nothing new. `endedAt` is when the run before it last did anything. */
   addPrompt({ by, text, at }: Prompt, endedAt: number | undefined) {
-    const isNew = text !== undefined && this.said.isNew(text);
     const pauseMs = (at ?? Number.NaN) - (endedAt ?? Number.NaN);
     const mostMs = by || text !== undefined ? longestPauseMs : shortPauseMs;
-    if (by === 'person' || isNew || at === undefined || !(pauseMs <= mostMs)) this.addWork();
+    if (at === undefined || !(pauseMs <= mostMs)) this.addWork();
     else this.run = { at, pauseMs };
   }
 
