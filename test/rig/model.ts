@@ -6,9 +6,9 @@ import { serve } from './loopback.ts';
 const textOf = ({ content }) =>
   typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('');
 
-const usage = { prompt_tokens: 900, completion_tokens: 100, total_tokens: 1000 };
+const usualUsage = { prompt_tokens: 900, completion_tokens: 100, total_tokens: 1000 };
 
-function openStream(response) {
+function openStream(response, usage = usualUsage) {
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   const send = (delta, finish_reason = null) => {
     const choices = [{ index: 0, delta, finish_reason }];
@@ -37,7 +37,7 @@ async function play(turn, response) {
     response.end(JSON.stringify({ error: { message: turn.message } }));
     return;
   }
-  const send = openStream(response);
+  const send = openStream(response, turn.usage);
   if (turn.text) send({ content: turn.text });
   if (turn.stall) return;
   if (turn.dripMs) await drip(turn, send, response);
@@ -52,7 +52,7 @@ async function play(turn, response) {
 /**
  * An OpenAI-compatible model that follows scripts. `script(prompt, ...turns)` sets the turns that
  * follow a prompt; after them, and for any other prompt, it answers "Answered: <prompt>". A turn is
- * `{text, calls: [[tool, args]], finish}`, `{stall: true}`, `{dripMs, ms, repeats, isReasoning}` or
+ * `{text, calls: [[tool, args]], finish, usage}`, `{stall: true}`, `{dripMs, ms, repeats, isReasoning}` or
  * `{status, message, headers}`, and begins after `thinkMs` of silence. `{cycle: turns}` never ends.
  */
 export async function startModel() {

@@ -17,6 +17,8 @@ const mcpServer = {
 };
 
 const limit = { context: 200_000, output: 4096 };
+/** A usual reply of the scripted model costs $0.01. */
+const cost = { input: 10, output: 10 };
 
 const configFor = (model) => ({
   update: 'disable',
@@ -37,7 +39,7 @@ const configFor = (model) => ({
     test: {
       package: 'aisdk:@ai-sdk/openai-compatible',
       settings: { baseURL: model.baseUrl, apiKey: 'none' },
-      models: { scripted: { limit }, other: { limit, variants: [{ id: 'deep' }] } },
+      models: { scripted: { limit, cost }, other: { limit, variants: [{ id: 'deep' }] } },
     },
   },
 });

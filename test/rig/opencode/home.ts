@@ -18,7 +18,9 @@ const switchedOff = [
   'PROJECT_CONFIG',
 ];
 
-const scripted = { tool_call: true, limit: { context: 200_000, output: 4096 } };
+/** A usual reply of the scripted model costs $0.01. */
+const scripted = {
+ tool_call: true, limit: { context: 200_000, output: 4096 }, cost: { input: 10, output: 10 } };
 
 const configFor = (model, isOlder) => ({
   autoupdate: false,
