@@ -1,15 +1,19 @@
-interface Load {
+interface Attempt {
   startedAt: number;
   done: Promise<void>;
-  hasFailed?: boolean;
+  /** The cache's counts when it was sent, and when it failed. */
+  epoch: number;
+  failedInRound?: number;
 }
 
 /** Shares requests, and keeps a response from undoing a newer one or the events that overtook it. */
 export class RequestCache<Event> {
-  private readonly latest = new Map<string, Load>();
+  private epoch = 0;
+  private round = 0;
   /** For each request that is out, the events that have arrived since it was sent. */
   private readonly overtaking = new Set<Event[]>();
 
+  /** `apply` is called again for an event that overtook a response. */
   constructor(private readonly apply: (event: Event) => void) {}
 
   onEvent(event: Event) {
@@ -17,50 +21,54 @@ export class RequestCache<Event> {
     for (const events of this.overtaking) events.push(event);
   }
 
-  startedAt(key: string) {
-    return this.latest.get(key)?.startedAt ?? 0;
-  }
-
-  expire(key: string) {
-    this.latest.delete(key);
-  }
-
   /** Until then a failure is shared too, so that a busy stream doesn't retry it at every event. */
   expireFailed() {
-    for (const [key, { hasFailed }] of this.latest) if (hasFailed) this.expire(key);
+    this.round++;
   }
 
   expireAll() {
-    this.latest.clear();
+    this.epoch++;
   }
 
-  /** Makes the request, unless one for the same `key` began at `since` or later. */
-  load<Result>(
-    key: string,
-    since: number,
-    request: () => Promise<Result>,
-    store: (result: Result) => void,
-  ) {
-    const known = this.latest.get(key);
-    if (known && known.startedAt >= since) return known.done;
+  /** One thing that can be asked for, and what to do with the answer. */
+  resource<Result>(request: () => Promise<Result>, store: (result: Result) => unknown) {
+    let latest: Attempt | undefined;
+    const valid = () =>
+      latest?.epoch === this.epoch && (latest.failedInRound ?? this.round) === this.round
+        ? latest
+        : undefined;
 
-    const missed: Event[] = [];
-    this.overtaking.add(missed);
-    const onResponse = async (result: Result) => {
-      const newest = this.latest.get(key) ?? load;
-      if (newest !== load) return newest.done;
-      store(result);
-      for (const event of missed) this.apply(event);
+    const send = () => {
+      const missed: Event[] = [];
+      this.overtaking.add(missed);
+      const onResponse = async (result: Result) => {
+        const newest = valid() ?? attempt;
+        if (newest !== attempt) return newest.done;
+        store(result);
+        for (const event of missed) this.apply(event);
+      };
+      const onError = (error: unknown) => {
+        attempt.failedInRound = this.round;
+        throw error;
+      };
+      const done: Promise<void> = request()
+        .then(onResponse, onError)
+        .finally(() => this.overtaking.delete(missed));
+      const attempt: Attempt = { startedAt: Date.now(), done, epoch: this.epoch };
+      latest = attempt;
+      return done;
     };
-    const onError = (error: unknown) => {
-      load.hasFailed = true;
-      throw error;
+
+    return {
+      /** Makes the request, unless one that still counts began at `since` or later. */
+      load(since = 0) {
+        const known = valid();
+        return known && known.startedAt >= since ? known.done : send();
+      },
+      startedAt: () => valid()?.startedAt ?? 0,
+      expire() {
+        latest = undefined;
+      },
     };
-    const done: Promise<void> = request()
-      .then(onResponse, onError)
-      .finally(() => this.overtaking.delete(missed));
-    const load: Load = { startedAt: Date.now(), done };
-    this.latest.set(key, load);
-    return done;
   }
 }

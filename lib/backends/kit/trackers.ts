@@ -19,8 +19,8 @@ export class Trackers<Tracker> extends Map<string, Tracker> {
     if (tracker) this.onForget?.(id, tracker);
   }
 
-  keepOnly(ids: Iterable<string>) {
+  keepOnly(ids: Iterable<string>, isAlsoKept?: (tracker: Tracker) => unknown) {
     const kept = new Set(ids);
-    for (const id of this.keys()) if (!kept.has(id)) this.forget(id);
+    for (const [id, tracker] of this) if (!kept.has(id) && !isAlsoKept?.(tracker)) this.forget(id);
   }
 }

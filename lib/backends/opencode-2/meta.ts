@@ -6,5 +6,6 @@ export default {
   name: 'OpenCode',
   sharesSwitchWith: 'opencode',
   newestTested: '2.2.5',
+  reports: ['steps', 'tokens', 'cost', 'subagents'],
   detect: async () => (await majorVersion()) === 2,
 } satisfies BackendMeta;

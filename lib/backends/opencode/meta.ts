@@ -5,6 +5,7 @@ export default {
   id: 'opencode',
   name: 'OpenCode',
   newestTested: '1.19.5',
+  reports: ['steps', 'tokens', 'cost', 'subagents'],
   detect: async () => (await majorVersion()) === 1,
   auth: {},
 } satisfies BackendMeta;

@@ -1,27 +1,21 @@
 import { expect, test } from 'vitest';
-import { RequestCache } from '@/lib/backends/kit/request-cache';
 import { Cache } from '@/lib/backends/opencode/background/watch/cache';
 import { parseEvent } from '@/lib/backends/opencode/background/watch/events';
+import { RunIds } from '@/lib/backends/opencode/background/watch/run-ids';
 
 const directory = '/shop';
 const frame = (type, properties) => ({ directory, payload: { type, properties } });
 const status = (type) => frame('session.status', { sessionID: 'ses_1', status: { type } });
 
 function setUp() {
-  const cache = new Cache();
-  const deduper = new RequestCache((event) => cache.apply(event));
+  const responses = [];
+  const statuses = () => new Promise((resolve) => responses.push(resolve));
+  const cache = new Cache({ statuses, http: { localTime: (time) => time } }, new RunIds({}));
   function ask(since) {
-    let respond;
-    const request = () =>
-      new Promise((resolve) => {
-        respond = resolve;
-      });
-    const done = deduper.load('statuses', since, request, (all) =>
-      cache.setStatuses(directory, all),
-    );
-    return { done, respond };
+    const done = cache.directories.of(directory).statuses.load(since);
+    return { done, respond: responses.at(-1) };
   }
-  return { cache, deduper, ask };
+  return { cache, ask };
 }
 
 const readEvents = (frames) => frames.flatMap((frame) => parseEvent(frame) ?? []);
@@ -32,9 +26,9 @@ test('events of other kinds are passed over, and a malformed one is refused by f
 });
 
 test('a response does not undo the event that overtook it', async () => {
-  const { cache, deduper, ask } = setUp();
+  const { cache, ask } = setUp();
   const { done, respond } = ask(0);
-  deduper.onEvent(readEvents([status('idle')])[0]);
+  cache.onEvent(readEvents([status('idle')])[0]);
   respond({ ses_1: { type: 'busy' }, ses_2: { type: 'busy' } });
   await done;
   expect([...cache.statuses.keys()]).toEqual(['ses_2']);
@@ -51,15 +45,15 @@ test('a late response does not undo a newer one', async () => {
 });
 
 test('a long run keeps a bounded tail, in which an update to an old prompt has no place', () => {
-  const cache = new Cache();
-  cache.tails.set('ses_1', []);
+  const { cache } = setUp();
+  const session = Object.assign(cache.sessions.of('ses_1'), { isFollowed: true });
   const update = (created) =>
     frame('message.updated', {
       info: { id: `msg_${created}`, sessionID: 'ses_1', role: 'user', time: { created } },
     });
   const request = [...Array(100).keys(), 0];
-  for (const event of readEvents(request.map(update))) cache.apply(event);
-  expect(cache.tails.get('ses_1').map(({ info }) => info.time.created)).toEqual(
+  for (const event of readEvents(request.map(update))) cache.onEvent(event);
+  expect(session.transcript.messages.map(({ info }) => info.time.created)).toEqual(
     request.slice(88, 100),
   );
 });

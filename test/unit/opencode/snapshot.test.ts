@@ -1,15 +1,13 @@
 import * as v from 'valibot';
-import { describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { Message } from '@/lib/backends/opencode/background/schema';
-import { Runs, windDownMs } from '@/lib/backends/opencode/background/snapshot/runs';
 import { sessionOf } from '@/lib/backends/opencode/background/snapshot/session';
-import {
-  finishedCalls,
-  firstPromptId,
-} from '@/lib/backends/opencode/background/snapshot/transcript';
 import { Cache } from '@/lib/backends/opencode/background/watch/cache';
-import { CallLoop } from '@/lib/model/loops/call-loop';
+import { RunIds } from '@/lib/backends/opencode/background/watch/run-ids';
+import { windDownMs } from '@/lib/backends/opencode/background/watch/tracker';
+
+afterEach(() => vi.useRealTimers());
 
 const directory = '/shop';
 const http = { origin: 'http://localhost:4096', localTime: (time) => time - 500 };
@@ -32,26 +30,39 @@ const permission = (id, tool) => ({
   tool,
 });
 
+const reply = { id: 'msg_2', role: 'assistant', parentID: 'msg_1', time: { created: 1000 } };
+
 function actorWith({
   parts = [],
+  messages = [{ info: reply, parts }],
   status = { type: 'busy' },
   requests = [],
   mcp,
   observations,
   now = Date.now(),
   coverage = { observedAt() {} },
+  host = { saveState() {} },
 }) {
-  const cache = new Cache();
+  vi.setSystemTime(now);
+  const cache = new Cache({ http }, new RunIds(host));
   const info = { id: 'ses_1', title: 'Shop', directory };
-  const reply = { id: 'msg_2', role: 'assistant', parentID: 'msg_1', time: { created: 1000 } };
-  cache.sessions.set(info.id, info);
-  cache.tails.set(info.id, [{ info: reply, parts }]);
-  cache.setStatuses(directory, { ses_1: status });
-  cache.setRequests(directory, requests);
-  cache.mcpTools.set(directory, mcp);
-  cache.note(info.id, observations);
-  return sessionOf({ runs: new Runs(cache, () => now), http, coverage }, info).actors[0];
+  const session = Object.assign(cache.sessions.of(info.id), { info }, observations);
+  session.transcript.messages = messages;
+  session.directory.mcpTools = mcp;
+  cache.setStatus(info.id, status, directory);
+  for (const request of requests) cache.userRequests.set(request.id, { ...request, directory });
+  session.readTurns();
+  return sessionOf(session, coverage).actors[0];
 }
+
+const prompt = (id, created, part = { type: 'text', text: 'Go' }) => ({
+  info: { id, role: 'user', time: { created } },
+  parts: [part],
+});
+const answer = (id, parentID, created, completed, more) => ({
+  info: { id, role: 'assistant', parentID, time: { created, completed }, ...more },
+  parts: [],
+});
 
 test("the server's times are put on the browser's clock", () => {
   expect(actorWith({ parts: [call('sync')] })).toMatchObject({
@@ -100,9 +111,7 @@ test.each([
       parts: [{ ...call('screenshot', state), id: `prt_${at}` }],
     });
   });
-  const detector = new CallLoop();
-  detector.add(finishedCalls(tail, 'msg_1'));
-  expect(detector.loop([])?.rounds).toBe(rounds);
+  expect(actorWith({ messages: tail }).loop?.rounds).toBe(rounds);
 });
 
 describe('with no stream', () => {
@@ -136,17 +145,27 @@ test.each([
 });
 
 test('a prompt sent while an abort winds down begins a run', () => {
-  const tail = [
-    {
-      id: 'msg_2',
-      role: 'assistant',
-      parentID: 'msg_1',
-      error: {},
-      time: { created: 1000, completed: 2000 },
-    },
-    { id: 'msg_3', role: 'user', time: { created: 1900 } },
-  ].map((info) => ({ info, parts: [] }));
-  expect(firstPromptId(tail, 'msg_3')).toBe('msg_3');
+  const messages = [answer('msg_2', 'msg_1', 1000, 2000, { error: {} }), prompt('msg_3', 1900)];
+  expect(actorWith({ messages, observations: { previousMessageId: 'msg_2' } }).runId).toBe('msg_3');
+  expect(actorWith({ messages, status: { type: 'idle' } }).runId).toBe('msg_1');
+});
+
+test('a run keeps its id through a compaction, also in a worker that sees only what came after', () => {
+  const host = { saveState: (savedState) => Object.assign(host, { savedState }) };
+  const messages = [
+    answer('msg_2', 'msg_1', 1000, 2000),
+    prompt('msg_3', 2010, { type: 'compaction', text: '…', auto: true }),
+    answer('msg_4', 'msg_3', 2020, 3000, { summary: true }),
+    prompt('msg_5', 3010),
+    answer('msg_6', 'msg_5', 3020),
+  ];
+  expect(actorWith({ messages, host }).runId).toBe('msg_1');
+  expect(actorWith({ messages: messages.slice(-1), host }).runId).toBe('msg_1');
+});
+
+test('at rest, a prompt whose run has yet to begin leaves the run unknown', () => {
+  const messages = [answer('msg_2', 'msg_1', 1000, 2000), prompt('msg_3', 2500)];
+  expect(actorWith({ messages, status: { type: 'idle' } }).runId).toBeUndefined();
 });
 
 test('a subagent that names its own parent ends the tree', () => {
@@ -204,10 +223,10 @@ test.each([
   ['after it had finished begins a run', 2500, 2000, 'msg_3'],
   ['after a restart cut it short begins a run', 2500, undefined, 'msg_3'],
 ])('a prompt sent %s', (_, sentAt, completed, runId) => {
-  const tail = [
-    { id: 'msg_2', role: 'assistant', parentID: 'msg_1', time: { created: 1000, completed } },
-    { id: 'msg_3', role: 'user', time: { created: sentAt } },
-    { id: 'msg_4', role: 'assistant', parentID: 'msg_3', time: { created: 3000 } },
-  ].map((info) => ({ info, parts: [] }));
-  expect(firstPromptId(tail, 'msg_3')).toBe(runId);
+  const messages = [
+    answer('msg_2', 'msg_1', 1000, completed),
+    prompt('msg_3', sentAt),
+    answer('msg_4', 'msg_3', 3000),
+  ];
+  expect(actorWith({ messages }).runId).toBe(runId);
 });

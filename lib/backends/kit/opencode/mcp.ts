@@ -9,11 +9,6 @@ const connectDeadlineMs = 35 * second;
 /** OpenCode names an MCP tool `<server>_<tool>`, with `_` for any unusual character. */
 export const prefixOf = (server: string) => `${server.replace(/[^\w-]/g, '_')}_`;
 
-export const reconnectConfirmation = (server: string, otherCalls: string[]) =>
-  otherCalls.length === 0
-    ? msg('opencode_mcp_confirm_alone', server)
-    : msg('opencode_mcp_confirm_others', server, otherCalls.length, otherCalls.join(', '));
-
 /**
  * Connecting again replaces the old connection, which fails its calls. Disconnecting first would
  * fail them too, but the turn would go on without the server's tools until it was back.

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { tailLength } from '@/lib/backends/kit/opencode/schema';
 import { readTail } from '@/lib/backends/kit/polling';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { detail } from '@/lib/watch/http/response';
@@ -14,9 +15,6 @@ import {
   TakenPrompt,
   type UserRequest,
 } from './schema';
-
-/** How much of a transcript is read. Notices may come after the message that runs. */
-const tailLength = 12;
 
 const encode = encodeURIComponent;
 const sessionPath = (id: string) => `/session/${encode(id)}`;
@@ -71,8 +69,10 @@ export class Client {
     return this.get(`${path}&cursor=${cursor}&limit=${limit}`, schema);
   }
 
-  mcpServers(directory: string, signal?: AbortSignal) {
-    return this.get(within(directory, '/mcp'), v.array(McpServer), signal);
+  /** Their statuses, by name. */
+  async mcpServers(directory: string, signal?: AbortSignal) {
+    const servers = await this.get(within(directory, '/mcp'), v.array(McpServer), signal);
+    return Object.fromEntries(servers.map(({ name, status }) => [name, status?.status]));
   }
 
   /** Without the `resume` that the page adds, which would start a waiting prompt. True if it ran. */

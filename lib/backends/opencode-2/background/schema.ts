@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { bySession, TextEnd, Tokens } from '@/lib/backends/kit/opencode/schema';
+import { bySession, Fields, TextEnd, usageFields } from '@/lib/backends/kit/opencode/schema';
 import { detail } from '@/lib/watch/http/response';
 
 // Only the fields that are used. The rest, such as attached files and diffs, is not kept.
@@ -16,15 +16,17 @@ export const SessionInfo = v.object({
   time: v.fallback(v.object({ busy: detail(v.number()), idle: detail(v.number()) }), {}),
 });
 
-/** A tool may put anything here. */
-export const Fields = v.record(v.string(), v.unknown());
-
 export const Retry = v.object({
   at: v.number(),
   error: detail(v.object({ message: v.string() })),
 });
 
-export const resultFields = { content: v.optional(v.unknown()), error: v.optional(v.unknown()) };
+/** Of a call that has ended. */
+export const Outcome = v.object({
+  content: detail(v.array(v.looseObject({ text: detail(v.string()) }))),
+  error: detail(v.object({ type: detail(v.string()), message: detail(v.string()) })),
+  metadata: detail(Fields),
+});
 
 const ToolItem = v.object({
   type: v.literal('tool'),
@@ -37,7 +39,7 @@ const ToolItem = v.object({
     v.object({
       status: v.picklist(['completed', 'error']),
       input: detail(Fields),
-      ...resultFields,
+      ...Outcome.entries,
     }),
   ]),
   time: v.fallback(v.object({ ran: detail(v.number()), completed: detail(v.number()) }), {}),
@@ -46,30 +48,30 @@ const ToolItem = v.object({
 const otherThan = (type: string) => v.pipe(v.string(), v.notValue(type));
 const failure = detail(v.object({ message: v.string(), status: detail(v.number()) }));
 
-export const usageFields = { tokens: detail(Tokens), cost: detail(v.number()) };
+const time = detail(v.object({ created: v.number(), completed: detail(v.number()) }));
 
 const Reply = v.object({
   type: v.literal('assistant'),
   id: v.string(),
   content: v.array(
-    v.variant('type', [
-      ToolItem,
-      v.object({ type: otherThan('tool'), text: v.fallback(TextEnd, '…') }),
-    ]),
+    v.variant('type', [ToolItem, v.object({ type: otherThan('tool'), text: TextEnd })]),
   ),
   retry: v.optional(Retry),
   finish: detail(v.string()),
   error: failure,
+  time,
   ...usageFields,
 });
 
-/** The details are those of an `idle` message, which ends each run. */
+/** A prompt, a compaction, the `idle` message that ends each run, and others. */
 const Notice = v.object({
   type: otherThan('assistant'),
   id: detail(v.string()),
   outcome: detail(v.string()),
   error: failure,
-  time: detail(v.object({ created: v.number() })),
+  text: detail(v.string()),
+  time,
+  ...usageFields,
 });
 
 export const Message = v.variant('type', [Reply, Notice]);
@@ -122,10 +124,11 @@ export const TakenPrompt = detail(
 );
 
 export type SessionInfo = v.InferOutput<typeof SessionInfo>;
-export type Fields = v.InferOutput<typeof Fields>;
-export type Retry = v.InferOutput<typeof Retry>;
 export type ToolItem = v.InferOutput<typeof ToolItem>;
 export type Reply = v.InferOutput<typeof Reply>;
+export type Outcome = v.InferOutput<typeof Outcome>;
+export type Retry = v.InferOutput<typeof Retry>;
+export type Notice = v.InferOutput<typeof Notice>;
 export type Message = v.InferOutput<typeof Message>;
 export type InboxItem = v.InferOutput<typeof InboxItem>;
 export type Shell = v.InferOutput<typeof Shell>;

@@ -1,14 +1,11 @@
-import { tabIds } from '@/lib/backends/kit/opencode/badges';
-import { sessionIdIn } from '@/lib/backends/kit/opencode/paths';
+import { commonPage, requestDock, shows } from '@/lib/backends/kit/opencode/page';
 import type { CreatePage } from '@/lib/content/backend';
-import { minute, second } from '@/lib/model/time';
 import { badges } from './badges';
 import { credentials } from './login';
 
 // All of these hooks are the same in every language.
 const dock = '[data-component="session-composer-dock"]';
 const queue = '[data-component="session-queue-panel"]';
-const requestDock = '[data-component="dock-prompt"]';
 const stopButton = '[data-action="composer-submit"] use[href="#opencode-v2-icon-stop"]';
 /** With a draft, the Stop button is Send, and only the session's tab shows that it runs. */
 const busyTab = '[data-titlebar-tab][data-active="true"][data-status="busy"]';
@@ -16,8 +13,6 @@ const waitingPrompt =
   '[data-component="session-queue-row"], [data-component="user-message"][data-pending]';
 /** Of the queue's rows, only the one that is being edited has Remove and no Undo. */
 const editedRow = `[data-slot="session-queue-actions"]:has([data-action="session-queue-remove"]):not(:has([data-action="session-queue-undo"]))`;
-
-const shows = (selector: string) => document.querySelector(selector) !== null;
 
 let mayBeWaiting = false;
 
@@ -36,30 +31,14 @@ function isEditingQueue() {
   return wasEditing;
 }
 
-let refreshedAt = Number.NEGATIVE_INFINITY;
-
-/** Has the page open a new stream and read its state again. A second try would show no more. */
-function refresh() {
-  if (Date.now() - refreshedAt < minute) return;
-  refreshedAt = Date.now();
-  dispatchEvent(new Event('online'));
-}
-
 export const createPage: CreatePage = () => ({
-  sessionId: () => sessionIdIn(location),
-  otherSessionIds: tabIds,
+  ...commonPage(() => dispatchEvent(new Event('online'))),
   isBusy,
   credentials,
-  refresh,
-  // A page with a working stream catches up by itself.
-  refreshAfterMs: 1.5 * second,
   composer: () => document.querySelector(`${dock} :is(${queue}, [data-slot="composer-morph"])`),
   draftField: () => document.querySelector(`${dock} [data-component="composer-editor"]`),
   isDraftCommand: () => shows('[data-action="composer-exit-shell"]'),
   isEditingQueue,
   facts: () => ({ isEditingQueue: isEditingQueue() }),
-  keepsDraft: true,
-  questionElement: () => document.querySelector(requestDock),
-  isDark: () => document.documentElement.dataset.colorScheme === 'dark',
   badges,
 });

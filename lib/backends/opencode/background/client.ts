@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { tailLength } from '@/lib/backends/kit/opencode/schema';
 import { readTail } from '@/lib/backends/kit/polling';
 import { ignoreNotFound } from '@/lib/model/failure';
 import type { HttpClient } from '@/lib/watch/http/http-client';
@@ -14,9 +15,6 @@ import {
   type UserRequest,
   WholeMessage,
 } from './schema';
-
-/** How much of a transcript is read. A prompt that was queued comes after the message that runs. */
-export const tailLength = 12;
 
 const encode = encodeURIComponent;
 const sessionPath = (id: string) => `/session/${encode(id)}`;

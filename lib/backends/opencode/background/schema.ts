@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { bySession, TextEnd, Tokens } from '@/lib/backends/kit/opencode/schema';
+import { bySession, Fields, TextEnd, usageFields } from '@/lib/backends/kit/opencode/schema';
 import { digest } from '@/lib/model/digest';
 import { detail } from '@/lib/watch/http/response';
 
@@ -36,8 +36,7 @@ export const MessageInfo = v.object({
   finish: detail(v.string()),
   /** True on a compaction's. */
   summary: detail(v.boolean()),
-  tokens: detail(Tokens),
-  cost: detail(v.number()),
+  ...usageFields,
   time: v.object({ created: v.number(), completed: v.optional(v.number()) }),
 });
 
@@ -45,7 +44,7 @@ const partIds = { id: v.string(), sessionID: v.string(), messageID: v.string() }
 
 const ToolState = v.object({
   status: v.picklist(['pending', 'running', 'completed', 'error']),
-  input: v.fallback(v.record(v.string(), v.unknown()), {}),
+  input: v.fallback(Fields, {}),
   output: detail(v.string()),
   error: detail(v.string()),
   /** Their fingerprints. Two screenshots come with the same words. */
@@ -57,8 +56,7 @@ const ToolState = v.object({
       ),
     ),
   ),
-  /** A tool may put anything here. */
-  metadata: detail(v.record(v.string(), v.unknown())),
+  metadata: detail(Fields),
   time: v.optional(v.object({ start: v.number(), end: v.optional(v.number()) })),
 });
 
@@ -75,7 +73,11 @@ export const Part = v.variant('type', [
   v.object({
     ...partIds,
     type: v.pipe(v.string(), v.notValue('tool')),
-    text: v.fallback(TextEnd, '…'),
+    text: TextEnd,
+    /** OpenCode's own words, in a prompt. */
+    synthetic: detail(v.boolean()),
+    /** On a compaction that the user didn't ask for. */
+    auto: detail(v.boolean()),
   }),
 ]);
 

@@ -3,9 +3,8 @@ import { ignoreNotFound } from '@/lib/model/failure';
 import { delay } from '@/lib/model/time';
 import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
 import type { Plan, PlanContext } from '@/lib/watch/actions/plan';
-import type { Client } from '../client';
 import type { SessionInfo } from '../schema';
-import { type Cache, directoryOf } from '../watch/cache';
+import type { Cache } from '../watch/cache';
 import { hasLeft } from './steps';
 
 /** A woken session asks its model within about 25 ms, which is too soon to read first. */
@@ -18,8 +17,9 @@ interface Work extends Leftover {
 }
 
 /** The subagents and shells that run below a session, at any depth, also below one at rest. */
-export async function backgroundWork(client: Client, cache: Cache, rootId: string) {
-  const directory = directoryOf(cache.entry(rootId));
+export async function backgroundWork(cache: Cache, rootId: string) {
+  const { client } = cache;
+  const { directory } = cache.sessions.of(rootId);
   const [active, shells] = await Promise.all([
     client.active(),
     directory === undefined ? [] : client.shells(directory),
@@ -28,7 +28,7 @@ export async function backgroundWork(client: Client, cache: Cache, rootId: strin
   async function infoOf(id: string) {
     if (!infos.has(id)) {
       // A shell outlives a session that is deleted.
-      const info = cache.entries.get(id)?.info ?? (await client.session(id).catch(ignoreNotFound));
+      const info = cache.sessions.get(id)?.info ?? (await client.session(id).catch(ignoreNotFound));
       infos.set(id, info);
     }
     return infos.get(id);
@@ -52,9 +52,10 @@ export async function backgroundWork(client: Client, cache: Cache, rootId: strin
 export const toLeftover = ({ kind, id, name }: Work): Leftover => ({ kind, id, name });
 
 /** OpenCode wakes the owner of whatever ends, and gives no way to prevent that. */
-export function endPlan(context: PlanContext, client: Client, cache: Cache): Plan {
+export function endPlan(context: PlanContext, cache: Cache): Plan {
   const { actorId, targets = [] } = context.request;
-  const directory = directoryOf(cache.entry(actorId)) ?? '';
+  const { client } = cache;
+  const { directory = '' } = cache.sessions.of(actorId);
   let left: Work[] | undefined;
 
   /** An interrupt does nothing to a session at rest. */
@@ -67,7 +68,7 @@ export function endPlan(context: PlanContext, client: Client, cache: Cache): Pla
   }
 
   async function end(signal: AbortSignal) {
-    const work = await backgroundWork(client, cache, actorId);
+    const work = await backgroundWork(cache, actorId);
     const chosen = work.filter(({ id }) => targets.includes(id));
     const [shells = [], subagents = []] = (['shell', 'subagent'] as const).map((kind) =>
       chosen.filter((one) => one.kind === kind).map(({ id }) => id),
@@ -77,7 +78,7 @@ export function endPlan(context: PlanContext, client: Client, cache: Cache): Pla
       ...shells.map((id) => client.endShell(directory, id, signal)),
       keepAtRest([...new Set([...subagents, ...resting])], signal),
     ]);
-    left = await backgroundWork(client, cache, actorId);
+    left = await backgroundWork(cache, actorId);
   }
 
   return {
@@ -90,7 +91,7 @@ export function endPlan(context: PlanContext, client: Client, cache: Cache): Pla
     }),
     // A woken session may have had time to start more.
     async finish() {
-      left = hasLeft(cache, [actorId]) ? await backgroundWork(client, cache, actorId) : [];
+      left = hasLeft(cache, [actorId]) ? await backgroundWork(cache, actorId) : [];
     },
     leftovers: () => (left ?? []).map(toLeftover),
   };

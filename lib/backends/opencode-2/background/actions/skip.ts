@@ -1,12 +1,12 @@
+import { lingeringRemarks } from '@/lib/backends/kit/opencode/calls';
 import { reconnectPlan } from '@/lib/backends/kit/opencode/mcp';
 import type { ActionRequest } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { type Actor, withSubagents } from '@/lib/model/snapshot';
 import { hasSkipped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
-import type { Client } from '../client';
 import { mcpServerOf, shellIds } from '../snapshot/links';
-import { type Cache, directoryOf } from '../watch/cache';
-import { abandonedRemarks, deadlineMs, hasLeft, interruptStep, verifyMs } from './steps';
+import type { Cache } from '../watch/cache';
+import { deadlineMs, hasLeft, interruptStep, verifyMs } from './steps';
 
 const shellPlan = (request: ActionRequest, end: (signal: AbortSignal) => Promise<void>): Plan => ({
   steps: [{ id: 'end-shell', label: msg('opencode2_step_shell'), deadlineMs, verifyMs, run: end }],
@@ -15,8 +15,8 @@ const shellPlan = (request: ActionRequest, end: (signal: AbortSignal) => Promise
     outcome === 'settled' ? [msg('opencode2_shell_ended'), msg('opencode_detached')] : [],
 });
 
-const subagentPlan = (client: Client, cache: Cache, subagent: Actor): Plan => ({
-  steps: [interruptStep(client, subagent.id, msg('opencode2_step_subagent'))],
+const subagentPlan = (cache: Cache, subagent: Actor): Plan => ({
+  steps: [interruptStep(cache.client, subagent.id, msg('opencode2_step_subagent'))],
   reached: () =>
     hasLeft(
       cache,
@@ -24,32 +24,32 @@ const subagentPlan = (client: Client, cache: Cache, subagent: Actor): Plan => ({
     ),
   remarks: (outcome) =>
     outcome === 'settled'
-      ? [msg('opencode_subagent_stopped', String(subagent.name)), ...abandonedRemarks(subagent)]
+      ? [msg('opencode_subagent_stopped', String(subagent.name)), ...lingeringRemarks(subagent)]
       : [],
 });
 
 /** No route fails a single call. The narrowest levers are its shell, MCP server and subagent. */
-export function skipPlan({ request, actor }: PlanContext, client: Client, cache: Cache): Plan {
+export function skipPlan({ request, actor }: PlanContext, cache: Cache): Plan {
+  const { client } = cache;
   for (const owner of withSubagents(actor)) {
-    const entry = cache.entry(owner.id);
+    const session = cache.sessions.of(owner.id);
     const call = owner.calls.find(({ id }) => id === request.callId);
-    const own = cache.runningCalls(entry).find(({ key }) => key === call?.id);
+    const own = session.runningCalls.find(({ id }) => id === call?.id);
     if (!call?.skip || !own) continue;
 
-    const directory = directoryOf(entry);
-    const shellId = shellIds(cache, entry).get(own.key);
-    const server = mcpServerOf(cache, entry, own);
+    const { directory } = session;
+    const shellId = shellIds(session).get(own.id);
+    const server = mcpServerOf(session, own);
     if (directory !== undefined && shellId !== undefined) {
       return shellPlan(request, (signal) => client.endShell(directory, shellId, signal));
     }
     if (directory !== undefined && server !== undefined) {
       return reconnectPlan(request, server, async (signal) => {
         await client.connectMcp(directory, server, signal);
-        const servers = await client.mcpServers(directory, signal);
-        return servers.find(({ name }) => name === server)?.status?.status;
+        return (await client.mcpServers(directory, signal))[server];
       });
     }
-    return subagentPlan(client, cache, call.child ?? owner);
+    return subagentPlan(cache, call.child ?? owner);
   }
   return { steps: [], reached: hasSkipped(request) };
 }

@@ -1,22 +1,17 @@
+import { lingeringRemarks } from '@/lib/backends/kit/opencode/calls';
 import type { Leftover } from '@/lib/model/action';
 import { msg } from '@/lib/model/message';
 import { withSubagents } from '@/lib/model/snapshot';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
-import type { Client } from '../client';
 import type { Cache } from '../watch/cache';
 import { backgroundWork, toLeftover } from './background';
 import { inboxRemarks, inboxStep } from './inbox';
-import { abandonedRemarks, hasLeft, interruptStep } from './steps';
+import { hasLeft, interruptStep } from './steps';
 
-export function stopPlan(
-  context: PlanContext,
-  client: Client,
-  cache: Cache,
-  isEditing: () => boolean,
-): Plan {
+export function stopPlan(context: PlanContext, cache: Cache, isEditing: () => boolean): Plan {
   const { request, actor } = context;
   const id = request.actorId;
-  const entry = cache.entry(id);
+  const { client } = cache;
   // With the actor gone, the context has another in its place.
   const members = actor.id === id ? withSubagents(actor).map((member) => member.id) : [id];
   const interrupt = interruptStep(client, id, msg('opencode2_step_interrupt'));
@@ -29,7 +24,7 @@ export function stopPlan(
     // Background work was meant to outlive the run, as a dev server is. It is named and left alone.
     async finish() {
       if (!hasLeft(cache, members) || !context.stepRecord(interrupt.id)) return;
-      background = (await backgroundWork(client, cache, id)).map(toLeftover);
+      background = (await backgroundWork(cache, id)).map(toLeftover);
     },
     leftovers: () => background,
 
@@ -44,9 +39,9 @@ export function stopPlan(
       }
       if (outcome !== 'settled') return prompts;
       return [
-        ...abandonedRemarks(actor),
+        ...lingeringRemarks(actor),
         ...(background.length > 0 ? [msg('opencode2_background_wakes')] : []),
-        ...(entry.info?.parentID ? [msg('opencode_parent_goes_on')] : []),
+        ...(cache.sessions.get(id)?.info?.parentID ? [msg('opencode_parent_goes_on')] : []),
         ...prompts,
       ];
     },

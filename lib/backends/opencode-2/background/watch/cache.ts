@@ -1,73 +1,82 @@
-import { LoopDetector } from '@/lib/model/loops/detector';
-import type { Fields, SessionInfo, Shell, UserRequest } from '../schema';
-import type { Transcript } from './transcript';
-
-export interface ShellOutput {
-  size: number;
-  /** Lines from near its end. */
-  text?: string;
-  readAt: number;
-  grewAt?: number;
-  hasFailed?: boolean;
-}
-
-/** What is known of one session. Times are the browser's. */
-export interface Entry {
-  id: string;
-  /** Absent if there is no such session. */
-  info?: SessionInfo;
-  transcript?: Transcript;
-  requests?: UserRequest[];
-  /** Set while its permissions and questions can't be read: when they last could, or 0. */
-  requestsUnreadSince?: number;
-  /** Why it can't be read. */
-  error?: unknown;
-  /** Its run was found dead, and then found so again. */
-  isCutOff?: boolean;
-
-  /** The last event that showed it alive. */
-  progressAt?: number;
-  askedAt?: number;
-  /** By call: what it last said of itself. OpenCode doesn't store that. */
-  reports: Map<string, Fields>;
-  /** Those of its directory, where a call's own report was missed. */
-  shells?: Shell[];
-  /** By call. */
-  outputs: Map<string, ShellOutput>;
-  loops: LoopDetector;
-}
+import { RequestCache } from '@/lib/backends/kit/request-cache';
+import { localTimeOf } from '@/lib/backends/kit/times';
+import { Trackers } from '@/lib/backends/kit/trackers';
+import type { Client } from '../client';
+import { isEdit, type ServerEvent } from './events';
+import { Tracker } from './tracker';
+import { callId } from './turns';
 
 /** A copy of the parts of the server's state that are watched. */
 export class Cache {
+  readonly requests = new RequestCache<ServerEvent>((event) => this.apply(event));
+  readonly sessions: Trackers<Tracker> = new Trackers((id) => new Tracker(id, this));
   /** The sessions that run, with their statuses. */
   active = new Map<string, string>();
-  readonly entries = new Map<string, Entry>();
-  /** By directory. */
+  readonly activeList = this.requests.resource(
+    () => this.client.active(),
+    (statuses) => {
+      const before = this.active;
+      this.active = new Map(Object.entries(statuses).map(([id, { type }]) => [id, type]));
+      for (const id of [...before.keys(), ...this.active.keys()]) {
+        if (before.has(id) !== this.active.has(id)) this.sessions.of(id).expire();
+      }
+    },
+  );
+  /** These two are by directory. */
   readonly mcpServers = new Map<string, string[]>();
+  readonly mcpLists = new Trackers((directory) =>
+    this.requests.resource(
+      () => this.client.mcpServers(directory),
+      (servers) => this.mcpServers.set(directory, Object.keys(servers)),
+    ),
+  );
 
-  entry(id: string) {
-    const entry: Entry = this.entries.get(id) ?? {
-      id,
-      reports: new Map(),
-      outputs: new Map(),
-      loops: new LoopDetector(),
-    };
-    this.entries.set(id, entry);
-    return entry;
+  constructor(
+    readonly client: Client,
+    readonly local = localTimeOf(client.http),
+  ) {}
+
+  get running() {
+    return [...this.active.keys()].map((id) => this.sessions.of(id));
   }
 
-  /** Its subagents that run, oldest first. */
-  children(id: string) {
-    return [...this.active.keys()]
-      .map((childId) => this.entry(childId))
-      .filter(({ info }) => info?.parentID === id)
-      .sort((a, b) => (a.info?.time.busy ?? 0) - (b.info?.time.busy ?? 0));
+  /** Takes an event in, and marks what it has outdated. */
+  onEvent(event: ServerEvent) {
+    this.requests.onEvent(event);
+    if (event.type === 'server.connected') {
+      for (const { transcript } of this.sessions.values()) transcript.isFollowed = false;
+      return this.requests.expireAll();
+    }
+    if (event.type === 'mcp') return this.mcpLists.clear();
+
+    const { type } = event;
+    const session = this.sessions.of(event.sessionID);
+    if (type === 'started' || type === 'ended') session.expire();
+    if (type === 'info' || type === 'requests') session.resources[type].expire();
+    if (type === 'prompt') session.prompt = event.text;
+    if (type === 'info' || type === 'prompt') return;
+
+    session.progressAt = Date.now();
+    if (type === 'ended' || type === 'session.step.started') {
+      session.reports.clear();
+      session.outputs.clear();
+    }
+    if (type === 'session.tool.progress') {
+      const id = callId(event.assistantMessageID, event.id);
+      session.reports.set(id, { ...session.reports.get(id), ...event.metadata });
+    }
+    if (type === 'text') session.transcript.reader.addText(event.assistantMessageID, event.delta);
+    if (type === 'requests' && !session.requests?.length) session.askedAt = Date.now();
   }
 
-  runningCalls({ id, transcript }: Entry) {
-    const calls = this.active.has(id) ? (transcript?.openCalls ?? []) : [];
-    return calls.filter(({ status }) => status === 'running');
+  private apply(event: ServerEvent) {
+    if (!('sessionID' in event)) return;
+    const { id, transcript, resources, prompt } = this.sessions.of(event.sessionID);
+    if (event.type === 'ended') this.active.delete(id);
+    if (event.type === 'started') {
+      this.active.set(id, 'running');
+      transcript.start(event.created ?? 0, prompt);
+    }
+    if (isEdit(event) && !transcript.apply(event)) resources.tail.expire();
   }
 }
-
-export const directoryOf = ({ info }: Entry) => info?.location?.directory;

@@ -1,15 +1,21 @@
 import { LiveFeed } from '@/lib/backends/kit/live-feed';
 import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { stopRoutes } from '@/lib/backends/kit/page-requests';
+import { mapFew } from '@/lib/backends/kit/polling';
 import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
-import { second } from '@/lib/model/time';
+import { idleSession, unreadableSession } from '@/lib/model/snapshot';
+import { minute, second } from '@/lib/model/time';
 import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { endPlan } from '../actions/background';
 import { skipPlan } from '../actions/skip';
 import { stopPlan } from '../actions/stop';
 import { Client } from '../client';
+import { sessionOf } from '../snapshot/session';
+import { Cache } from './cache';
 import { parseEvent, type ServerEvent } from './events';
-import { SnapshotBuilder } from './snapshot-builder';
+import { loadSession } from './loader';
+import { readOutputs, youngShellMs } from './shell-output';
+import type { Tracker } from './tracker';
 
 /** The Stop button and Escape both send this one request. */
 const stopRequests = stopRoutes({
@@ -19,59 +25,115 @@ const stopRequests = stopRoutes({
   prompt: /^(?!GET)\w+ \/api\/session\/([^/]+)\/(prompt|command|skill|shell|compact|inbox)/,
 });
 
+/** How many sessions are read at once. Each takes up to three of the six connections. */
+const atOnce = 2;
+
 /** Follows one server by its event stream, and by requests alone while it has none. */
 export class OpenCode2Connection implements Connection {
-  private readonly client: Client;
+  private readonly cache: Cache;
   private readonly feed: LiveFeed<ServerEvent>;
-  private readonly snapshots: SnapshotBuilder;
+  private reads = 0;
 
   readonly stopRequests = stopRequests;
   readonly sendsOnce = true;
   readonly plans: Connection['plans'] = {
     stop: (context) =>
-      stopPlan(context, this.client, this.snapshots.cache, () =>
-        this.isEditingQueue(context.request.sessionId),
-      ),
-    end: (context) => endPlan(context, this.client, this.snapshots.cache),
-    skip: (context) => skipPlan(context, this.client, this.snapshots.cache),
+      stopPlan(context, this.cache, () => this.isEditingQueue(context.request.sessionId)),
+    end: (context) => endPlan(context, this.cache),
+    skip: (context) => skipPlan(context, this.cache),
   };
 
   constructor(private readonly host: Host) {
-    this.client = new Client(host.http);
+    this.cache = new Cache(new Client(host.http));
     this.feed = new LiveFeed(host, {
       path: '/api/event',
       heartbeatMs: 15 * second,
       parse: parseEvent,
       onEvent: (event) => this.onEvent(event),
-      snapshots: (wanted) => this.snapshots.cached(wanted),
+      snapshots: (wanted) => this.snapshots(wanted),
     });
-    this.snapshots = new SnapshotBuilder(this.client, this.feed.coverage);
   }
 
   poll(wanted: string[]) {
-    return this.feed.poll(() => this.snapshots.poll(wanted));
+    const { cache, feed } = this;
+    return feed.poll(async () => {
+      const now = Date.now();
+      cache.requests.expireFailed();
+      await cache.activeList.load(now);
+      await mapFew(this.withRunning(wanted), atOnce, async (session) => {
+        const mayHaveChanged = feed.coverage.isBlind && (session.isRunning || session.isCutOff);
+        await loadSession(session, mayHaveChanged ? now : 0);
+        await readOutputs(session, youngShellMs);
+      });
+      const sessions = await this.snapshots(wanted);
+      // One run after another may bring nothing, so a session is kept through a short rest.
+      const isActive = (it: Tracker) => it.isRunning || now - (it.progressAt ?? 0) < minute;
+      if (this.reads === 0) cache.sessions.keepOnly(wanted, isActive);
+      return sessions;
+    });
   }
 
-  read(id: string) {
-    return this.snapshots.read(id);
+  async read(id: string, { withOutput = false } = {}) {
+    const { cache } = this;
+    const now = Date.now();
+    this.reads++;
+    try {
+      cache.requests.expireFailed();
+      await cache.activeList.load(now);
+      // Only its own record says whose subagent a session is.
+      const strangers = cache.running.filter((it) => !it.info && it.id !== id);
+      await mapFew(strangers, atOnce, (it) => it.resources.info.load().catch(() => {}));
+      const session = cache.sessions.of(id);
+      async function loadFamily(member: Tracker, above: Tracker[]) {
+        await loadSession(member, now);
+        if (withOutput) await readOutputs(member);
+        const children = member.children.filter((child) => !above.includes(child));
+        await mapFew(children, atOnce, (child) => loadFamily(child, [...above, member]));
+      }
+      await loadFamily(session, []);
+      if (session.error) throw session.error;
+      return session.info ? sessionOf(session, this.feed.coverage) : idleSession(id, session.path);
+    } finally {
+      this.reads--;
+    }
   }
 
   inspect(id: string) {
-    return this.snapshots.read(id, { withOutput: true });
+    return this.read(id, { withOutput: true });
   }
 
   async prompt({ sessionId, text, key }: Prompt, signal: AbortSignal) {
-    const tail = await this.client.tail(sessionId);
+    const tail = await this.cache.client.tail(sessionId);
     // Sent again, it would wake a session that has since been stopped.
     if (tail.some(({ id }) => isPromptFor(key, id))) return 'duplicate';
     // Notices come at any time, so two browsers may see different ones.
     const last = tail.findLast(({ type }) => ['user', 'assistant', 'idle'].includes(type));
     const id = promptIdAfter(last?.id ?? sessionId.replace('ses', 'msg'), key);
-    return (await this.client.prompt(sessionId, { id, text }, signal)) ? undefined : 'duplicate';
+    return (await this.cache.client.prompt(sessionId, { id, text }, signal))
+      ? undefined
+      : 'duplicate';
   }
 
   version() {
-    return this.client.version();
+    return this.cache.client.version();
+  }
+
+  /** The `wanted` sessions and the running ones. Requests only what events have outdated. */
+  private async snapshots(wanted: string[]) {
+    await this.cache.activeList.load();
+    const all = this.withRunning(wanted);
+    await mapFew(all, atOnce, (session) => loadSession(session));
+    // A subagent is part of its parent's snapshot.
+    const isTop = ({ id, info, isRunning }: Tracker) =>
+      wanted.includes(id) || (isRunning && !all.some((parent) => parent.id === info?.parentID));
+    return all.filter(isTop).flatMap((session) => {
+      if (session.error) return unreadableSession(session.id, session.path, session.error);
+      return session.info ? sessionOf(session, this.feed.coverage) : [];
+    });
+  }
+
+  private withRunning(wanted: string[]) {
+    return [...new Set([...wanted.map((id) => this.cache.sessions.of(id)), ...this.cache.running])];
   }
 
   private isEditingQueue(id: string) {
@@ -81,8 +143,9 @@ export class OpenCode2Connection implements Connection {
   }
 
   private onEvent(event: ServerEvent) {
-    this.snapshots.loader.onEvent(event);
+    this.cache.onEvent(event);
     if (event.type === 'requests') this.feed.reportAfter(autoAcceptMs);
-    return event.type === 'output' ? 'output' : 'change';
+    if (event.type === 'prompt') return undefined;
+    return event.type === 'output' || event.type === 'text' ? 'output' : 'change';
   }
 }

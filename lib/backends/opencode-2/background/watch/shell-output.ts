@@ -1,9 +1,9 @@
+import type { ToolCall } from '@/lib/backends/kit/opencode/calls';
+import { optional } from '@/lib/backends/kit/polling';
 import { second } from '@/lib/model/time';
-import { logFailure } from '@/lib/platform/log';
 import type { Client } from '../client';
-import { callsTo, shellIds } from '../snapshot/links';
-import { type Cache, directoryOf, type Entry } from './cache';
-import type { ToolCall } from './transcript';
+import { isSince, shellIds } from '../snapshot/links';
+import type { Tracker } from './tracker';
 
 /** Most commands are over sooner, and cost a poll no request. */
 export const youngShellMs = 2 * second;
@@ -22,39 +22,35 @@ async function readWindow(client: Client, directory: string, shellId: string, la
 }
 
 /** What a call's command has printed. Undefined where that can't be known. */
-async function outputOf(client: Client, cache: Cache, entry: Entry, { key, ranAt = 0 }: ToolCall) {
-  const directory = directoryOf(entry);
+async function outputOf(session: Tracker, call: ToolCall) {
+  const { directory, outputs } = session;
+  const { client } = session.cache;
   if (directory === undefined) return undefined;
-  if (!shellIds(cache, entry).has(key)) entry.shells = await client.shells(directory);
-  const ids = shellIds(cache, entry);
-  const shellId = ids.get(key);
-  if (shellId !== undefined)
-    return readWindow(client, directory, shellId, entry.outputs.get(key)?.size ?? 0);
+  if (!shellIds(session).has(call.id)) session.shells = await client.shells(directory);
+  const ids = shellIds(session);
+  const shellId = ids.get(call.id);
+  if (shellId) return readWindow(client, directory, shellId, outputs.get(call.id)?.size ?? 0);
 
   // A hook may hang before the command starts, but it may also have rewritten the command.
-  const mayHaveOne = entry.shells?.some(
+  const mayHaveOne = session.shells?.some(
     ({ id, metadata, time }) =>
       ![...ids.values()].includes(id) &&
-      (metadata?.sessionID ?? entry.id) === entry.id &&
-      (time?.started ?? ranAt) >= ranAt,
+      (metadata?.sessionID ?? session.id) === session.id &&
+      isSince(session, call, time?.started),
   );
   return mayHaveOne ? undefined : { size: 0 };
 }
 
 /** No event tells of a command's output, so it is asked for, once it is `minAgeMs` old. */
-export async function readOutputs(client: Client, cache: Cache, entry: Entry, minAgeMs = 0) {
-  for (const call of callsTo(cache, entry, 'shell')) {
-    if (minAgeMs > 0 && Date.now() - client.http.localTime(call.ranAt ?? 0) < minAgeMs) continue;
+export async function readOutputs(session: Tracker, minAgeMs = 0) {
+  const { outputs } = session;
+  for (const call of session.runningCalls.filter(({ tool }) => tool === 'shell')) {
     const readAt = Date.now();
-    const output = await outputOf(client, cache, entry, call).catch(
-      (error) => void logFailure('shell output', error),
-    );
-    const before = entry.outputs.get(call.key) ?? { size: 0, readAt: 0 };
+    if (minAgeMs > 0 && readAt - (call.startedAt ?? 0) < minAgeMs) continue;
+    const output = await outputOf(session, call).catch(optional('shell output'));
+    const before = outputs.get(call.id) ?? { size: 0, readAt: 0 };
     if (before.readAt > readAt) continue;
     const grewAt = output?.size === before.size ? before.grewAt : Date.now();
-    entry.outputs.set(
-      call.key,
-      output ? { ...output, readAt, grewAt } : { ...before, hasFailed: true },
-    );
+    outputs.set(call.id, output ? { ...output, readAt, grewAt } : { ...before, hasFailed: true });
   }
 }

@@ -1,110 +1,163 @@
-import { digest } from '@/lib/model/digest';
-import type { EarlyEnd, Usage } from '@/lib/model/snapshot';
-import type { Fields, Message, Reply, Retry, ToolItem } from '../schema';
+import { finishOf, tailLength, usageOf } from '@/lib/backends/kit/opencode/schema';
+import { RunTotals } from '@/lib/backends/kit/run-totals';
+import { type LocalTime, latest } from '@/lib/backends/kit/times';
+import { TurnReader } from '@/lib/model/turns/reader';
+import type { Prompt, Turn } from '@/lib/model/turns/turn';
+import type { Message, Notice, Retry, ToolItem } from '../schema';
 import type { Edit } from './events';
+import { callId, isReply, resultOf, type Step, stepOf, toolsOf } from './turns';
 
-const finishedCallsKept = 12;
-
-/** Its times are the server's. */
-export interface ToolCall {
-  /** A provider's ids need not differ from message to message. */
-  key: string;
-  replyId: string;
-  name: string;
-  status: 'streaming' | 'running' | 'finished';
-  input: Fields;
-  ranAt?: number;
-  endedAt?: number;
-  /** A fingerprint. */
-  result?: string;
-  /** On a reply's first call. */
-  usage?: Usage;
-}
-
-export const callKey = (replyId: string, id: string) => `${replyId} ${id}`;
-
-export const isReply = (message: Message): message is Reply => message.type === 'assistant';
-export const isTool = (item: { type: string }): item is ToolItem => item.type === 'tool';
-const resultOf = ({ content, error }: { content?: unknown; error?: unknown }) =>
-  digest(JSON.stringify([content, error]));
+const isIdle = (message: Message): message is Notice => message.type === 'idle';
+const isTurn = ({ type }: Message) => ['user', 'assistant', 'compaction'].includes(type);
 
 /** A refusal by the user ends a run with no `idle` message. Only its words tell it from a shutdown. */
 const wasRefused = ({ state }: ToolItem) =>
   state.status === 'error' && /"aborted".*\buser\b/i.test(JSON.stringify(state.error) ?? '');
 
-function callOf(replyId: string, { id, name, state, time }: ToolItem): ToolCall {
-  const call = { key: callKey(replyId, id), replyId, name, ranAt: time.ran };
-  if (state.status === 'streaming') return { ...call, status: 'streaming', input: {} };
-  if (state.status === 'running') return { ...call, status: 'running', input: state.input };
-  const { input = {} } = state;
-  return { ...call, status: 'finished', input, endedAt: time.completed, result: resultOf(state) };
-}
-
-/** What matters of the last messages of a session's newest run, kept current by events. */
+/** A session's newest run, read from its last messages and kept current by events. */
 export class Transcript {
-  /** The assistant's newest message. */
-  replyId?: string;
+  readonly reader = new TurnReader();
+  totals = new RunTotals(this.reader);
+  /** Events would leave holes in a run whose earlier messages are still to be read. */
+  isFollowed = false;
+  /** The newest reply. */
+  step?: Step;
   retry?: Retry;
-  /** Oldest first. */
-  calls: ToolCall[];
-  /** Its last run was seen to its end. */
-  readonly hasEnded: boolean;
+  /** The run was seen to its end. Most end with an `idle` message, of this id. */
+  hasEnded = false;
+  endId?: string;
+  /** The tools of the calls whose arguments are being written, by call. */
+  private writing = new Map<string, string>();
+  private earlierIds: string[] = [];
+  private compactionId?: string;
+  /** By the server's clock. */
+  private startedAt = 0;
 
-  constructor(
-    messages: Message[],
-    readonly earlyEnd?: EarlyEnd,
-  ) {
-    const run = messages.slice(messages.findLastIndex(({ type }) => type === 'idle') + 1);
-    const replies = run.filter(isReply);
-    const last = replies.at(-1);
-    this.replyId = last?.id;
-    this.retry = last?.retry;
-    this.calls = replies.flatMap(({ id, content, tokens = 0, cost }) =>
-      content.filter(isTool).map((item, at) => ({
-        ...callOf(id, item),
-        usage: at === 0 ? { tokens, cost } : undefined,
-      })),
-    );
-    this.hasEnded = run.length === 0 || (last?.content.filter(isTool).some(wasRefused) ?? false);
-  }
+  constructor(private readonly local: LocalTime) {}
 
   get openCalls() {
-    return this.calls.filter(
-      ({ replyId, status }) => replyId === this.replyId && status !== 'finished',
-    );
+    return this.endId ? [] : (this.step?.calls.filter(({ result }) => !result) ?? []);
+  }
+
+  get unwritten() {
+    return this.endId ? undefined : [...this.writing.values()][0];
+  }
+
+  /** Takes the end of the transcript. `busy` is when the session's record says its last run began. */
+  read(page: Message[], busy: number | undefined) {
+    const before = page.slice(0, Math.max(0, page.findLastIndex(isTurn))).findLast(isIdle);
+    const prompt = this.begin(latest(this.startedAt, busy, before?.time?.created) ?? 0);
+    const isOlder = (it: Message) => {
+      const sinceMs = (it.time?.created ?? Number.NaN) - this.startedAt;
+      return it === before || sinceMs < 0 || (sinceMs === 0 && isIdle(it));
+    };
+    const run = page.slice(page.findLastIndex(isOlder) + 1);
+    const [last, end] = [run.findLast(isReply), run.findLast(isIdle)];
+
+    const turns = run.flatMap((message) => this.turnOf(message) ?? []);
+    // It can fail before its model is asked.
+    if (!last && end?.outcome === 'failed') turns.push({ kind: 'reply', id: end.id ?? '' });
+    const step = turns.findLast((turn) => turn.kind === 'reply');
+    if (step && end) {
+      step.endedAt = this.local(end.time?.created);
+      if (end.outcome === 'succeeded') step.finish ??= 'other';
+      else step.finish = end.outcome === 'failed' ? 'error' : 'aborted';
+      if (step.finish === 'error') step.error = end.error ?? last?.error;
+    }
+    const isWhole = run.length < page.length || page.length < tailLength;
+    const asked = isWhole && turns[0]?.kind === 'prompt' ? turns.shift() : undefined;
+    this.reader.read(isWhole ? [{ ...asked, ...prompt }, ...turns] : turns, prompt);
+
+    const unwritten = toolsOf(last).filter(({ state }) => state.status === 'streaming');
+    this.follow(last && stepOf(last, this.local), last?.retry);
+    this.writing = new Map(unwritten.map(({ id, name }) => [id, name]));
+    this.earlierIds = run.flatMap((it) => (isReply(it) && (end || it !== last) ? it.id : []));
+    this.hasEnded = end !== undefined || run.length === 0 || toolsOf(last).some(wasRefused);
+    this.endId = end?.id;
+  }
+
+  /** A run has begun with a prompt of this text. It may be told twice. */
+  start(at: number, text: string | undefined) {
+    if (at > this.startedAt) this.reader.add({ ...this.begin(at), text });
   }
 
   /** An edit may come twice. False if it doesn't fit, and so an earlier one was missed. */
   apply(edit: Edit) {
-    if (edit.type === 'session.retry.scheduled') {
-      this.retry = { at: edit.at, error: edit.error };
-      return true;
-    }
-    if (edit.type === 'session.step.ended') {
-      const first = this.calls.find(({ replyId }) => replyId === edit.assistantMessageID);
-      if (first) first.usage = { tokens: edit.tokens ?? 0, cost: edit.cost };
-      return true;
-    }
-    if (edit.assistantMessageID !== this.replyId) {
-      this.replyId = edit.assistantMessageID;
-      this.retry = undefined;
-      this.calls = this.calls.slice(-finishedCallsKept);
-    }
-    if (edit.type === 'session.step.started') return true;
-
-    const key = callKey(edit.assistantMessageID, edit.id);
-    const call = this.calls.find((one) => one.key === key);
-    if (edit.type === 'session.tool.input.started') {
-      const { assistantMessageID: replyId, name } = edit;
-      if (!call) this.calls.push({ key, replyId, name, status: 'streaming', input: {} });
-      return true;
-    }
-    if (!call || call.status === 'finished') return call !== undefined;
-    if (edit.type === 'session.tool.called') {
-      Object.assign(call, { status: 'running', input: edit.input, ranAt: edit.created });
-    } else if (edit.type !== 'session.tool.progress') {
-      Object.assign(call, { status: 'finished', endedAt: edit.created, result: resultOf(edit) });
+    const at = this.local(edit.created);
+    if (!this.isFollowed || (edit.created ?? this.startedAt) < this.startedAt) return true;
+    if ('assistantMessageID' in edit) return this.editStep(edit, at);
+    if (edit.type === 'session.retry.scheduled') this.retry = edit;
+    else if (edit.type !== 'session.inbox.delivered') {
+      // Its message takes its id from the first of its events.
+      if (edit.type.endsWith('started')) this.compactionId = edit.eventId?.replace('evt', 'msg');
+      const { compactionId: id } = this;
+      if (id) this.reader.add({ kind: 'compaction', id, at, usage: usageOf(edit) });
+    } else if (this.step && edit.inboxID && !this.endId) {
+      this.reader.add({ kind: 'prompt', id: edit.inboxID, at, joinsRun: true });
     }
     return true;
+  }
+
+  private editStep(edit: Extract<Edit, { assistantMessageID: string }>, at: number | undefined) {
+    const { type, assistantMessageID: id } = edit;
+    if (this.earlierIds.includes(id)) return true;
+    const step: Step =
+      this.step?.id === id ? this.step : { kind: 'reply', id, at, text: '', calls: [] };
+    if (step !== this.step) this.follow(step);
+    if (type === 'session.text.ended') step.text = edit.text;
+    if (type === 'session.reasoning.ended') step.reasoning = edit.text;
+    if (type === 'session.step.ended') {
+      Object.assign(step, { endedAt: at, finish: finishOf(edit.finish), usage: usageOf(edit) });
+    }
+    if ('id' in edit) {
+      const key = callId(id, edit.id);
+      const call = step.calls.find((it) => it.id === key);
+      const tool = call?.tool ?? ('name' in edit ? edit.name : this.writing.get(edit.id));
+      if (tool === undefined) return false;
+      if (call || 'input' in edit) this.writing.delete(edit.id);
+      else this.writing.set(edit.id, tool);
+      if (!call && 'input' in edit)
+        step.calls.push({ id: key, tool, input: edit.input, startedAt: at });
+      if ('metadata' in edit && tool === 'subagent')
+        this.totals.addSubagent(edit.metadata?.sessionID);
+      if (type === 'session.tool.success' || type === 'session.tool.failed') {
+        const result = resultOf(edit, type === 'session.tool.failed', at);
+        step.calls = step.calls.map((it) => (it === call ? { ...it, result } : it));
+        this.writing.delete(edit.id);
+      }
+    }
+    this.reader.add({ ...step });
+    return true;
+  }
+
+  private begin(at: number): Prompt {
+    if (at !== this.startedAt) {
+      this.totals = new RunTotals(this.reader);
+      this.startedAt = at;
+      this.follow(undefined);
+    }
+    this.isFollowed = true;
+    return { kind: 'prompt', id: String(at), at: this.local(at || undefined), joinsRun: false };
+  }
+
+  private follow(step: Step | undefined, retry?: Retry) {
+    Object.assign(this, { step, retry, writing: new Map(), hasEnded: false, endId: undefined });
+  }
+
+  /** It also notes the subagents that the message names. */
+  private turnOf(message: Message): Turn | undefined {
+    if (isReply(message)) {
+      for (const { name, state } of toolsOf(message)) {
+        if (name === 'subagent' && 'metadata' in state)
+          this.totals.addSubagent(state.metadata?.sessionID);
+      }
+      return stepOf(message, this.local);
+    }
+    const { type, id, text, time } = message;
+    const at = this.local(time?.created);
+    if (id && type === 'user') return { kind: 'prompt', id, at, text, joinsRun: true };
+    return id && type === 'compaction'
+      ? { kind: type, id, at, usage: usageOf(message) }
+      : undefined;
   }
 }

@@ -1,7 +1,8 @@
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import type { Plan, PlanContext, Step } from '@/lib/watch/actions/plan';
-import { clearStep, deadlineMs, type PlanDeps } from './steps';
+import type { Tracker } from '../watch/tracker';
+import { clearStep, deadlineMs } from './steps';
 
 declare module '@/lib/model/action' {
   interface Actions {
@@ -13,34 +14,28 @@ declare module '@/lib/model/action' {
 /** Stored in the transcript, where the model reads it. */
 const interruption = 'Tool execution was interrupted: the server stopped before the call returned.';
 
-export function clearPlan(context: PlanContext, deps: PlanDeps): Plan {
-  const id = context.request.sessionId;
-  return {
-    steps: [{ ...clearStep(context, deps, id), verifyMs: second }],
-    reached: () => deps.runs.leftRequests(id).length === 0,
-    done: msg('outcome_repaired'),
-  };
-}
+export const clearPlan = (context: PlanContext, session: Tracker): Plan => ({
+  steps: [{ ...clearStep(context, session), verifyMs: second }],
+  reached: () => session.leftRequests.length === 0,
+  done: msg('outcome_repaired'),
+});
 
-export function repairPlan(context: PlanContext, deps: PlanDeps): Plan {
-  const id = context.request.sessionId;
-  const clear = clearPlan(context, deps);
+export function repairPlan(context: PlanContext, session: Tracker): Plan {
   const close: Step = {
     id: 'close',
     label: msg('opencode_step_close'),
     deadlineMs: 2 * deadlineMs,
-    roundTrips: 2 * deps.runs.orphans(id).length + 1,
+    roundTrips: 2 * session.orphans().length + 1,
     verifyMs: second,
     async run(signal) {
-      const directory = deps.runs.cache.sessions.get(id)?.directory;
-      for (const part of deps.runs.orphans(id)) {
-        await deps.client.failPart(directory, part, interruption, signal);
+      for (const part of session.orphans()) {
+        await session.cache.client.failPart(session.info?.directory, part, interruption, signal);
       }
     },
   };
   return {
-    ...clear,
-    steps: [clearStep(context, deps, id), close],
-    reached: (session) => clear.reached(session) && deps.runs.orphans(id).length === 0,
+    steps: [clearStep(context, session), close],
+    reached: () => session.leftRequests.length + session.orphans().length === 0,
+    done: msg('outcome_repaired'),
   };
 }

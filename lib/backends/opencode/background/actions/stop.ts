@@ -1,38 +1,28 @@
+import { lingeringRemarks } from '@/lib/backends/kit/opencode/calls';
 import { msg } from '@/lib/model/message';
-import { type Actor, withSubagents } from '@/lib/model/snapshot';
+import { withSubagents } from '@/lib/model/snapshot';
 import { endBackgroundPlan } from '@/lib/watch/actions/end-background';
 import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
-import { hasQueuedPrompt } from '../snapshot/transcript';
-import { abortStep, clearStep, leftRequestRemarks, type PlanDeps } from './steps';
+import type { Tracker } from '../watch/tracker';
+import { abort, abortStep, clearStep, leftRequestRemarks } from './steps';
 
-/** OpenCode ends these itself. Any other tool is abandoned, and may carry on. */
-const endedByAbort = ['bash', 'task', 'question'];
-
-/** What may outlive the abort of an actor's calls. */
-export function lingeringRemarks(actor: Actor) {
-  const tools = withSubagents(actor).flatMap(({ calls }) => calls.map(({ tool }) => tool));
-  if (tools.some((tool) => !endedByAbort.includes(tool))) return [msg('remark_process')];
-  return tools.includes('bash') ? [msg('opencode_detached')] : [];
-}
-
-export function stopPlan(context: PlanContext, deps: PlanDeps): Plan {
+export function stopPlan(context: PlanContext, session: Tracker): Plan {
   const { request, actor } = context;
-  const { runs } = deps;
-  const id = request.sessionId;
-  const members = withSubagents(actor);
-  const wasQueued = hasQueuedPrompt(runs.tail(id), actor.runId);
+  const { cache } = session;
+  const wasQueued = session.transcript.hasQueuedPrompt;
   return {
     steps: [
-      abortStep(deps, id, msg('opencode_step_abort')),
-      { ...clearStep(context, deps, id), always: true },
+      abortStep(session, msg('opencode_step_abort')),
+      { ...clearStep(context, session), always: true },
     ],
     // A session counts as running until the calls of its run are closed too.
-    reached: (session) =>
-      hasStopped(request)(session) && members.every(({ id }) => !runs.isRunning(id)),
+    reached: (snapshot) =>
+      hasStopped(request)(snapshot) &&
+      !withSubagents(actor).some(({ id }) => cache.sessions.get(id)?.isRunning),
     leftovers: () =>
-      [...runs.cache.statuses.keys()]
-        .filter((other) => runs.cache.lineage(other).includes(id, 1))
-        .map((id) => ({ kind: 'subagent', id, name: runs.cache.sessions.get(id)?.title ?? id })),
+      cache.busy
+        .filter((other) => other.lineage().includes(session.id, 1))
+        .map(({ id, title }) => ({ kind: 'subagent', id, name: title })),
     remarks(outcome) {
       if (outcome === 'still-running' || outcome === 'unconfirmed') {
         return [msg('opencode_restart')];
@@ -41,23 +31,21 @@ export function stopPlan(context: PlanContext, deps: PlanDeps): Plan {
       return [
         ...lingeringRemarks(actor),
         ...(wasQueued ? [msg('opencode_queued')] : []),
-        ...(runs.cache.sessions.get(id)?.parentID ? [msg('opencode_parent_goes_on')] : []),
-        ...(runs.orphans(id).length > 0 ? [msg('opencode_call_left')] : []),
-        ...leftRequestRemarks(runs, id),
+        ...(session.info?.parentID ? [msg('opencode_parent_goes_on')] : []),
+        ...(session.orphans().length > 0 ? [msg('opencode_call_left')] : []),
+        ...leftRequestRemarks(session),
       ];
     },
   };
 }
 
-export function endPlan(context: PlanContext, { client, runs: { cache } }: PlanDeps): Plan {
-  const { sessionId, targets = [] } = context.request;
-  const abort = (id: string, signal: AbortSignal) =>
-    client.abort(cache.sessions.get(id)?.directory, id, signal);
+export function endPlan(context: PlanContext, session: Tracker): Plan {
+  const targets = (context.request.targets ?? []).map((id) => session.cache.sessions.of(id));
   return endBackgroundPlan(context, {
     async end(signal) {
-      for (const id of targets) await abort(id, signal);
+      for (const target of targets) await abort(target, signal);
     },
-    haveEnded: () => targets.every((id) => !cache.statuses.has(id)),
-    stopParent: async (signal) => void (await abort(sessionId, signal)),
+    haveEnded: () => targets.every(({ status }) => !status),
+    stopParent: (signal) => abort(session, signal),
   });
 }

@@ -1,124 +1,111 @@
-import { LoopDetector } from '@/lib/model/loops/detector';
-import { tailLength } from '../client';
-import type { McpTools, Message, SessionInfo, Status, UserRequest } from '../schema';
+import { RequestCache } from '@/lib/backends/kit/request-cache';
+import { localTimeOf } from '@/lib/backends/kit/times';
+import { Trackers } from '@/lib/backends/kit/trackers';
+import type { Client } from '../client';
+import type { Status, UserRequest } from '../schema';
+import { Directory } from './directory';
 import type { ServerEvent } from './events';
+import type { RunIds } from './run-ids';
+import { Tracker } from './tracker';
 
-/** What was seen to happen in a session, which the server doesn't record. */
-export interface Observations {
-  progressAt?: number;
-  endedAt?: number;
-  /** When it began to wait for a permission. */
-  askedAt?: number;
-  /** The assistant's last message from before this run, which a restart may have left open. */
-  previousMessageId?: string;
-}
-
-function upsert<Item>(items: Item[], item: Item, isSame: (other: Item) => boolean) {
-  const at = items.findIndex(isSame);
-  return at < 0 ? [...items, item] : items.with(at, item);
-}
-
-/** A copy of what matters on the server: filled by requests, kept current by events. No I/O. */
+/** A copy of what matters on the server: filled by requests, kept current by events. */
 export class Cache {
-  readonly sessions = new Map<string, SessionInfo>();
-  /** The last messages of a session. */
-  readonly tails = new Map<string, Message[]>();
+  readonly requests = new RequestCache<ServerEvent>((event) => this.apply(event));
+  readonly sessions: Trackers<Tracker> = new Trackers((id) => new Tracker(id, this));
+  readonly directories: Trackers<Directory> = new Trackers((path) => new Directory(path, this));
   /** Only of sessions that aren't idle. */
   readonly statuses = new Map<string, Status & { directory: string }>();
-  readonly requests = new Map<string, UserRequest & { directory: string }>();
-  /** The directories whose requests can't be read, and when they last were. */
-  readonly unreadRequests = new Map<string, number>();
-  readonly mcpTools = new Map<string, McpTools>();
-  readonly observations = new Map<string, Observations>();
-  private readonly loops = new Map<string, LoopDetector>();
+  readonly userRequests = new Map<string, UserRequest & { directory: string }>();
+  /** When a directory's statuses last arrived, which shows that the server is up. */
+  statusesReadAt = 0;
 
-  loopsOf(id: string) {
-    const detector = this.loops.get(id) ?? new LoopDetector();
-    this.loops.set(id, detector);
-    return detector;
+  constructor(
+    readonly client: Client,
+    readonly runIds: RunIds,
+    readonly local = localTimeOf(client.http),
+  ) {}
+
+  /** The sessions that aren't idle. */
+  get busy() {
+    return [...this.statuses.keys()].map((id) => this.sessions.of(id));
   }
 
-  /** The session and those above it, as far as they are known. */
-  lineage(id: string) {
-    const ids = [id];
-    for (const known of ids) {
-      const parentId = this.sessions.get(known)?.parentID;
-      if (parentId && !ids.includes(parentId)) ids.push(parentId);
+  setStatus(id: string, status: Status, directory: string) {
+    if (status.type === 'idle') this.statuses.delete(id);
+    else this.statuses.set(id, { ...status, directory });
+  }
+
+  onEvent(event: ServerEvent) {
+    const session = event.sessionId === undefined ? undefined : this.sessions.of(event.sessionId);
+    if (session) this.observe(session, event);
+    if (event.type === 'server.connected') {
+      for (const known of this.sessions.values()) known.isFollowed = false;
     }
-    return ids;
+    this.requests.onEvent(event);
   }
 
-  note(id: string, observations: Observations) {
-    this.observations.set(id, { ...this.observations.get(id), ...observations });
-  }
-
-  /** Returns the sessions that began or ended unseen. */
-  setStatuses(directory: string, statuses: Record<string, Status>) {
-    const before = [...this.statuses].filter(([, status]) => status.directory === directory);
-    const changed = new Set(before.map(([id]) => id));
-    for (const id of changed) this.statuses.delete(id);
-    for (const [id, status] of Object.entries(statuses)) {
-      if (status.type === 'idle') continue;
-      this.statuses.set(id, { ...status, directory });
-      if (!changed.delete(id)) changed.add(id);
-    }
-    return [...changed];
-  }
-
-  setRequests(directory: string, requests: UserRequest[]) {
-    for (const [id, known] of this.requests) {
-      if (known.directory === directory) this.requests.delete(id);
-    }
-    for (const request of requests) this.requests.set(request.id, { ...request, directory });
+  /** Notes what an event shows by happening now. It is called once, before the event is applied. */
+  private observe(session: Tracker, { type, properties }: ServerEvent) {
+    const now = Date.now();
+    const lastReplyId = session.transcript.lastReply?.info.id;
+    if (type === 'session.created') session.isFollowed = true;
+    else if (type === 'session.status') {
+      const isIdle = properties.status.type === 'idle';
+      if (isIdle && session.status) session.endedAt = now;
+      if (!isIdle && !session.status) {
+        Object.assign(session, { progressAt: now, previousMessageId: lastReplyId });
+      }
+    } else if (type === 'message.part.updated') {
+      // The parts of a prompt that is queued behind a hung call are not progress.
+      if (properties.part.messageID !== lastReplyId) return;
+      Object.assign(session, { progressAt: now, previousMessageId: undefined });
+    } else if (type === 'message.part.delta') {
+      session.transcript.reader.addText(properties.messageID ?? '', properties.delta ?? '');
+      session.progressAt = now;
+    } else if (type === 'message.removed' || type === 'message.part.removed') {
+      session.resources.tail.expire();
+      if (!session.status) session.forgetTurns();
+    } else if (type === 'permission.asked') {
+      if (session.pendingRequests.length === 0) session.askedAt = now;
+    } else if (/\.(replied|rejected)$/.test(type)) session.progressAt = now;
   }
 
   /** Harmless to repeat, so events can be played again over a response that they overtook. */
-  apply({ type, properties, directory }: ServerEvent) {
+  private apply({ type, properties, directory, sessionId }: ServerEvent) {
+    if (sessionId === undefined) return;
+    const session = this.sessions.of(sessionId);
     switch (type) {
       case 'session.created':
       case 'session.updated':
-        this.sessions.set(properties.info.id, properties.info);
+        session.info = properties.info;
         break;
       case 'session.deleted':
-        this.forget(properties.info.id);
+        session.info = undefined;
+        this.statuses.delete(sessionId);
+        session.forgetTurns();
         break;
       case 'session.status':
-        if (properties.status.type === 'idle') this.statuses.delete(properties.sessionID);
-        else this.statuses.set(properties.sessionID, { ...properties.status, directory });
+        this.setStatus(sessionId, properties.status, directory);
+        session.readTurns();
         break;
-      case 'message.updated': {
-        const { info } = properties;
-        const tail = this.tails.get(info.sessionID);
-        if (!tail) break;
-        const isSame = (message: Message) => message.info.id === info.id;
-        const messages = upsert(tail, { info, parts: tail.find(isSame)?.parts ?? [] }, isSame);
-        // An old prompt is updated too, whenever its summary is.
-        messages.sort((a, b) => a.info.time.created - b.info.time.created);
-        this.tails.set(info.sessionID, messages.slice(-tailLength));
+      case 'message.updated':
+        if (!session.isFollowed) break;
+        session.transcript.putMessage(properties.info);
+        // A run can make more steps between two snapshots than the transcript keeps.
+        session.readTurns();
         break;
-      }
-      case 'message.part.updated': {
-        const { part } = properties;
-        const message = this.tails
-          .get(part.sessionID)
-          ?.find(({ info }) => info.id === part.messageID);
-        if (message) message.parts = upsert(message.parts, part, ({ id }) => id === part.id);
+      case 'message.part.updated':
+        session.transcript.putPart(properties.part);
         break;
-      }
       case 'permission.asked':
       case 'question.asked':
-        this.requests.set(properties.id, { ...properties, directory });
+        this.userRequests.set(properties.id, { ...properties, directory });
         break;
       case 'permission.replied':
       case 'question.replied':
       case 'question.rejected':
-        this.requests.delete(properties.requestID);
+        this.userRequests.delete(properties.requestID);
         break;
     }
-  }
-
-  forget(id: string) {
-    const { sessions, tails, statuses, observations, loops } = this;
-    for (const map of [sessions, tails, statuses, observations, loops]) map.delete(id);
   }
 }

@@ -5,16 +5,17 @@ import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
 import { ServerError } from '@/lib/model/failure';
 import { hour, minute, second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
+import type { PlanContext } from '@/lib/watch/actions/plan';
 import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { clearPlan, repairPlan } from '../actions/repair';
 import { skipPlan } from '../actions/skip';
-import type { PlanDeps } from '../actions/steps';
 import { endPlan, stopPlan } from '../actions/stop';
 import { Client } from '../client';
-import { windDownMs } from '../snapshot/runs';
+import { Cache } from './cache';
 import { isFreshStart, isMereOutput, parseEvent, type ServerEvent } from './events';
-import { observeEvent } from './observations';
+import { RunIds } from './run-ids';
 import { SnapshotBuilder } from './snapshot-builder';
+import { windDownMs } from './tracker';
 
 // OpenCode has no list of what runs everywhere, and asking about a directory loads its plugins.
 // So only the directories that were worked in lately are asked.
@@ -32,6 +33,7 @@ const stopRequests = stopRoutes({
 /** Follows one server by its event stream, and by requests alone while it has none. */
 export class OpenCodeConnection implements Connection {
   private readonly client: Client;
+  private readonly cache: Cache;
   private readonly feed: LiveFeed<ServerEvent>;
   private readonly snapshots: SnapshotBuilder;
   private discovery = { at: 0, isComplete: false };
@@ -39,23 +41,28 @@ export class OpenCodeConnection implements Connection {
   readonly stopRequests = stopRequests;
   readonly sendsOnce = true;
   readonly plans: Connection['plans'] = {
-    stop: (context) => stopPlan(context, this.planDeps),
-    skip: (context) => skipPlan(context, this.planDeps),
-    end: (context) => endPlan(context, this.planDeps),
-    repair: (context) => repairPlan(context, this.planDeps),
-    clear: (context) => clearPlan(context, this.planDeps),
+    stop: (context) => stopPlan(context, this.sessionOf(context)),
+    skip: (context) => skipPlan(context, this.sessionOf(context)),
+    end: (context) => endPlan(context, this.sessionOf(context)),
+    repair: (context) => repairPlan(context, this.sessionOf(context)),
+    clear: (context) => clearPlan(context, this.sessionOf(context)),
   };
 
   constructor(host: Host) {
     this.client = new Client(host.http);
+    this.cache = new Cache(this.client, new RunIds(host));
     this.feed = new LiveFeed(host, {
       path: '/global/event',
       heartbeatMs: 10 * second,
       parse: parseEvent,
       onEvent: (event) => this.onEvent(event),
-      snapshots: (wanted) => this.snapshots.cached(wanted).finally(() => this.awaitWindDown()),
+      snapshots: async (wanted) => {
+        const { sessions } = await this.snapshots.build(wanted);
+        this.awaitWindDown();
+        return sessions;
+      },
     });
-    this.snapshots = new SnapshotBuilder(this.client, this.feed.coverage);
+    this.snapshots = new SnapshotBuilder(this.cache, this.feed.coverage);
   }
 
   poll(wanted: string[]) {
@@ -87,21 +94,17 @@ export class OpenCodeConnection implements Connection {
     return this.client.version();
   }
 
-  private get planDeps(): PlanDeps {
-    return { client: this.client, runs: this.snapshots.runs };
+  /** A plan's reads keep it fresh. It may be empty until one has succeeded. */
+  private sessionOf({ request }: PlanContext) {
+    return this.cache.sessions.of(request.sessionId);
   }
 
   private onEvent(event: ServerEvent) {
-    const { cache, deduper, loader } = this.snapshots;
-    const { type, properties } = event;
-    observeEvent(cache, event, Date.now());
-    deduper.onEvent(event);
+    const { type } = event;
+    this.cache.onEvent(event);
     if (isFreshStart(event)) {
-      deduper.expireAll();
+      this.cache.requests.expireAll();
       this.discovery = { at: 0, isComplete: false };
-    }
-    if (type === 'message.removed' || type === 'message.part.removed') {
-      loader.expire(properties.sessionID);
     }
     if (type === 'permission.asked') this.feed.reportAfter(autoAcceptMs);
     // The next poll or inspection is soon enough to show what a heartbeat proves.
@@ -111,7 +114,8 @@ export class OpenCodeConnection implements Connection {
 
   /** No event marks the end of the time that an aborted call is given to close. */
   private awaitWindDown() {
-    if (this.snapshots.isWindingDown()) this.feed.reportAfter(windDownMs);
+    const sessions = [...this.cache.sessions.values()];
+    if (sessions.some((it) => it.isRunning && !it.status)) this.feed.reportAfter(windDownMs);
   }
 
   /** Finds runs that the stream can't have told of, in directories that no tab shows. */
@@ -128,7 +132,7 @@ export class OpenCodeConnection implements Connection {
     const recent = await this.client.recentDirectories(lookBackMs).catch(onError);
     // One at a time, so that directories that hang can't take the connections that a stop needs.
     for (const directory of recent.slice(0, mostDirectories)) {
-      await this.snapshots.loader.statuses(directory, since).catch(onError);
+      await this.cache.directories.of(directory).statuses.load(since).catch(onError);
     }
     this.feed.report();
   }

@@ -11,7 +11,7 @@ const sessionID = v.string();
 const freshStarts = ['server.connected', 'server.instance.disposed', 'global.disposed'] as const;
 
 const Payload = v.variant('type', [
-  event([...freshStarts, 'server.heartbeat'], v.optional(v.unknown())),
+  event([...freshStarts, 'server.heartbeat'], v.fallback(v.undefined(), undefined)),
   event(['session.created', 'session.updated'], v.object({ info: SessionInfo })),
   event(['session.deleted'], v.object({ info: v.object({ id: v.string() }) })),
   event(['session.status'], v.object({ sessionID, status: Status })),
@@ -37,14 +37,20 @@ const Frame = v.object({
   payload: v.looseObject({ type: v.string() }),
 });
 
-export type ServerEvent = v.InferOutput<typeof Payload> & { directory: string };
+export type ServerEvent = v.InferOutput<typeof Payload> & { directory: string; sessionId?: string };
+
+function sessionIdOf({ type, properties }: v.InferOutput<typeof Payload>) {
+  if (type === 'message.updated') return properties.info.sessionID;
+  if (type === 'message.part.updated') return properties.part.sessionID;
+  return properties && ('info' in properties ? properties.info.id : properties.sessionID);
+}
 
 /** A frame of `/global/event`, if it says something about a session's state. */
 export function parseEvent(frame: unknown): ServerEvent | undefined {
   const { directory, payload } = parseResponse(Frame, frame);
-  return knownTypes.has(payload.type)
-    ? { ...parseResponse(Payload, payload), directory }
-    : undefined;
+  if (!knownTypes.has(payload.type)) return undefined;
+  const parsed = parseResponse(Payload, payload);
+  return { ...parsed, directory, sessionId: sessionIdOf(parsed) };
 }
 
 /** A model's or a command's output, which can come many times a second. */
