@@ -54,6 +54,7 @@ async function play(turn, response) {
  * follow a prompt; after them, and for any other prompt, it answers "Answered: <prompt>". A turn is
  * `{text, calls: [[tool, args]], finish, usage}`, `{stall: true}`, `{dripMs, ms, repeats, isReasoning}` or
  * `{status, message, headers}`, and begins after `thinkMs` of silence. `{cycle: turns}` never ends.
+ * In place of the turns, a function may give one for each request.
  */
 export async function startModel() {
   const scripts = new Map();
@@ -73,6 +74,7 @@ export async function startModel() {
     const known = [...scripts.keys()].findLast((prompt) => text.includes(prompt));
     const taken = messages.slice(userAt).filter((m) => m.role === 'assistant').length;
     const turns = scripts.get(known) ?? [];
+    if (typeof turns[0] === 'function') return turns[0]();
     const { cycle } = turns[0] ?? {};
     return (
       (cycle ? cycle[taken % cycle.length] : turns[taken]) ?? {

@@ -20,7 +20,10 @@ const switchedOff = [
 
 /** A usual reply of the scripted model costs $0.01. */
 const scripted = {
- tool_call: true, limit: { context: 200_000, output: 4096 }, cost: { input: 10, output: 10 } };
+  tool_call: true,
+  limit: { context: 200_000, output: 4096 },
+  cost: { input: 10, output: 10 },
+};
 
 const configFor = (model, isOlder) => ({
   autoupdate: false,

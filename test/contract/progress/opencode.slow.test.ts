@@ -1,0 +1,33 @@
+import { describe } from 'vitest';
+import * as version1 from '@/lib/backends/opencode/background';
+import * as version2 from '@/lib/backends/opencode-2/background';
+import { useApp } from '../../rig/suite.ts';
+import { testScenes } from './play.ts';
+
+const usage = { prompt_tokens: 199_000, completion_tokens: 100, total_tokens: 199_100 };
+
+describe('OpenCode 1', () => {
+  const app = useApp('opencode');
+  testScenes(version1, app, {
+    shell: (command) => ['bash', { command }],
+    read: (filePath) => ['read', { filePath }],
+    edit: (filePath, oldString, newString) => ['edit', { filePath, oldString, newString }],
+    project: () => app.project,
+    send: (id, prompt) => app.send(id, prompt),
+    goesOnAfter: 'network_hiccup',
+    compaction: { usage, prompt: 'Create a new anchored summary' },
+  });
+});
+
+// After a finish reason that it doesn't know, it retries and says so, at most ten times.
+describe('OpenCode 2', () => {
+  const app = useApp('opencode-2');
+  testScenes(version2, app, {
+    shell: (command) => ['shell', { command }],
+    read: (path) => ['read', { path }],
+    edit: (path, oldString, newString) => ['edit', { path, oldString, newString }],
+    project: () => app.project,
+    send: (id, prompt) => app.send(id, prompt),
+    compaction: { usage, prompt: 'You MUST summarize' },
+  });
+});
