@@ -329,6 +329,7 @@ describe('whatever happens', () => {
       runId: fc.constantFrom('run 1', 'run 1', 'run 2', undefined),
       earlyEnd: fc.constantFrom(undefined, { kind: 'empty', id: 'end' }),
       calls: fc.constant([call({ args: 'command: secret' })]),
+      totals: fc.constantFrom(undefined, { cost: 1 }, { cost: 4, isPartial: true }, { cost: 5 }),
     })
     .map((actor) => ({ ...session(actor), title: 'secret' }));
   const choice = fc.record({
@@ -364,6 +365,7 @@ describe('whatever happens', () => {
   const rules = {
     autoStopMs: second,
     carriesOn: true,
+    budget: { costUsd: 5 },
     thresholdsFor: () => ({ slowMs: 1, stuckMs: 2 }),
   };
   const always = (check) => fc.assert(fc.property(story, check), { seed: 1, numRuns: 150 });

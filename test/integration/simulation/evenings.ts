@@ -15,6 +15,7 @@ const leastCounts = {
   "the user's Continues": 5,
   'checked: /abort': 40,
   'stops by Keep stopped': 1,
+  'stops at the budget': 20,
   'ends that had to be announced': 30,
 };
 

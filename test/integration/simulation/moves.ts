@@ -6,7 +6,8 @@ import { createWorld, pass, until } from '../harness/world.ts';
 
 /** What a user's own Continue says, so that it can be told from Carry on's. */
 export const usersPrompt = 'Go on';
-const site = { slowS: 4, stuckS: 8, autoStopS: 4, carryOn: true };
+export const budget = { costUsd: 8 };
+const site = { slowS: 4, stuckS: 8, autoStopS: 4, carryOn: true, budget };
 
 /** One browser's user, and the record of what they did. */
 class User {
@@ -65,7 +66,7 @@ class User {
   }
 }
 
-/** One session with two actors, and one or two browsers with Carry on. */
+/** One session with two actors, and one or two browsers with Carry on and a budget. */
 export class Evening {
   readonly world = createWorld();
   readonly startedAt = Date.now();
@@ -213,7 +214,7 @@ export const move = fc
     name: fc.constantFrom(...Object.keys(moves).flatMap((it) => Array(weights[it] ?? 1).fill(it))),
     userAt: fc.constantFrom(0, 0, 1),
     actorAt: fc.constantFrom(0, 0, 1),
-    kind: fc.constantFrom('works', 'dies', 'hangs', 'deaf'),
+    kind: fc.constantFrom('works', 'dies', 'hangs', 'deaf', 'spends'),
     thenMs: fc.constantFrom(30, 300, second, 3 * second, 7 * second, 10 * second, 13 * second),
   })
   .map(({ name, userAt, actorAt, kind, thenMs }) => ({

@@ -1,14 +1,20 @@
 import { second } from '@/lib/model/time';
 import { english } from '../harness/browser.ts';
-import { usersPrompt } from './moves.ts';
+import { costOf } from '../harness/plain-app.ts';
+import { budget, usersPrompt } from './moves.ts';
 
 // What must hold after any evening. Each yields the ways in which it was broken.
 
 /** What the worker may spend between a response and its next request. */
 const turnaroundMs = 200;
-const endTitles = ['ended_well', 'ended_early', 'failed', 'auto_stopped', 'gave_up'].map((key) =>
-  english(`notify_${key}`),
-);
+const endTitles = [
+  'ended_well',
+  'ended_early',
+  'failed',
+  'auto_stopped',
+  'gave_up',
+  'over_budget',
+].map((key) => english(`notify_${key}`));
 
 const isAutomatic = ({ json }) => json.text !== usersPrompt;
 const decisionsOn = (run, ...kinds) => run.decisions.filter(({ what }) => kinds.includes(what));
@@ -64,13 +70,37 @@ function* nothingIsSentUnread(run, { world }, count) {
   }
 }
 
+/** What the task may have cost by `at`, as far as `browser` can tell who began each of its runs. */
+function costOfTask(run, browser, at) {
+  const before = run.actor.runs[run.actor.runs.indexOf(run) - 1];
+  const isUsers =
+    run.pageBrowser === browser.profile.runtime.id ||
+    (run.by.sender === browser && !isAutomatic(run.by));
+  const mayGoOn = before && !isUsers && (before.stops.length > 0 || before.how === 'empty');
+  return (
+    costOf(run, Math.min(at, run.endedAt ?? at)) + (mayGoOn ? costOfTask(before, browser, at) : 0)
+  );
+}
+
+function* aBudgetHolds(run, { users, app }) {
+  const overAt = run.startedAt + budget.costUsd * second;
+  if (run.kind !== 'spends' || !app.hasIds) return;
+  // A poll, the last look and the stop's own read, after another actor's action.
+  const dueAt = overAt + 12 * second;
+  const watches = ({ absences }) => absences.every(([from, to]) => to < overAt || from > dueAt);
+  if (users.some(watches) && (run.endedAt ?? Date.now()) > dueAt) yield 'ran on past its budget';
+  const isUnasked = run.continues.some(isAutomatic);
+  if (costOf(run) >= budget.costUsd && isUnasked) yield 'continued past its budget';
+}
+
 function* aHealthyRunIsLeftAlone(run, { app, world, keptStoppedAt }, count) {
   const [stop] = automaticStops(run);
-  if (!stop || run.kind !== 'works') return;
+  if (!stop || !['works', 'spends'].includes(run.kind)) return;
   const isUsers = run.pageBrowser === stop.sender.profile.runtime.id;
   // An abort names no run, so it hits one that began while it was on its way.
   const wasOnTheWire = run.promptedAt >= stop.sentAt - world.network.latencyMs - turnaroundMs;
-  if (keptStoppedAt <= stop.sentAt && !isUsers) count('stops by Keep stopped');
+  if (costOfTask(run, stop.sender, stop.sentAt) >= budget.costUsd) count('stops at the budget');
+  else if (keptStoppedAt <= stop.sentAt && !isUsers) count('stops by Keep stopped');
   // Without ids, a run that follows another between two polls is taken for it.
   else if (!wasOnTheWire && app.hasIds) yield 'a healthy run was stopped';
 }
@@ -128,6 +158,7 @@ const byRun = [
   anEndGetsOneContinue,
   nothingIsSentUnread,
   aHealthyRunIsLeftAlone,
+  aBudgetHolds,
 ];
 
 export const brokenPromises = (evening, count) => [
