@@ -9,6 +9,7 @@ import {
   type Attempt,
   beginsTask,
   type EndedRun,
+  type Intent,
   type Run,
   type RunningRun,
   withWish,
@@ -38,11 +39,19 @@ export interface Reading extends Context {
   isActedOn: boolean;
 }
 
+/** A stop that found its run over, and so was never sent, was not undone by the next run. */
+function sentStop({ number, stop }: Run, { attempts }: Intent) {
+  const wasSent = attempts.some((it) => it.run === number && it.action === 'stop' && it.wasSent);
+  return wasSent || stop?.check || stop?.by === 'app' ? stop : undefined;
+}
+
 function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin'] {
   const { actor, promptedAt, now } = reading;
   if (!run) return actor.wasPrompted ? 'user' : 'unknown';
-  // The app's own Stop goes on to a queued prompt. Ours hands that back.
-  if (promptedAt > (run.stop && run.stop.by !== 'app' ? run.stop.at : run.since)) return 'user';
+  const stop = sentStop(run, intent);
+  // The app's own Stop goes on to a queued prompt. Ours hands that back, if it gets there in time.
+  const isHandedBack = stop && stop.by !== 'app' && run.phase === 'ended';
+  if (promptedAt > (isHandedBack ? stop.at : run.since)) return 'user';
   // Most likely another browser's Carry on was first.
   if (reading.wasToBeContinued && !reading.hasLongGap) return 'continue';
   if (actor.wasPrompted) return 'user';
@@ -51,7 +60,7 @@ function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin
   const isSoon = (actor.startedAt ?? now) - endedAt <= restartWindowMs;
   // A slow response may still show the run that was stopped.
   const isStale = actor.runId !== undefined && actor.runId === run.id;
-  const undoesStop = intent.keepStopped || (run.stop && isSoon);
+  const undoesStop = intent.keepStopped || (stop && isSoon);
   return undoesStop && reading.seesPrompts && !reading.hasLongGap && !isStale
     ? 'itself'
     : 'unknown';

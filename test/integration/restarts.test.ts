@@ -56,6 +56,17 @@ test("a follow-up that the app's own Stop goes on to is no restart", async () =>
   expect([session.run.prompt, tab.view.restart]).toEqual(['Next', undefined]);
 });
 
+test('a run that follows one which Force stop found already over is no restart', async () => {
+  const { watch, browser } = useWorld();
+  const { session, tab } = await watch('Hung', hangs);
+  const stopping = tab.forceStop();
+  session.run.finish();
+  session.prompt('From a phone', prints);
+  await Promise.all([stopping, pass(20 * second)]);
+  expect([session.run.prompt, tab.view.receipt.outcome]).toEqual(['From a phone', 'superseded']);
+  expect([tab.view.restart, browser.notifications]).toEqual([undefined, []]);
+});
+
 test('Keep stopped stops each new run, across a death of the worker, until the next prompt', async () => {
   const { tab, nag, send, session, browser, keepStopped } = await stopped();
   nag();
