@@ -91,7 +91,11 @@ export function RestartNotice({ server, session }: SessionProps) {
         <Button look="primary" onPress={() => ask.keepStopped(actorId)}>
           {t('action_keep_stopped')}
         </Button>
-        <Button onPress={spinning ? ask.keepWaiting : ask.dismiss}>{t('action_dismiss')}</Button>
+        {spinning ? (
+          <Button onPress={ask.keepWaiting}>{t('action_keep_waiting')}</Button>
+        ) : (
+          <Button onPress={ask.dismiss}>{t('action_dismiss')}</Button>
+        )}
       </Buttons>
     </div>
   );

@@ -45,9 +45,12 @@ function loopName({ kind, rounds, failed }: Loop) {
   return t('work_loop_failing', file ? t('work_on_file', tool, file) : tool, rounds);
 }
 
-/** The loop, the prompt, the address or the command that holds a run up, in one line. */
-export const evidenceOf = ({ loop, detail, call }: Diagnosis) =>
-  loop ? loop.sample.replaceAll('\n', '; ') : (detail ?? (call && commandOf(call)));
+/** The loop, the prompt or the command that holds a run up, in one line. */
+export function evidenceOf({ reason, loop, detail, call }: Diagnosis) {
+  // A note has the last answer in full.
+  if (loop) return loop.kind === 'runs' ? undefined : loop.sample.replaceAll('\n', '; ');
+  return reason === 'input' ? detail : call && commandOf(call);
+}
 
 /** The tool, or other work, that an actor waits on. */
 export function subjectOf({ diagnosis, phase, work }: ActorView) {
@@ -72,6 +75,7 @@ export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
   // The name of any other loop has its count.
   if (loop) return reason === 'repeating' ? t('loop_rounds', loop.rounds) : undefined;
+  if (reason === 'serving' && diagnosis.detail) return t('work_serving_at', diagnosis.detail);
   if (reason === 'input' || reason === 'serving') return t(`work_${reason}`);
   if (reason === 'repeating') return t('work_same_line');
   if (reason === 'computing' && call) return t('time_computing', duration(now() - call.startedAt));

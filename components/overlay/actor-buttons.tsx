@@ -45,7 +45,7 @@ export function actorButtons({ page, offersSkip, onOpenCard, ...props }: Props) 
   const stop = actor.phase === 'running' && <StopButton key="stop" {...props} />;
   if (session.state === 'offline') return [stop];
 
-  const { state, call, question } = actor.diagnosis;
+  const { state, call, question, loop } = actor.diagnosis;
   const show = async () => question && ((await showQuestion(question, page)) || onOpenCard());
   return [
     question && (
@@ -53,7 +53,8 @@ export function actorButtons({ page, offersSkip, onOpenCard, ...props }: Props) 
         {t('action_show')}
       </Button>
     ),
-    (state === 'slow' || state === 'stuck') && (
+    // Between runs Force stop comes and goes, which would move this. Their note has it instead.
+    (state === 'slow' || state === 'stuck') && loop?.kind !== 'runs' && (
       <Button key="wait" onPress={commandsFor(server, session).keepWaiting}>
         {t('action_keep_waiting')}
       </Button>
