@@ -59,7 +59,54 @@ const status = (value) => ({
   value,
 });
 const prompt = { kind: 'MessageEvent', source: 'user' };
-const result = { kind: 'ObservationEvent', tool_call_id: 'earlier' };
+const resultOf = ({ tool_call_id }) => ({ kind: 'ObservationEvent', tool_call_id });
+/** Of the two calls that hang. */
+const results = (link) => tailOf(link, 'Hangs').items.slice(0, 2).map(resultOf);
+
+const statsAfter = (steps) => ({
+  usage_to_metrics: {
+    default: {
+      accumulated_cost: steps / 2,
+      accumulated_token_usage: { prompt_tokens: 900 * steps, completion_tokens: 100 * steps },
+    },
+  },
+});
+const stats = (steps) => ({ ...status(statsAfter(steps)), key: 'stats' });
+const step = (command, observation = { content: [{ text: command }] }) => [
+  {
+    ...{ kind: 'ActionEvent', tool_name: 'terminal', tool_call_id: command },
+    tool_call: { arguments: JSON.stringify({ command }) },
+  },
+  { kind: 'ObservationEvent', tool_call_id: command, observation },
+];
+
+/** Has "Answered" run again, on a server that pages and filters its events. */
+async function startSecondRun() {
+  const link = await start();
+  const { items } = tailOf(link, 'Answered');
+  const info = infoOf(link, 'Answered');
+  link.fault = (path) => {
+    const query = new URLSearchParams(path.split('?')[1]);
+    if (!path.includes(`${info.id}/events`)) return undefined;
+    const from = Math.max(
+      0,
+      items.findIndex(({ id }) => id === query.get('page_id')),
+    );
+    const matches = items.slice(from).filter(({ key }) => key || !query.has('kind'));
+    const limit = Number(query.get('limit') ?? 100);
+    return Response.json({ items: matches.slice(0, limit), next_page_id: matches[limit]?.id });
+  };
+  let steps = 2;
+  info.execution_status = 'running';
+  append(link, 'Answered', stats(steps), prompt, { ...status('running'), id: 'second' });
+  function work(count) {
+    for (let made = 0; made < count; made++) {
+      append(link, 'Answered', ...step(`cat ${String(steps)}.md`), stats(++steps));
+    }
+    info.stats = statsAfter(steps);
+  }
+  return Object.assign(link, { work });
+}
 
 function stateAfter(ms, actor, tools = {}) {
   const now = Date.now() + ms;
@@ -116,7 +163,7 @@ test("an ACP agent's call is open until its second event", async () => {
   append(
     link,
     'Hangs',
-    result,
+    ...results(link),
     acp('make', 'pending'),
     acp('ls', 'in_progress'),
     acp('ls', 'completed'),
@@ -127,7 +174,7 @@ test("an ACP agent's call is open until its second event", async () => {
 test("a model that doesn't stream is never called quiet or stuck", async () => {
   const link = await start();
   infoOf(link, 'Hangs').agent.llm = { stream: false };
-  append(link, 'Hangs', result);
+  append(link, 'Hangs', ...results(link));
   const actor = await link.actor('Hangs');
   expect(actor.isOutputUnseen).toBe(true);
   expect([stateAfter(minute, actor), stateAfter(hour, actor)]).toEqual(['working', 'slow']);
@@ -154,15 +201,57 @@ test('a run keeps its id at rest, and the next turn has another', async () => {
   expect(await link.actor('Hangs')).toMatchObject({ phase: 'idle', runId: 'next' });
 });
 
+test.each([
+  ['step by step', [1, 9, 10, 10], { steps: 30, isPartial: false }],
+  ['with a gap', [1, 29], { isPartial: true }],
+  ['long after it began', [30], { isPartial: true }],
+])(
+  "a run that is read %s has its own id and cost, not the conversation's",
+  async (_, pace, more) => {
+    const link = await startSecondRun();
+    let actor;
+    for (const count of pace) {
+      link.work(count);
+      actor = await link.actor('Answered');
+    }
+    expect(actor).toMatchObject({ runId: 'second', totals: { tokens: 30_000, cost: 15, ...more } });
+  },
+);
+
+test('an approval begins no new run, wherever the tail is cut', async () => {
+  const link = await startSecondRun();
+  link.work(20);
+  append(link, 'Answered', status('waiting_for_confirmation'), status('running'));
+  for (let count = 0; count < 45; count++) {
+    append(link, 'Answered', stats(22));
+    if (count > 36) await link.reconnect();
+    expect(await link.actor('Answered')).toMatchObject({ runId: 'second', totals: { cost: 10 } });
+  }
+});
+
+test.each([
+  [1, 2],
+  [13, 2],
+  [50, 3],
+])('a reading after %i steps takes %i requests', async (steps, requests) => {
+  const link = await startSecondRun();
+  link.work(14);
+  await link.actor('Answered');
+  link.work(steps);
+  link.sent.length = 0;
+  await link.actor('Answered');
+  expect(link.sent).toHaveLength(requests);
+});
+
 test('a prompt that a stop would leave unanswered is told of, until a step has followed it', async () => {
   const link = await start();
   const warning = async () => (await link.actor('Hangs')).stopWarning?.text.key;
   expect(await warning()).toBeUndefined();
   link.tabs.push({ sessionId: link.ids.Hangs, facts: { isSending: true } });
   expect(await warning()).toBe('openhands_prompt_queued');
-  append(link, 'Hangs', result, prompt);
+  append(link, 'Hangs', ...results(link), prompt);
   expect(await warning()).toBe('openhands_prompt_waits');
-  append(link, 'Hangs', result);
+  append(link, 'Hangs', ...step('ls'));
   expect(await warning()).toBeUndefined();
 });
 

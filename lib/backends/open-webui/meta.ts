@@ -14,5 +14,7 @@ export default {
   id: 'open-webui',
   name: 'Open WebUI',
   newestTested: '0.12.4',
+  // Tokens are stored only once a reply has ended, which is too late for a budget.
+  reports: ['steps', 'subagents'],
   detect: () => marks.every((mark) => document.querySelector(mark)),
 } satisfies BackendMeta;

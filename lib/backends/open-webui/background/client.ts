@@ -44,7 +44,7 @@ const Message = v.pipe(
     output: v.nullish(v.array(Item), []),
     meta: detail(v.object({ task_id: v.string() })),
     error: detail(v.object({ content: v.unknown() })),
-    usage: detail(v.object({})),
+    usage: detail(v.object({ total_tokens: detail(v.number()), cost: detail(v.number()) })),
     /** What a tool reports as it goes, and what it shows in place of text. */
     statusHistory: detail(v.array(v.unknown())),
     files: detail(v.array(v.unknown())),
@@ -73,10 +73,8 @@ const Config = v.object({
   ui: detail(v.looseObject({})),
 });
 
-const lists = {
-  latest: '/api/v1/chats/list?page=1&include_pinned=true&include_folders=true',
-  all: '/api/v1/chats/list?include_pinned=true&include_folders=true',
-};
+const allChats = '/api/v1/chats/list?include_pinned=true&include_folders=true';
+const latestChats = allChats.replace('?', '?page=1&');
 export const pageSize = 60;
 
 const encode = encodeURIComponent;
@@ -98,36 +96,13 @@ export class Client {
     const { features, ui = {} } = await this.http.request('/api/config', Config);
     if ('enable_tool_permissions' in features || 'default_interface_settings' in ui) return;
     // They are left out for one who is signed out too.
-    await this.http.request(lists.latest, v.array(v.object({})));
+    await this.http.request(latestChats, v.array(v.object({})));
     throw new ServerError({ cause: 'not-understood', text: msg('webui_too_old') });
   }
 
   /** The user's latest, or all. One is `active` while it has both a task and an unfinished reply. */
-  list(which: keyof typeof lists = 'latest') {
-    return this.http.request(lists[which], v.array(Row));
-  }
-
-  pythonTools() {
-    const Tool = v.object({ id: v.string(), specs: v.array(v.object({ name: v.string() })) });
-    return this.http.request('/api/v1/tools/list', v.array(Tool));
-  }
-
-  /** The ids of those that are switched on. */
-  async filtersAndPipes() {
-    const Plugin = v.object({ id: v.string(), type: v.string(), is_active: v.boolean() });
-    const all = await this.http.request('/api/v1/functions/', v.array(Plugin));
-    return all.filter(({ type, is_active }) => is_active && type !== 'action').map(({ id }) => id);
-  }
-
-  /** Undefined for a user who may not edit it. */
-  async source(kind: 'tools' | 'functions', id: string) {
-    const schema = v.object({ content: detail(v.string()) });
-    try {
-      return (await this.http.request(`/api/v1/${kind}/id/${encode(id)}`, schema)).content;
-    } catch (error) {
-      if (!hasStatus(error, 401, 403)) throw error;
-      return undefined;
-    }
+  list(which: 'latest' | 'all' = 'latest') {
+    return this.http.request(which === 'all' ? allChats : latestChats, v.array(Row));
   }
 
   /** All of it: there is no way to ask for its end. Undefined if it doesn't exist. */
@@ -152,27 +127,17 @@ export class Client {
 
   /** With no task, it marks unfinished replies as done, and rejects what they ask. */
   stop(id: string, signal: AbortSignal) {
-    return this.post(`/api/tasks/chat/${encode(id)}/stop`, {}, signal);
+    return this.post(`/tasks/chat/${encode(id)}/stop`, {}, signal);
   }
 
   /** Sends an event to the user's open pages. */
-  announce(
-    id: string,
-    replyId: string,
-    type: 'chat:tasks:cancel' | 'chat:reload',
-    signal: AbortSignal,
-  ) {
+  announce(id: string, replyId: string, type: `chat:${string}`, signal: AbortSignal) {
     const path = `/api/v1/chats/${encode(id)}/messages/${encode(replyId)}/event`;
-    const json = { type, data: {} };
-    return this.http.request(path, v.literal(true), { json, signal });
+    return this.http.request(path, v.literal(true), { json: { type, data: {} }, signal });
   }
 
-  complete(request: object, signal: AbortSignal) {
-    return this.post('/api/chat/completions', request, signal);
-  }
-
-  private async post(path: string, json: object, signal: AbortSignal) {
-    await this.http.request(path, v.unknown(), { json, signal });
+  async post(path: string, json: object, signal: AbortSignal) {
+    await this.http.request(`/api${path}`, v.unknown(), { json, signal });
   }
 }
 

@@ -1,8 +1,10 @@
+import { sessionAt } from '@/lib/backends/kit/page-requests';
+import { optional, readEach } from '@/lib/backends/kit/polling';
+import { Trackers } from '@/lib/backends/kit/trackers';
 import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { hasCause } from '@/lib/model/failure';
-import { idleSession, type Session, unreadableSession } from '@/lib/model/snapshot';
+import { idleSession } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
-import { logFailure } from '@/lib/platform/log';
 import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
 import { temporaryId } from '../page-facts';
 import { Client, pageSize, pathOf, type Row } from './client';
@@ -19,13 +21,13 @@ const fullListEveryMs = 2 * minute;
 
 export class OpenWebUiConnection implements Connection {
   private readonly deps: TrackerDeps;
-  private readonly trackers = new Map<string, Tracker>();
-  private rows?: Map<string, Row>;
+  private readonly trackers = new Trackers((id) => new Tracker(id, this.deps));
+  private rows = new Map<string, Row>();
   private hasLiveReplies = false;
   private fullListAt = 0;
 
   readonly plans: Connection['plans'] = {
-    stop: (context) => stopPlan(context, this.deps, this.tracker(context.session.id)),
+    stop: (context) => stopPlan(context, this.deps, this.trackers.of(context.session.id)),
     repair: (context) => repairPlan(context, this.deps.client),
     'free-page': (context) => freePagePlan(context, this.deps.client),
   };
@@ -33,9 +35,9 @@ export class OpenWebUiConnection implements Connection {
   readonly stopRequests: StopRequests = {
     // A stop takes up to 0.7 s. The rest is for a busy machine.
     graceMs: 3 * second,
-    match: ({ method, url }) => {
-      const sessionId = /^\/api\/tasks\/chat\/([\w-]+)\/stop$/.exec(url.pathname)?.[1];
-      if (method !== 'POST' || !sessionId) return undefined;
+    match: (request) => {
+      const sessionId = sessionAt(/^POST \/api\/tasks\/chat\/([\w-]+)\/stop$/, request);
+      if (!sessionId) return undefined;
       this.deps.memory.noteStop(this.trackers.get(sessionId)?.last?.running[0]?.id);
       return { sessionId };
     },
@@ -48,13 +50,8 @@ export class OpenWebUiConnection implements Connection {
   constructor(private readonly host: Host) {
     const [client, memory] = [new Client(host.http), new Memory(host)];
     const pages = new Pages(host, memory);
-    this.deps = {
-      client,
-      memory,
-      pages,
-      http: host.http,
-      prompts: new Prompts(client, memory, pages),
-    };
+    const prompts = new Prompts(client, memory, pages);
+    this.deps = { client, memory, pages, prompts, http: host.http };
   }
 
   async poll(wanted: string[]) {
@@ -67,25 +64,18 @@ export class OpenWebUiConnection implements Connection {
     });
     const ids = new Set([...wanted, ...this.worthReading(rows).map(({ id }) => id)]);
     this.rows = new Map(rows.map((row) => [row.id, row]));
-    for (const id of this.trackers.keys()) if (!ids.has(id)) this.trackers.delete(id);
-
-    const sessions: Session[] = ids.delete(temporaryId) ? [idleSession(temporaryId, '/')] : [];
-    // In turn, to leave connections for a stop.
-    for (const id of ids) {
-      const session = await this.tracker(id)
-        .poll(this.rows.get(id))
-        .catch((error) => {
-          if (hasCause(error, 'unreachable', 'signed-out')) throw error;
-          return unreadableSession(id, pathOf(id), error);
-        });
-      const isBusy = this.rows.get(id)?.active || session.actors[0].phase === 'running';
-      if (isBusy || wanted.includes(id)) sessions.push(session);
-    }
-    return sessions;
+    this.trackers.keepOnly(ids);
+    const temporary = ids.delete(temporaryId) ? [idleSession(temporaryId, '/')] : [];
+    const read = (id: string) => this.trackers.of(id).poll(this.rows.get(id));
+    const sessions = await readEach(ids, read, { pathOf, outages: ['unreachable', 'signed-out'] });
+    return [...temporary, ...sessions].filter(
+      ({ id, actors }) =>
+        wanted.includes(id) || this.rows.get(id)?.active || actors[0].phase === 'running',
+    );
   }
 
   read(id: string) {
-    return this.tracker(id).read();
+    return this.trackers.of(id).read();
   }
 
   prompt(prompt: Prompt, signal: AbortSignal) {
@@ -104,7 +94,7 @@ export class OpenWebUiConnection implements Connection {
     const latest = await client.list();
     if (latest.length < pageSize || Date.now() - this.fullListAt < fullListEveryMs) return latest;
     this.fullListAt = Date.now();
-    const all = await client.list('all').catch((error) => void logFailure('all chats', error));
+    const all = await client.list('all').catch(optional('all chats'));
     return [...latest, ...(all ?? []).filter(({ active }) => active)];
   }
 
@@ -113,14 +103,8 @@ export class OpenWebUiConnection implements Connection {
     const isRecent = (row: Row) =>
       Date.now() - host.http.localTime(row.updated_at) < earlyEndLifeMs;
     const changed = rows
-      .filter((row) => isRecent(row) && row.updated_at !== before?.get(row.id)?.updated_at)
+      .filter((row) => isRecent(row) && row.updated_at !== before.get(row.id)?.updated_at)
       .sort((a, b) => b.updated_at - a.updated_at);
     return [...rows.filter(({ active }) => active), ...changed.slice(0, mostLooks)];
-  }
-
-  private tracker(id: string) {
-    const tracker = this.trackers.get(id) ?? new Tracker(id, this.deps);
-    this.trackers.set(id, tracker);
-    return tracker;
   }
 }

@@ -1,9 +1,29 @@
+import * as v from 'valibot';
+import { hasStatus } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
-import type { Actor } from '@/lib/model/snapshot';
-import { logFailure } from '@/lib/platform/log';
-import type { Client, Message } from './client';
+import { describeArgs, line } from '@/lib/model/sanitize';
+import type { Actor, Question } from '@/lib/model/snapshot';
+import type { HttpClient } from '@/lib/watch/http/http-client';
+import { detail } from '@/lib/watch/http/response';
+import type { Message } from './client';
 import type { Pages } from './pages';
-import { openCalls } from './reply';
+import { inputOf, openCalls } from './turns';
+
+const Asked = v.object({ questions: v.array(v.object({ question: v.string() })) });
+const Plugins = v.array(v.object({ id: v.string(), type: v.string(), is_active: v.boolean() }));
+const Tools = v.array(v.object({ id: v.string(), specs: v.array(v.object({ name: v.string() })) }));
+const Source = v.object({ content: detail(v.string()) });
+
+/** The questions that the server itself knows of: `ask_user`, and a call's approval. */
+export function questionOf(reply: Message): Question | undefined {
+  const call = openCalls(reply).find(({ status = '' }) => /^pending|approval/.test(status));
+  if (!call) return undefined;
+  const input = inputOf(call);
+  if (call.name === 'ask_user' && v.is(Asked, input)) {
+    return { text: input.questions.map(({ question }) => question).join('\n') };
+  }
+  return { text: msg('webui_approve', call.name ?? '', line(describeArgs(input), 200)) };
+}
 
 /** Python code needs `__event_call__` to open a dialog. Code that the user can't read may use it. */
 const mayAsk = (source: string | undefined) => source?.includes('event_call') ?? true;
@@ -30,21 +50,17 @@ export class Dialogs {
 
   constructor(
     private readonly chatId: string,
-    private readonly client: Client,
+    private readonly http: HttpClient,
     private readonly pages: Pages,
   ) {}
 
   /** Reads the code that the reply is in, where the pages leave a doubt. */
   async readCode(reply: Message) {
-    if (this.pages.wouldShowDialog(this.chatId, reply.id) && !this.pages.dialogIn(this.chatId))
-      return;
-    try {
-      for (const tool of toolsOf(reply)) {
-        const key = `${reply.id} ${tool}`;
-        if (!this.canAsk.has(key)) this.canAsk.set(key, (await this.sourcesOf(tool)).some(mayAsk));
-      }
-    } catch (error) {
-      logFailure('tool source', error);
+    const { pages, chatId } = this;
+    const isClear = pages.wouldShowDialog(chatId, reply.id) && !pages.dialogIn(chatId);
+    for (const tool of isClear || questionOf(reply) ? [] : toolsOf(reply)) {
+      const key = `${reply.id} ${tool}`;
+      if (!this.canAsk.has(key)) this.canAsk.set(key, await this.mayCodeAsk(tool));
     }
   }
 
@@ -56,19 +72,30 @@ export class Dialogs {
     return { doubt: { title: msg('webui_doubt_title'), text: msg('webui_doubt') } };
   }
 
-  private async sourcesOf(tool: string) {
-    const { client } = this;
-    const sources: (string | undefined)[] = [];
+  private async mayCodeAsk(tool: string) {
     if (tool === noTool) {
-      for (const id of await client.filtersAndPipes())
-        sources.push(await client.source('functions', id));
-      return sources;
+      for (const { id, type, is_active } of await this.http.request(
+        '/api/v1/functions/',
+        Plugins,
+      )) {
+        if (is_active && type !== 'action' && mayAsk(await this.source('functions', id)))
+          return true;
+      }
+      return false;
     }
-    for (const { id, specs } of await client.pythonTools()) {
+    for (const { id, specs } of await this.http.request('/api/v1/tools/list', Tools)) {
       // Where two have the same name, the later gets its id in front.
       const method = specs.find(({ name }) => tool === name || tool === `${id}_${name}`);
-      if (method) sources.push(methodOf(await client.source('tools', id), method.name));
+      if (method && mayAsk(methodOf(await this.source('tools', id), method.name))) return true;
     }
-    return sources;
+    return false;
+  }
+
+  /** Undefined for a user who may not edit it. */
+  private source(kind: 'tools' | 'functions', id: string) {
+    return this.http.request(`/api/v1/${kind}/id/${encodeURIComponent(id)}`, Source).then(
+      ({ content }) => content,
+      (error) => (hasStatus(error, 401, 403) ? undefined : Promise.reject(error)),
+    );
   }
 }

@@ -5,59 +5,46 @@ import type { Host } from '@/lib/watch/backend';
 const mostSaved = 1_000_000;
 
 /** How a page asked for a reply. The server doesn't store it. */
-export interface SentRequest {
+interface SentRequest {
   tabId: number;
   at: number;
   choices: { session_id?: string; params?: object };
 }
 
-interface Saved {
-  requests?: [string, SentRequest][];
-  stoppedReplies?: string[];
-}
-
 /** What the server can't be asked for again, by the id of the reply. It outlives the worker. */
 export class Memory {
-  private readonly requests: Map<string, SentRequest>;
-  private readonly stoppedReplies: Set<string>;
+  private saved = { requests: [] as [string, SentRequest][], stoppedReplies: [] as string[] };
 
   constructor(private readonly host: Host) {
-    const saved = host.savedState as Saved | undefined;
-    this.requests = new Map(saved?.requests);
-    this.stoppedReplies = new Set(saved?.stoppedReplies);
+    Object.assign(this.saved, host.savedState);
   }
 
   requestOf(replyId: string) {
-    return this.requests.get(replyId);
+    return this.saved.requests.findLast(([id]) => id === replyId)?.[1];
   }
 
   /** The reply that it follows is no longer one to continue. */
-  noteRequest(replyId: string, request: SentRequest, followsId = '') {
-    this.requests.delete(followsId);
-    this.requests.set(replyId, request);
-    let size = 0;
-    for (const [id, kept] of [...this.requests].reverse()) {
-      size += JSON.stringify(kept).length;
-      if (size > mostSaved) this.requests.delete(id);
-    }
-    this.save();
+  noteRequest(replyId: string, request: SentRequest, followsId?: string) {
+    const requests = this.saved.requests.filter(([id]) => id !== followsId);
+    requests.push([replyId, request]);
+    while (JSON.stringify(requests).length > mostSaved) requests.shift();
+    this.save({ requests });
   }
 
   wasStopped(replyId: string) {
-    return this.stoppedReplies.has(replyId);
+    return this.saved.stoppedReplies.includes(replyId);
   }
 
   noteStop(replyId: string | undefined) {
-    if (replyId) this.stoppedReplies.add(replyId);
-    this.save();
+    if (replyId) this.save({ stoppedReplies: [...this.saved.stoppedReplies, replyId] });
   }
 
-  forgetStops(replyIds = [...this.stoppedReplies]) {
-    if (replyIds.filter((id) => this.stoppedReplies.delete(id)).length > 0) this.save();
+  forgetStops(replyIds = this.saved.stoppedReplies) {
+    const stoppedReplies = this.saved.stoppedReplies.filter((id) => !replyIds.includes(id));
+    if (stoppedReplies.length < this.saved.stoppedReplies.length) this.save({ stoppedReplies });
   }
 
-  private save() {
-    const saved: Saved = { requests: [...this.requests], stoppedReplies: [...this.stoppedReplies] };
-    void this.host.saveState(saved as Json);
+  private save(change: Partial<typeof this.saved>) {
+    void this.host.saveState(Object.assign(this.saved, change) as unknown as Json);
   }
 }

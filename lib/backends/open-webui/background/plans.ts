@@ -1,14 +1,11 @@
 import { msg } from '@/lib/model/message';
-import type { Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
-import type { Plan, PlanContext } from '@/lib/watch/actions/plan';
+import { hasStopped, type Plan, type PlanContext } from '@/lib/watch/actions/plan';
 import type { Client } from './client';
 import type { Tracker, TrackerDeps } from './tracker';
 
 /** A stop's POST waits for the task, perhaps for ever. The reads beside it are what counts. */
 const timing = { deadlineMs: 3 * second, verifyMs: 2 * second };
-
-const isDone = ({ actors: [actor] }: Session) => actor.phase === 'idle';
 
 export function stopPlan(
   { request, actor }: PlanContext,
@@ -28,7 +25,7 @@ export function stopPlan(
   const wait = { id: 'wait', label: msg('webui_step_wait'), async run() {} };
   return {
     steps: [{ ...timing, ...(tracker.last?.isUnlisted ? wait : stop) }],
-    reached: ({ actors: [{ phase }] }) => phase !== 'running',
+    reached: hasStopped(request),
     remarks(outcome) {
       if (outcome === 'still-running') return [msg('webui_swallowed'), msg('webui_restart_loses')];
       return outcome === 'settled' && isInCall ? [msg('remark_process')] : [];
@@ -61,7 +58,7 @@ export const freePagePlan = ({ request, stepRecord }: PlanContext, client: Clien
         client.announce(request.sessionId, request.runId ?? '', 'chat:tasks:cancel', signal),
     },
   ],
-  reached: (session) => isDone(session) || stepRecord('free')?.result === true,
+  reached: ({ actors }) => actors[0].phase === 'idle' || stepRecord('free')?.result === true,
   done: msg('webui_freed'),
   remarks: (outcome) => (outcome === 'settled' ? [msg('webui_task_goes_on')] : []),
 });

@@ -1,29 +1,23 @@
 import * as v from 'valibot';
+import { optional } from '@/lib/backends/kit/polling';
 import { ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
-import { logFailure } from '@/lib/platform/log';
 import type { PageRequest, Prompt } from '@/lib/watch/backend';
 import { detail } from '@/lib/watch/http/response';
 import type { Client } from './client';
 import type { Memory } from './memory';
 import type { Pages } from './pages';
 
-const asItIs = v.optional(v.unknown());
+const passedOn = [
+  ...['stream', 'stream_options', 'model_item', 'tool_ids', 'tool_servers'],
+  ...['filter_ids', 'skill_ids', 'terminal_id', 'features', 'variables'],
+];
 
 /** What the page chose for a reply, and none of what the user wrote. */
 const Choices = v.object({
+  ...v.entriesFromList(passedOn, v.optional(v.unknown())),
   session_id: detail(v.string()),
-  stream: asItIs,
-  stream_options: asItIs,
-  model_item: asItIs,
-  tool_ids: asItIs,
-  tool_servers: asItIs,
-  filter_ids: asItIs,
-  skill_ids: asItIs,
-  terminal_id: asItIs,
-  features: asItIs,
-  variables: asItIs,
   params: detail(v.looseObject({})),
   messages: detail(
     v.pipe(
@@ -53,11 +47,8 @@ export class Prompts {
     if (resolved || !sent.success) return resolved;
     const { id, chat_id, parent_id } = sent.output;
     if (chat_id?.startsWith('temporary:')) return undefined;
-    this.memory.noteRequest(
-      id,
-      { tabId, at: Date.now(), choices: v.parse(Choices, json) },
-      parent_id,
-    );
+    const choices = v.parse(Choices, json);
+    this.memory.noteRequest(id, { tabId, at: Date.now(), choices }, parent_id);
     return chat_id;
   }
 
@@ -93,13 +84,12 @@ export class Prompts {
     const params = { ...sent.choices.params, ...(asks && chat.params) };
     const ids = { id, chat_id: sessionId, parent_id: last.id };
     this.memory.noteRequest(id, { ...sent, at: Date.now() });
-    await this.client.complete(
+    await this.client.post(
+      '/chat/completions',
       { ...sent.choices, ...ids, params, model: last.model, files: chat.files, user_message },
       signal,
     );
     // A page that has run the last reply itself doesn't move on to this one unasked.
-    await this.client
-      .announce(sessionId, id, 'chat:reload', signal)
-      .catch((error) => logFailure('reload', error));
+    await this.client.announce(sessionId, id, 'chat:reload', signal).catch(optional('reload'));
   }
 }

@@ -1,28 +1,23 @@
-import { LoopDetector } from '@/lib/model/loops/detector';
+import { optional } from '@/lib/backends/kit/polling';
+import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
-import { describeArgs } from '@/lib/model/sanitize';
-import { type Actor, type Call, idleActor, idleSession, type Session } from '@/lib/model/snapshot';
+import { type Actor, type Call, idleActor, type Session } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
+import { TurnReader } from '@/lib/model/turns/reader';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { type Chat, type Client, type Message, pathOf, type Row } from './client';
-import { Dialogs } from './dialogs';
+import { Dialogs, questionOf } from './dialogs';
 import type { Memory } from './memory';
 import type { Pages } from './pages';
 import type { Prompts } from './prompts';
-import {
-  earlyEndOf,
-  finishedCalls,
-  inputOf,
-  lastText,
-  markOf,
-  openCalls,
-  questionOf,
-} from './reply';
+import { toTurns } from './turns';
 
 /** A reply is stored a moment before its task is listed. */
 const startingMs = 10 * second;
+/** Enough to show that one run after another brings nothing. */
+const earlierRunsRead = 4;
 
-const isUnfinished = ({ role, done }: Message) => role === 'assistant' && done === false;
+const isUnfinished = (message?: Message) => message?.role === 'assistant' && message.done === false;
 
 export interface TrackerDeps {
   client: Client;
@@ -35,6 +30,8 @@ export interface TrackerDeps {
 interface Reading {
   title?: string;
   current?: Message;
+  /** Several models have replied to its prompt, and their run went by the id of any. */
+  hasRivals?: boolean;
   /** One for each model. */
   running: Message[];
   /** With Redis a stop unlists its task, whether or not that ends. Only the reply shows its end. */
@@ -46,21 +43,22 @@ export class Tracker {
   last?: Reading;
   private updatedAt?: number;
   private call?: Call;
-  private readonly loops = new LoopDetector();
+  private reader = new TurnReader();
+  private readReplyId?: string;
   private readonly dialogs: Dialogs;
 
   constructor(
     private readonly id: string,
     private readonly deps: TrackerDeps,
   ) {
-    this.dialogs = new Dialogs(id, deps.client, deps.pages);
+    this.dialogs = new Dialogs(id, deps.http, deps.pages);
   }
 
   async poll(row: Row | undefined) {
     const reading = (await this.unchangedReading(row)) ?? (await this.readChat(row?.active));
     this.updatedAt = row?.updated_at;
     const [reply] = reading.running;
-    if (reply && !questionOf(reply)) await this.dialogs.readCode(reply);
+    if (reply) await this.dialogs.readCode(reply).catch(optional('tool source'));
     return this.sessionOf(reading);
   }
 
@@ -71,7 +69,7 @@ export class Tracker {
   /** A chat is large, so one at rest is read again only when there is a sign of a change. */
   private async unchangedReading(row: Row | undefined) {
     const { last } = this;
-    if (!last || last.running.length > 0 || (last.current && isUnfinished(last.current))) return;
+    if (!last || last.running.length > 0 || isUnfinished(last.current)) return;
     if (row?.active || row?.updated_at !== this.updatedAt) return;
     return row || (await this.deps.client.taskIds(this.id)).length === 0 ? last : undefined;
   }
@@ -80,14 +78,32 @@ export class Tracker {
     const { client, memory } = this.deps;
     let chat = await client.chat(this.id);
     let found = chat && (await this.findRunning(chat, isListedActive));
-    if (chat?.current && !found?.running.length && isUnfinished(chat.current)) {
+    if (!found?.running.length && isUnfinished(chat?.current)) {
       // It may have ended between the two reads.
       chat = await client.chat(this.id);
       found = chat && (await this.findRunning(chat, false));
     }
-    memory.forgetStops(chat?.messages.filter(({ done }) => done).map(({ id }) => id) ?? []);
-    this.last = { title: chat?.title, current: chat?.current, running: [], ...found };
+    const { title, current, messages = [] } = chat ?? {};
+    memory.forgetStops(messages.filter(({ done }) => done).map(({ id }) => id));
+    const isRival = (it: Message) => it.parentId === current?.parentId && it.model !== current?.model;
+    this.last = { title, current, hasRivals: messages.some(isRival), running: [], ...found };
+    const [reply = current] = this.last.running;
+    // An unlisted reply has lost its output, so what was read before stands.
+    if (reply?.role === 'assistant' && !this.last.isUnlisted) this.readTurns(reply, messages);
     return this.last;
+  }
+
+  /** With the runs before it that are new. After a change of branch, it begins afresh. */
+  private readTurns(reply: Message, messages: Message[], earlierRuns = earlierRunsRead) {
+    const { id, parentId, timestamp } = reply;
+    const prompt = messages.find((it) => it.id === parentId);
+    const before = earlierRuns > 0 && messages.find((it) => it.id === prompt?.parentId);
+    if (id !== this.readReplyId && before) this.readTurns(before, messages, earlierRuns - 1);
+    else if (id !== this.readReplyId) this.reader = new TurnReader();
+    this.readReplyId = id;
+    const at = timestamp && this.deps.http.localTime(timestamp);
+    const by = this.deps.memory.requestOf(id) && 'person';
+    this.reader.read([{ kind: 'prompt', id, at, by, text: prompt?.content }, ...toTurns(reply)]);
   }
 
   /** Of the newest prompt's replies: an older task that won't end is no longer the chat's run. */
@@ -116,80 +132,78 @@ export class Tracker {
 
   private sessionOf(reading: Reading): Session {
     const [reply] = reading.running;
-    const actor = reply ? this.runningActor(reply, reading) : this.restingActor(reading.current);
-    const title = reading.title || this.id;
-    return { ...idleSession(this.id, pathOf(this.id)), title, actors: [actor] };
+    const actor = reply ? this.runningActor(reply, reading) : this.restingActor(reading);
+    // A subagent has a chat of its own, which is not read.
+    const isPartial = actor.totals?.isPartial || !!actor.totals?.subagents;
+    actor.totals &&= { subagents: 0, ...actor.totals, isPartial };
+    return { id: this.id, title: reading.title || this.id, path: pathOf(this.id), actors: [actor] };
   }
 
   /** A batch runs in turn, and its results come together, so it is one call of any of its tools. */
-  private callsOf(reply: Message, isUnlisted = false): Call[] {
-    // The running reply is dropped with its task.
-    if (isUnlisted && this.call) return [this.call];
-    const batch = openCalls(reply);
-    const id = batch.map(({ call_id }) => call_id).join();
-    const tools = [...new Set(batch.map(({ name }) => name ?? ''))];
+  private callsOf({ statusHistory }: Message): Call[] {
+    const batch = this.reader.openCalls;
+    const id = batch.map((call) => call.id).join();
+    const tools = [...new Set(batch.map(({ tool }) => tool))];
     this.call = batch[0] && {
       id,
       tool: tools.join(' / '),
       tools: batch.length > 1 ? tools : undefined,
-      args: batch.map((call) => describeArgs(inputOf(call))).join('\n'),
+      args: batch.map(({ args }) => args).join('\n'),
       // Calls carry no time.
       startedAt: this.call?.id === id ? this.call.startedAt : Date.now(),
-      isOutputUnseen: !reply.statusHistory?.length,
+      isOutputUnseen: !statusHistory?.length,
       // A tool has a way to report progress, and no time limit, so the usual threshold holds.
       thresholds: { stuckMs: 0 },
     };
     return this.call ? [this.call] : [];
   }
 
-  private runningActor(reply: Message, { running, isUnlisted }: Reading): Actor {
-    const calls = this.callsOf(reply, isUnlisted);
-    const { turnId, text } = lastText(reply);
-    this.loops.setRun(reply.id);
-    this.loops.addCalls(finishedCalls(reply));
-    this.loops.addTextTail(turnId, text);
-    const question = questionOf(reply);
+  private runningActor(reply: Message, { running }: Reading): Actor {
+    const { id, output, content, statusHistory } = reply;
+    const [calls, question] = [this.callsOf(reply), questionOf(reply)];
     // A stop closes any dialog.
-    const isClear = question || this.deps.memory.wasStopped(reply.id);
+    const isClear = question || this.deps.memory.wasStopped(id);
     return {
       id: this.id,
       phase: 'running',
-      runId: reply.id,
-      calls,
+      runId: id,
+      ...this.reader.running(),
       ...(isClear ? { question } : this.dialogs.judge(reply)),
-      progress: { mark: markOf(reply) },
-      loop: this.loops.loop(turnId, calls),
+      calls,
+      progress: { mark: digest(JSON.stringify([output, content, statusHistory])) },
       stopWarning: this.stopWarning(running),
       notes: calls[0]?.tools && [msg('webui_batch')],
     };
   }
 
-  private stopWarning(running: Message[]): Actor['stopWarning'] {
+  private stopWarning({ length }: Message[]): Actor['stopWarning'] {
     const queue = this.deps.pages.hasQueueFor(this.id);
-    if (running.length === 1) return queue ? { text: msg('webui_sends_queue') } : undefined;
-    return {
-      text: msg(queue ? 'webui_ends_all_queue' : 'webui_ends_all', running.length),
-      isLoss: true,
-    };
+    if (length === 1) return queue ? { text: msg('webui_sends_queue') } : undefined;
+    return { text: msg(queue ? 'webui_ends_all_queue' : 'webui_ends_all', length), isLoss: true };
   }
 
-  private restingActor(reply: Message | undefined): Actor {
+  private restingActor({ current: reply, hasRivals }: Reading): Actor {
     if (reply?.role !== 'assistant') return idleActor(this.id);
-    const { http, prompts } = this.deps;
-    const cannotContinue = prompts.obstacle(this.id, reply.id);
-    if (isUnfinished(reply)) {
-      const repair = { action: 'repair', label: msg('action_repair') } as const;
-      return {
-        ...idleActor(this.id, 'interrupted'),
-        calls: this.callsOf(reply),
-        earlyEnd: { kind: 'restart', id: reply.id },
-        offers: [{ ...repair, warning: msg('webui_orphan') }],
-        // No socket outlives a restart, though its page may not have noticed yet.
-        cannotContinue: cannotContinue ?? msg('webui_no_continue_socket'),
-      };
+    const { id, done, usage } = reply;
+    const { earlyEnd, loop, totals } = this.reader.atRest();
+    const cannotContinue = this.deps.prompts.obstacle(this.id, id);
+    const runId = hasRivals ? undefined : id;
+    const actor = { ...idleActor(this.id), runId, loop, totals, cannotContinue };
+    if (done && earlyEnd) {
+      // A stop between two steps looks like an empty answer, but has no count of tokens.
+      const isUnknown = earlyEnd.kind === 'empty' && !usage;
+      const end = isUnknown ? { kind: 'unknown' as const } : { ...earlyEnd, at: totals.startedAt };
+      return { ...actor, earlyEnd: { ...end, id } };
     }
-    const end = reply.done ? earlyEndOf(reply) : undefined;
-    const earlyEnd = end && { ...end, at: end.at && http.localTime(end.at) };
-    return { ...idleActor(this.id), earlyEnd, cannotContinue };
+    if (!isUnfinished(reply)) return actor;
+    return {
+      ...actor,
+      phase: 'interrupted',
+      calls: this.callsOf(reply),
+      earlyEnd: { kind: 'restart', id },
+      offers: [{ action: 'repair', label: msg('action_repair'), warning: msg('webui_orphan') }],
+      // No socket outlives a restart, though its page may not have noticed yet.
+      cannotContinue: cannotContinue ?? msg('webui_no_continue_socket'),
+    };
   }
 }

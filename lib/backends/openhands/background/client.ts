@@ -1,15 +1,11 @@
 import * as v from 'valibot';
 import { second } from '@/lib/model/time';
+import { addTotals } from '@/lib/model/totals';
 import type { HttpClient, RequestOptions } from '@/lib/watch/http/http-client';
 import { detail } from '@/lib/watch/http/response';
 
 /** Short, since a read that hangs holds up the stop that would free it. */
 const deadlineMs = 5 * second;
-/** A step is three events, so this shows three rounds of four calls. */
-const tailLength = 40;
-/** The server's filter takes a class's full name. Each step leaves one of these. */
-const stateUpdate = 'openhands.sdk.event.conversation_state.ConversationStateUpdateEvent';
-const mostPages = 10;
 
 const Time = v.pipe(v.string(), v.transform(Date.parse), v.finite());
 /** By the server's wall clock, with no zone. Only differences between these mean anything. */
@@ -23,6 +19,22 @@ const Text = v.pipe(
   v.transform((parts) => parts.map(({ text }) => text).join('')),
 );
 
+const Metrics = v.pipe(
+  v.object({
+    accumulated_cost: v.number(),
+    accumulated_token_usage: v.object({ prompt_tokens: v.number(), completion_tokens: v.number() }),
+  }),
+  v.transform(({ accumulated_cost: cost, accumulated_token_usage: usage }) => ({
+    cost,
+    tokens: usage.prompt_tokens + usage.completion_tokens,
+  })),
+);
+/** Since the conversation began: its agent's, its condenser's, and each finished subagent's. */
+const Stats = v.pipe(
+  v.object({ usage_to_metrics: v.record(v.string(), Metrics) }),
+  v.transform((it) => addTotals({ tokens: 0, cost: 0 }, ...Object.values(it.usage_to_metrics))),
+);
+
 const Conversation = v.object({
   id: v.string(),
   execution_status: v.picklist([
@@ -31,7 +43,7 @@ const Conversation = v.object({
   ]),
   updated_at: Time,
   title: detail(v.string()),
-  last_user_message_id: detail(v.string()),
+  stats: detail(Stats),
   agent: detail(
     v.object({
       tool_concurrency_limit: detail(v.number()),
@@ -50,14 +62,18 @@ const Event = v.pipe(
     tool_name: detail(v.string()),
     tool_call_id: detail(v.string()),
     tool_call: detail(v.object({ arguments: v.pipe(v.string(), v.parseJson()) })),
-    action: detail(v.object({ kind: v.string(), timeout: detail(v.number()) })),
-    observation: detail(v.object({ content: Text })),
+    action: detail(
+      v.object({ kind: v.string(), timeout: detail(v.number()), message: detail(v.string()) }),
+    ),
+    observation: detail(
+      v.object({ content: Text, is_error: detail(v.boolean()), exit_code: detail(v.number()) }),
+    ),
     llm_message: detail(v.object({ content: Text })),
     error: detail(v.string()),
     detail: detail(v.string()),
     classification: detail(v.object({ kind: v.string(), retryable: v.boolean() })),
     key: detail(v.string()),
-    value: detail(v.string()),
+    value: detail(v.union([v.string(), Stats])),
     // An ACP agent's call.
     title: detail(v.string()),
     status: detail(v.string()),
@@ -68,9 +84,6 @@ const Event = v.pipe(
   v.check(({ kind, tool_name }) => kind !== 'ActionEvent' || !!tool_name, 'a call has no tool'),
 );
 export type Event = v.InferOutput<typeof Event>;
-
-export const isRunStart = ({ key, value }: Event) =>
-  key === 'execution_status' && value === 'running';
 
 /** Under a base path such as `/canvas`, Canvas redirects this. */
 export const pathOf = (id: string) => `/conversations/${encodeURIComponent(id)}`;
@@ -83,13 +96,13 @@ export class Client {
   }
 
   /** It needs no thread, so it answers when nothing else does. */
-  async health() {
-    await this.http.request('/health', v.unknown(), { deadlineMs });
+  health() {
+    return this.http.request('/health', v.unknown(), { deadlineMs });
   }
 
   async list(status: Conversation['execution_status'], options: RequestOptions = { deadlineMs }) {
-    const schema = v.object({ items: v.array(Conversation) });
-    return (await this.http.request(`/api/conversations/search?status=${status}`, schema, options))
+    const path = `/api/conversations/search?status=${status}`;
+    return (await this.http.request(path, v.object({ items: v.array(Conversation) }), options))
       .items;
   }
 
@@ -97,43 +110,14 @@ export class Client {
     return this.http.request(`/api${pathOf(id)}`, Conversation, { deadlineMs });
   }
 
-  /** Oldest first. It loads a conversation that is not in memory. */
-  async tail(id: string) {
-    return (await this.newestEvents(id, { limit: `${tailLength}` })).items.reverse();
-  }
-
-  /** The start of a run that is longer than its `tail`. */
-  async runStartBefore(id: string, tail: Event[]) {
-    let pageId = tail.length === tailLength ? tail[0]?.id : undefined;
-    for (let pages = 0; pageId && pages < mostPages; pages++) {
-      const page = await this.newestEvents(id, { kind: stateUpdate, page_id: pageId });
-      const start = page.items.find(isRunStart);
-      if (start) return start;
-      pageId = page.next_page_id;
-    }
-    return undefined;
-  }
-
-  interrupt(id: string, signal: AbortSignal) {
-    return this.command(id, 'interrupt', {}, signal);
-  }
-
-  reject(id: string, signal: AbortSignal) {
-    return this.command(id, 'events/respond_to_confirmation', { accept: false }, signal);
-  }
-
-  prompt(id: string, text: string, signal: AbortSignal) {
-    const message = { role: 'user', content: [{ type: 'text', text }], run: true };
-    return this.command(id, 'events', message, signal);
-  }
-
-  private newestEvents(id: string, filter: Record<string, string>) {
+  /** Newest first. It loads a conversation that is not in memory. */
+  events(id: string, filter: Record<string, string>) {
     const query = new URLSearchParams({ sort_order: 'TIMESTAMP_DESC', ...filter });
     const schema = v.object({ items: v.array(Event), next_page_id: detail(v.string()) });
     return this.http.request(`/api${pathOf(id)}/events/search?${query}`, schema, { deadlineMs });
   }
 
-  private async command(id: string, name: string, json: object, signal: AbortSignal) {
+  async command(id: string, name: string, json: object, signal: AbortSignal) {
     await this.http.request(`/api${pathOf(id)}/${name}`, v.unknown(), { json, signal });
   }
 }

@@ -16,12 +16,6 @@ const Frame = v.pipe(
   }),
 );
 
-interface Listener {
-  onText(text: string): void;
-  /** The transcript has changed. */
-  onEvent(): void;
-}
-
 /**
  * One conversation's socket, on which alone its model's text shows. Opening it during a tool call
  * would park a thread of the server's, so it is opened between calls, and kept for the whole run.
@@ -36,7 +30,8 @@ export class ModelStream {
   constructor(
     private readonly http: HttpClient,
     private readonly id: string,
-    private readonly listener: Listener,
+    /** With no text, the transcript has changed. */
+    private readonly onNews: (text?: string) => void,
   ) {}
 
   /** One that has not answered may have parked a thread, so it is never tried again. */
@@ -58,8 +53,7 @@ export class ModelStream {
   async confirmSilence() {
     const { liveSince } = this;
     if (liveSince === undefined || Date.now() - this.wroteAt < listenMs) return;
-    this.connection?.abort();
-    this.connection = this.liveSince = undefined;
+    this.close();
     this.open();
     await delay(this.http.withLatency(listenMs));
     this.liveSince &&= liveSince;
@@ -77,10 +71,8 @@ export class ModelStream {
     else if (frame.output.kind === 'StreamingDeltaEvent') {
       const { reasoning_content = '', content = '' } = frame.output;
       this.wroteAt = Date.now();
-      this.listener.onText(reasoning_content + content);
-    } else if (/^(Action|Message|Observation|Interrupt)/.test(frame.output.kind)) {
-      this.listener.onEvent();
-    }
+      this.onNews(reasoning_content + content);
+    } else if (/^(Action|Message|Observation|Interrupt)/.test(frame.output.kind)) this.onNews();
     this.liveSince ??= Date.now();
   }
 }

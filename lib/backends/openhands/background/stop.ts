@@ -4,7 +4,7 @@ import { second } from '@/lib/model/time';
 import { hasStopped, type Plan, type PlanContext, type Step } from '@/lib/watch/actions/plan';
 import type { Client } from './client';
 import type { Details } from './tracker';
-import { isSubagent } from './transcript';
+import { isSubagent } from './turns';
 
 const freezeWarning = {
   explanation: [msg('openhands_may_freeze')],
@@ -23,24 +23,19 @@ function whatGoesOn(calls: Call[], hasMcpCall?: boolean) {
 }
 
 export function stopPlan({ request, session, actor, reread }: PlanContext, client: Client): Plan {
-  const id = request.sessionId;
   const { mayFreeze, hasMcpCall } = detailsOf(session);
-  const timing = { deadlineMs: 8 * second, verifyMs: 3 * second };
   // An interrupt leaves a pending confirmation as it is.
-  const step: Step = actor.question
-    ? {
-        ...timing,
-        id: 'reject',
-        label: msg('openhands_step_reject'),
-        run: (signal) => client.reject(id, signal),
-      }
-    : {
-        ...timing,
-        id: 'interrupt',
-        label: msg('openhands_step_interrupt'),
-        consent: mayFreeze ? freezeWarning : undefined,
-        run: (signal) => client.interrupt(id, signal),
-      };
+  const [stepId, command, json] = actor.question
+    ? (['reject', 'events/respond_to_confirmation', { accept: false }] as const)
+    : (['interrupt', 'interrupt', {}] as const);
+  const step: Step = {
+    id: stepId,
+    label: msg(`openhands_step_${stepId}`),
+    deadlineMs: 8 * second,
+    verifyMs: 3 * second,
+    consent: mayFreeze && !actor.question ? freezeWarning : undefined,
+    run: (signal) => client.command(request.sessionId, command, json, signal),
+  };
   let isPromptLeft: boolean | undefined;
   return {
     steps: [step],

@@ -1,9 +1,10 @@
 import * as v from 'valibot';
+import { hasCause } from '@/lib/model/failure';
 import type { HttpClient, RequestOptions } from '@/lib/watch/http/http-client';
 import { detail, parseResponse } from '@/lib/watch/http/response';
 import { explainRefusal, graphqlError } from './errors';
-import { type Field, graphqlResponse, Queries } from './graphql';
-import { assistantLogRow, callRow, messageRow } from './rows';
+import { type Field, graphqlResponse, Queries, rememberMs } from './graphql';
+import { assistantLogRow, callRow, messageRow, type Page } from './rows';
 
 /** Proxies commonly refuse request lines above 8 KB. */
 const longestUrl = 7000;
@@ -19,6 +20,7 @@ interface Mutation {
 
 /** PentAGI's two APIs. */
 export class Client {
+  private lacksCallsUntil = 0;
   private readonly queries = new Queries((query) => {
     const path = `/graphql?${new URLSearchParams({ query })}`;
     // A GET where it fits: it carries no Origin header, which a default install would refuse.
@@ -53,8 +55,16 @@ export class Client {
     return this.request(`/flows/${encodeURIComponent(flowId)}`, v.unknown(), 'flows.edit', options);
   }
 
-  calls(filters: Filters, size = largestPage) {
-    return this.list('toolcalls', callRow, filters, size);
+  /** Undefined before v2.1.0, where the route is unknown and redirects to the page. */
+  async calls(filters: Filters, size = largestPage) {
+    if (Date.now() < this.lacksCallsUntil) return undefined;
+    try {
+      return await this.list('toolcalls', callRow, filters, size);
+    } catch (error) {
+      if (!hasCause(error, 'redirected')) throw error;
+      this.lacksCallsUntil = Date.now() + rememberMs;
+      return undefined;
+    }
   }
 
   messages(filters: Filters, size = largestPage) {
@@ -71,7 +81,7 @@ export class Client {
     row: Row,
     filters: Filters,
     size: number,
-  ): Promise<{ rows: v.InferOutput<Row>[]; isWhole: boolean }> {
+  ): Promise<Page<v.InferOutput<Row>>> {
     // The server would take an empty list for no filter at all.
     if (Object.values(filters).some(({ length }) => length === 0)) {
       return { rows: [], isWhole: true };

@@ -1,11 +1,12 @@
 import type { Session } from '@/lib/model/snapshot';
 import type { Connection, Host, Prompt } from '@/lib/watch/backend';
+import { Actors } from './actors';
 import { Client } from './client';
 import { FlowLister, type Listing } from './flow-lister';
 import { sendPrompt } from './prompt';
 import { Reader } from './reader';
 import { remedyPlan } from './remedies';
-import { type FlowRecord, isBusy, type LocalTime } from './rows';
+import { type FlowRecord, isActive, type LocalTime } from './rows';
 import { SavedState } from './saved-state';
 import { deletedSession, toSession, unreadableFlow } from './session';
 import { SetUps } from './set-up';
@@ -15,8 +16,6 @@ import { stopRequests } from './stop-requests';
 /** Ids come from the page, and are written into queries. */
 const toIds = (ids: string[]) => ids.filter((id) => /^\d{1,15}$/.test(id)).map(Number);
 
-const isActive = ({ flow, assistants }: FlowRecord) => [flow, ...assistants].some(isBusy);
-
 export class PentagiConnection implements Connection {
   private readonly client: Client;
   private readonly lister: FlowLister;
@@ -24,6 +23,7 @@ export class PentagiConnection implements Connection {
   private readonly saved: SavedState;
   private readonly local: LocalTime;
   private readonly setUps: SetUps;
+  private readonly actors = new Map<number, Actors>();
 
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.client, () => this.setUps.blockerId),
@@ -49,9 +49,14 @@ export class PentagiConnection implements Connection {
     const listing = await this.lister.sweep(wantedIds, shownIds);
     const { records, errors } = listing;
     const isNeeded = (record: FlowRecord) => wantedIds.includes(record.flow.id) || isActive(record);
-    const askers = await this.reader.findAskers(records.filter((record) => !isNeeded(record)));
-    const chosen = records.filter((record) => isNeeded(record) || askers.has(record));
+    const others = records.filter((record) => !isNeeded(record));
+    await this.reader.fill(others, ['asks']);
+    const chosen = records.filter((record) => isNeeded(record) || record.asks?.length);
     for (const record of chosen) record.isShown = shownIds.includes(record.flow.id);
+
+    for (const id of this.actors.keys()) {
+      if (!chosen.some(({ flow }) => flow.id === id)) this.actors.delete(id);
+    }
 
     await this.fill(chosen, listing);
     const sessions = chosen.flatMap((record) => {
@@ -106,7 +111,9 @@ export class PentagiConnection implements Connection {
   private describe(record: FlowRecord, listing: Listing): Session {
     const { id, title } = record.flow;
     if (record.error) return unreadableFlow(id, record.error, title);
-    return toSession(record, this.local, this.successorOf(id, listing));
+    const actors = this.actors.get(id) ?? new Actors(this.local);
+    this.actors.set(id, actors);
+    return toSession(record, actors.of(record), this.local, this.successorOf(id, listing));
   }
 
   private successorOf(id: number, { records }: Listing) {

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { logFailure } from '@/lib/platform/log';
 import { parseResponse } from '@/lib/watch/http/response';
 import type { Client } from './client';
-import type { Field } from './graphql';
-import { assistantRow, type FlowRecord, flowRow, listOf } from './rows';
+import { type Field, rememberMs } from './graphql';
+import { assistantRow, type FlowRecord, flowRow, isActive, listOf, usageFields, usageRow } from './rows';
 
 const sweepSize = 20;
 const fields = 'id status updatedAt [title]';
@@ -19,6 +20,12 @@ const assistantsOf = (id: number): Field => ({
   privilege: 'assistants.view',
 });
 
+const usageOf = (id: number): Field => ({
+  alias: `u${id}`,
+  text: `usageStatsByFlow(flowId:${id}){${Object.keys(usageFields).join(' ')}}`,
+  privilege: 'usage.view',
+});
+
 export interface Listing {
   /** Every flow that was understood. Only those that were asked about have their assistants. */
   records: FlowRecord[];
@@ -30,6 +37,8 @@ export interface Listing {
 export class FlowLister {
   private unswept: number[] = [];
   private finished = new Set<number>();
+  private active: number[] = [];
+  private lacksUsageUntil = 0;
 
   constructor(private readonly client: Client) {}
 
@@ -39,7 +48,9 @@ export class FlowLister {
    */
   async sweep(wanted: number[], shown: number[]) {
     const open = wanted.filter((id) => !this.finished.has(id));
-    const listing = await this.list([...open, ...shown, ...this.unswept.splice(0, sweepSize)]);
+    const swept = this.unswept.splice(0, sweepSize);
+    const listing = await this.list([...open, ...shown, ...swept], [...this.active, ...shown]);
+    this.active = listing.records.filter(isActive).map(({ flow }) => flow.id);
     const idsIn = (status: string) =>
       listing.records.filter(({ flow }) => flow.status === status).map(({ flow }) => flow.id);
     if (this.unswept.length === 0) this.unswept = idsIn('waiting');
@@ -47,8 +58,14 @@ export class FlowLister {
     return listing;
   }
 
-  async list(ids: number[]): Promise<Listing> {
-    const field = await this.client.query([flows, ...[...new Set(ids)].map(assistantsOf)]);
+  /** `metered` are the flows whose usage is wanted. */
+  async list(ids: number[], metered = ids): Promise<Listing> {
+    const usages = new Set(Date.now() < this.lacksUsageUntil ? [] : metered);
+    const field = await this.client.query([
+      flows,
+      ...[...new Set(ids)].map(assistantsOf),
+      ...[...usages].map(usageOf),
+    ]);
     const rows = parseResponse(listOf(v.looseObject({ id: v.number() })), field('flows'));
 
     const listing: Listing = { records: [], errors: new Map() };
@@ -57,6 +74,8 @@ export class FlowLister {
         listing.records.push({
           flow: parseResponse(flowRow, row),
           assistants: parseResponse(listOf(assistantRow), field(`a${row.id}`) ?? null),
+          usage: usages.has(row.id) ? this.readUsage(() => field(`u${row.id}`)) : undefined,
+          pages: {},
           tasks: [],
           prompts: [],
           assistantLogs: [],
@@ -67,5 +86,16 @@ export class FlowLister {
       }
     }
     return listing;
+  }
+
+  /** A field that fails may cost the poll a second request, so it is left out for a while. */
+  private readUsage(read: () => unknown) {
+    try {
+      return parseResponse(usageRow, read());
+    } catch (error) {
+      logFailure('usage', error);
+      this.lacksUsageUntil = Date.now() + rememberMs;
+      return undefined;
+    }
   }
 }

@@ -8,7 +8,7 @@ import { words } from './rows';
 /** v2.3 limits the size and cost of a request, to figures that are not known. */
 const largestBatch = 40;
 /** A refusal may have been a passing fault, and the server may be upgraded. */
-const rememberMs = 10 * minute;
+export const rememberMs = 10 * minute;
 
 export const graphqlResponse = v.object({
   data: v.nullish(v.record(v.string(), v.unknown())),

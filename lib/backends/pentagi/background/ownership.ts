@@ -8,6 +8,11 @@ import { type AssistantRow, argsOf, type CallRow, type FlowRecord, isBusy } from
 /** A call's message is logged just before its row is written. */
 const logLeadMs = second;
 
+export const isAutomations = (call: CallRow) => call.task_id !== undefined;
+
+/** Rows name no assistant, so it may be any's. */
+export const isAssistants = (call: CallRow) => !isAutomations(call);
+
 /** The call that the automation is in. */
 export function automationCall({ flow, tasks, openCalls }: FlowRecord) {
   if (flow.status !== 'running') return undefined;
@@ -49,7 +54,7 @@ export const possibleOwners = (call: CallRow, record: FlowRecord) =>
 export function callsByAssistant(record: FlowRecord) {
   const owned = new Map<number, { call: CallRow; isSure: boolean }>();
   for (const call of record.openCalls ?? []) {
-    if (call.task_id !== undefined) continue;
+    if (isAutomations(call)) continue;
     const owners = possibleOwners(call, record);
     const isSure = owners.length === 1;
     for (const { id } of owners) {

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import type { Loop } from '@/lib/model/snapshot';
+import type { Usage } from '@/lib/model/snapshot';
 import { detail } from '@/lib/watch/http/response';
 import type { Status } from '../details';
 
@@ -31,6 +31,22 @@ export const taskRow = v.object({
   result: words,
   subtasks: listOf(subtaskRow),
 });
+
+const amount = v.fallback(v.number(), 0);
+export const usageFields = {
+  totalUsageIn: v.number(),
+  totalUsageOut: v.number(),
+  totalUsageCostIn: amount,
+  totalUsageCostOut: amount,
+};
+
+export const usageRow = v.pipe(
+  v.object(usageFields),
+  v.transform((row) => ({
+    tokens: row.totalUsageIn + row.totalUsageOut,
+    cost: row.totalUsageCostIn + row.totalUsageCostOut,
+  })),
+);
 
 export const callRow = v.pipe(
   v.object({
@@ -71,23 +87,14 @@ export const isRunning = (row: { status: Status }) => row.status === 'running';
 export const isBusy = (row: { status: Status }) =>
   row.status === 'running' || row.status === 'created';
 
+export const isActive = ({ flow, assistants }: FlowRecord) => [flow, ...assistants].some(isBusy);
+
 const argsObject = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.unknown()));
 
 /** A model wrote these, so they need not be JSON. */
 export function argsOf(call: CallRow) {
   const result = v.safeParse(argsObject, call.args);
   return result.success ? result.output : undefined;
-}
-
-/** When a flow's actors last did something. A time is absent if it is not known. */
-export interface Activity {
-  /** When it was read, by the browser's clock. Nothing is known of the time since. */
-  readAt: number;
-  automationAt?: number;
-  /** Calls name no assistant, so this is of any. */
-  assistantCallAt?: number;
-  /** The newest log row of each assistant that is between calls. */
-  lastLogs: AssistantLogRow[];
 }
 
 export interface SetUp {
@@ -98,9 +105,43 @@ export interface SetUp {
   isStartable: boolean;
 }
 
-/** All that was read of one flow. Lists of calls and logs are newest first. */
-export interface FlowRecord {
+/** What is read of a flow besides its listing. Calls and logs are newest first. */
+export interface Rows {
+  /** Its questions, if it may be one that asks. A flow that asks is `waiting`, like any idle one. */
+  asks?: MessageRow[];
+  /** Every row that says `running`, live or not. Absent if it is at rest, or none are listed. */
+  openCalls?: CallRow[];
+  tasks: TaskRow[];
+  /** The last task's questions and inputs. */
+  prompts: MessageRow[];
+  /** These show which assistant has made a call. */
+  assistantLogs: AssistantLogRow[];
+  /** The last calls of a flow that runs. */
+  calls?: CallRow[];
+  /** The last log rows of the assistants that are between calls, or have lately come to rest. */
+  lastLogs?: AssistantLogRow[];
+  endLogs?: AssistantLogRow[];
+  /** The last calls, where a run has lately ended unfinished. */
+  endCalls?: CallRow[];
+  messages: MessageRow[];
+  /** The last call that waited for the automation. */
+  waits?: CallRow[];
+}
+
+export interface Page<Row> {
+  rows: Row[];
+  /** No older row was left out. */
+  isWhole: boolean;
+}
+
+/** All that was read of one flow. */
+export interface FlowRecord extends Rows {
   flow: FlowRow;
+  assistants: AssistantRow[];
+  /** What the whole flow has used. Nothing is recorded for a run or a call. */
+  usage?: Usage;
+  /** How each kind of row was read. `readAt` is by the browser's clock. */
+  pages: Partial<Record<keyof Rows, { isWhole: boolean; readAt: number }>>;
   /** A tab shows it, so it needs all its details. */
   isShown?: boolean;
   /** An alarm may rest on it, so nothing about its progress comes from a cache. */
@@ -109,23 +150,4 @@ export interface FlowRecord {
   error?: unknown;
   /** Only for a flow in `created`. */
   setUp?: SetUp;
-  assistants: AssistantRow[];
-  tasks: TaskRow[];
-  /** Every row that says `running`, live or not. Absent if it is at rest, or none are listed. */
-  openCalls?: CallRow[];
-  /** The last task's questions and inputs. */
-  prompts: MessageRow[];
-  assistantLogs: AssistantLogRow[];
-  activity?: Activity;
-  /** By actor. */
-  loops?: Record<string, Loop>;
-  /** The last log row of each assistant that has lately come to rest. */
-  endLogs?: AssistantLogRow[];
-  /** The last calls, where a run has lately ended unfinished. */
-  endCalls?: CallRow[];
-  /** These two only for a flow that a tab shows. */
-  messages: MessageRow[];
-  lastWait?: CallRow;
 }
-
-export const idsOf = (records: FlowRecord[]) => records.map(({ flow }) => flow.id);

@@ -2,7 +2,6 @@ import { clip } from '@/lib/model/message';
 import { line } from '@/lib/model/sanitize';
 import { idleActor, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { automationId, type FlowDetails, type Step } from '../details';
-import { assistantsOf, automationOf } from './actors';
 import type { FlowRecord, LocalTime } from './rows';
 import { reportWait } from './waits';
 
@@ -29,13 +28,13 @@ const contentsOf = (record: FlowRecord, local: LocalTime): FlowDetails['contents
 /** Titles are often alike, and the app's lists go by number. */
 const titleOf = (id: number, title = '') => `#${id} ${title}`.trim();
 
-export function toSession(record: FlowRecord, local: LocalTime, successorId?: number) {
+export function toSession(record: FlowRecord, actors: Session['actors'], local: LocalTime, successorId?: number) {
   const { id, title, status, provider, terminals } = record.flow;
   return {
     id: String(id),
     title: titleOf(id, title),
     path: `/flows/${id}`,
-    actors: [automationOf(record, local), ...assistantsOf(record, local)],
+    actors,
     details: {
       status,
       provider: provider.name,

@@ -22,7 +22,7 @@ function outcomeOf(call: CallRow): WaitOutcome {
 
 /** How the flow's latest `wait_flow_completion` ended, if it has. */
 export function reportWait(record: FlowRecord, local: LocalTime): WaitReport | undefined {
-  const { lastWait: call, tasks, assistants } = record;
+  const { waits: [call] = [], tasks, assistants } = record;
   const isInFlight = call?.status === 'running' && possibleOwners(call, record).length > 0;
   if (!call || isInFlight) return undefined;
   // With no time of its own, a cancellation is dated by the assistant that went idle next.
