@@ -29,8 +29,6 @@ export class Call {
   /** Its last update. */
   partial?: Result;
   updatedAt?: number;
-  /** How many calls of the same tool stand before it in its message. */
-  position?: number;
 
   readonly sessionId: string;
   readonly id: string;

@@ -1,4 +1,6 @@
-import { type SessionReport, type StateReport, version } from './protocol.ts';
+import { isTurn } from './pi-web.ts';
+import { version } from './protocol.ts';
+import type { SessionReport, StateReport } from './reports.ts';
 
 const tickMs = 500;
 /** The processes' vital signs are told this often. It is also the heartbeat. */
@@ -15,21 +17,26 @@ export interface Reporter {
 }
 
 /** What is worth telling at once. */
-const outlineOf = (report: SessionReport | null | undefined) => {
-  const { run, ...rest } = report ?? {};
-  const {
-    runId,
-    calls = [],
-    dialogs,
-    retry,
-    isCompacting,
-    queuedImages,
-    progressAt = 0,
-  } = run ?? {};
+function outlineOf(report: SessionReport | null | undefined) {
+  const { run, transcript, ...rest } = report ?? {};
+  const { calls = [], dialogs, retry, isCompacting, queuedImages, progressAt = 0 } = run ?? {};
   const movedAt = Math.max(progressAt, ...calls.map(({ updatedAt = 0 }) => updatedAt));
-  const what = [runId, calls.map(({ id }) => id), dialogs, retry, isCompacting, queuedImages];
-  return JSON.stringify([what, Math.floor(movedAt / progressGapMs), rest]);
-};
+  const what = [calls.map(({ id }) => id), dialogs, retry, isCompacting, queuedImages, !run];
+  const { runId, totals } = transcript ?? {};
+  return JSON.stringify([what, runId, totals, Math.floor(movedAt / progressGapMs), rest]);
+}
+
+/** Leaves out the messages that were told, but for the last turn, which shows that none is missing. */
+function newsOf(report: SessionReport | null = null, told?: SessionReport | null) {
+  if (!report?.transcript) return report;
+  const { messages } = report.transcript;
+  const known = messages.slice(0, messages.indexOf(told?.transcript?.messages.at(-1)) + 1);
+  const from = known.length === messages.length ? known.length : known.findLastIndex(isTurn);
+  return {
+    ...report,
+    transcript: { ...report.transcript, messages: messages.slice(Math.max(0, from)) },
+  };
+}
 
 /**
  * Passes for a session, so that pi-web's own routes carry the companion's reports and commands,
@@ -37,7 +44,7 @@ const outlineOf = (report: SessionReport | null | undefined) => {
  */
 export function createCarrier(reporter: Reporter, lifetime: AbortSignal) {
   function onEvent(listener: (event: object) => void) {
-    let told: StateReport['sessions'] = {};
+    const told: StateReport['sessions'] = {};
     let running = '';
     let ticks = 0;
 
@@ -50,8 +57,13 @@ export function createCarrier(reporter: Reporter, lifetime: AbortSignal) {
         (id) => !state.sessions[id] || !told[id] || view(state.sessions[id]) !== view(told[id]),
       );
       if (!isBeat && changed.length === 0 && running === state.running.join()) return;
-      const sessions = Object.fromEntries(changed.map((id) => [id, state.sessions[id] ?? null]));
-      told = Object.fromEntries(Object.entries({ ...told, ...sessions }).filter(([, it]) => it));
+      const sessions = Object.fromEntries(
+        changed.map((id) => [id, newsOf(state.sessions[id], told[id])]),
+      );
+      for (const id of changed) {
+        if (state.sessions[id]) told[id] = state.sessions[id];
+        else delete told[id];
+      }
       running = state.running.join();
       listener({ type: 'unstick', version, ...state, sessions });
     }

@@ -5,15 +5,19 @@ import { createCarrier, type Reporter } from './carrier.ts';
 import { Decisions } from './decisions.ts';
 import { intercept, isKnownShape, type Live } from './pi-web.ts';
 import { listProcesses, readOrEmpty } from './process-table.ts';
-import { carrierId, type SessionReport, type StateReport } from './protocol.ts';
+import { carrierId } from './protocol.ts';
 import { Reconnects } from './reconnects.ts';
 import { reportRun } from './report.ts';
+import type { SessionReport, StateReport } from './reports.ts';
 import { Restarts } from './restarts.ts';
 import { Session } from './session.ts';
 import { tagSpawns } from './spawns.ts';
 import { Supervisor } from './supervisor.ts';
 
 export const usage = 'settle [session…] | skip <call> | repair | processes on|off | remove';
+
+/** A session's transcript is reported for this long after its run: longer than between two polls. */
+const recentMs = 15_000;
 
 const agentDir = () =>
   process.env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, os.homedir()) ||
@@ -51,7 +55,8 @@ export class Companion implements Reporter {
   }
 
   state(isFull: boolean): StateReport {
-    const sessions = [...this.sessions()].map(([id, it]) => [id, this.report(it, isFull)] as const);
+    const loaded = this.sessions();
+    const sessions = [...loaded].map(([id, it]) => [id, this.report(it, loaded, isFull)] as const);
     const { stops } = this.supervisor;
     // A settled session is no longer loaded.
     const unloaded = [...stops.sessionIds(), ...this.decisions.sessionIds()].map((id) => [
@@ -142,11 +147,13 @@ export class Companion implements Reporter {
     return sessions;
   }
 
-  private report(session: Session, isFull: boolean): SessionReport {
-    const { id, live, progress } = session;
+  private report(session: Session, loaded: Map<string, Session>, isFull: boolean): SessionReport {
+    const { id, live, progress, transcript } = session;
     const { inner } = live;
+    const isRecent = live.isRunning() || Date.now() - (progress.at ?? 0) < recentMs;
     const report = {
       run: reportRun(session, this.supervisor, this.restarts.wasPrompted(id)),
+      transcript: isRecent ? transcript.report((id) => loaded.get(id)?.transcript) : undefined,
       endedAt: progress.endedAt,
       refusedAt: this.restarts.refusedAt(id),
       ending: this.supervisor.stops.report(id),

@@ -1,4 +1,4 @@
-import type { DecisionsReport } from './protocol.ts';
+import type { DecisionsReport } from './reports.ts';
 
 /** Longer than a Continue takes to show. After that, a look at the session tells enough. */
 const claimLifeMs = 30_000;

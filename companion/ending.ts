@@ -1,6 +1,6 @@
 import type { Owned } from './ownership.ts';
 import type { Process } from './process-table.ts';
-import type { LeftProcess } from './protocol.ts';
+import type { LeftProcess } from './reports.ts';
 
 type Found = Pick<Process, 'key' | 'pid' | 'parentPid'> & { command: string; tie: keyof Owned };
 

@@ -14,7 +14,7 @@ export interface Block {
 
 export interface Result {
   content?: Block[];
-  details?: unknown;
+  details?: { sessionId?: string };
   isError?: boolean;
 }
 
@@ -22,10 +22,23 @@ export interface Message {
   role: string;
   content?: string | Block[];
   timestamp?: number;
+  customType?: string;
   toolCallId?: string;
+  toolName?: string;
+  details?: Result['details'] & Pick<Entry, 'tokensBefore' | 'firstKeptEntryId'>;
   stopReason?: string;
+  errorMessage?: string;
   usage?: { totalTokens?: number; cost?: { total?: number } };
   isError?: boolean;
+}
+
+/** A line of a session's file. An extension's message and a compaction have no `message`. */
+export interface Entry extends Pick<Message, 'content' | 'usage'> {
+  type: string;
+  timestamp: string;
+  message?: Message;
+  tokensBefore?: number;
+  firstKeptEntryId?: string;
 }
 
 export interface AgentEvent {
@@ -57,7 +70,8 @@ export interface Live {
     isBashRunning: boolean;
     agent: { state: { tools: Tool[] }; steeringQueue?: Queue; followUpQueue?: Queue };
     sessionManager: {
-      getBranch(): { type: string; timestamp: string; message?: Message }[];
+      getBranch(): Entry[];
+      getLeafId?(): string | null;
       appendMessage(message: object): void;
     };
     subscribe(listener: (event: AgentEvent) => void): void;
@@ -97,6 +111,8 @@ export function isKnownShape(value: unknown): value is Live {
 export const textOf = (content: Message['content']) =>
   Array.isArray(content) ? content.map((block) => block?.text ?? '').join('') : (content ?? '');
 
+export const isTurn = (message: unknown) => /^(assistant|user)$/.test(Object(message).role);
+
 /** A copy in which `cut` has shortened every text. */
 export const shortened = (value: unknown, cut: (text: string) => string): unknown =>
   JSON.parse(JSON.stringify(value ?? null, (_, one) => (typeof one === 'string' ? cut(one) : one)));
@@ -104,7 +120,7 @@ export const shortened = (value: unknown, cut: (text: string) => string): unknow
 /** The calls of the last reply that have no result, and when that reply was recorded. */
 export function unansweredCalls({ inner }: Live) {
   const entries = inner.sessionManager.getBranch().filter(({ message }) => message);
-  const at = entries.findLastIndex(({ message }) => /^(assistant|user)$/.test(message?.role ?? ''));
+  const at = entries.findLastIndex(({ message }) => isTurn(message));
   const { content, stopReason } = entries[at]?.message ?? {};
   if (!Array.isArray(content) || stopReason === 'aborted' || stopReason === 'error') return [];
   const answered = new Set(entries.slice(at).map(({ message }) => message?.toolCallId));

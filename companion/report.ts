@@ -1,6 +1,6 @@
 import type { Call } from './call.ts';
 import { type Live, shortened, textOf } from './pi-web.ts';
-import type { CallReport, RunReport } from './protocol.ts';
+import type { CallReport, RunReport } from './reports.ts';
 import type { Session } from './session.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -18,12 +18,11 @@ function once<Copy>(original: object, make: () => Copy) {
 }
 
 function reportCall(call: Call, supervisor: Supervisor): CallReport {
-  const { id, tool, startedAt, position, partial, updatedAt } = call;
+  const { id, tool, startedAt, partial, updatedAt } = call;
   return {
     id,
     tool,
     startedAt,
-    position,
     updatedAt,
     args: once(call, () => shortened(call.args, head)),
     partial:
@@ -53,7 +52,6 @@ export function reportRun(
   const { isStreaming, isCompacting, isBashRunning } = live.inner;
   if (!live.isRunning() || (!isStreaming && (isCompacting || isBashRunning))) return undefined;
   return {
-    runId: progress.runId,
     isStreaming,
     isCompacting,
     progressAt: progress.at,
@@ -61,7 +59,6 @@ export function reportRun(
     dialogs: [...(live.pendingUiRequests?.values() ?? [])].map(({ title }) => head(title ?? '')),
     retry: progress.retry,
     reply: progress.reply,
-    finished: progress.finished,
     wasPrompted,
     queuedImages: countQueuedImages(live),
   };

@@ -6,18 +6,19 @@ import { intercept, textOf, unansweredCalls } from './pi-web.ts';
 import { Progress } from './progress.ts';
 import { currentCall } from './spawns.ts';
 import type { Supervisor } from './supervisor.ts';
+import { Transcript } from './transcript.ts';
 
 /** One loaded session: its calls, and the ways to end them. */
 export class Session {
   /** Those in flight. */
   readonly calls = new Map<string, Call>();
-  readonly progress: Progress;
+  readonly progress = new Progress();
+  readonly transcript: Transcript;
   /** pi records a parallel batch only once all of it has ended. These ended early. */
   private readonly results = new Map<string, Result>();
   /** Ended with no guard around them, so their results have yet to say so. */
   private readonly unlabelled = new Map<string, Call>();
   private readonly guarded = new WeakSet<Tool>();
-  private batch: string[] = [];
 
   readonly id: string;
   readonly live: Live;
@@ -29,7 +30,7 @@ export class Session {
     this.live = live;
     this.supervisor = supervisor;
     this.lifetime = lifetime;
-    this.progress = new Progress(live);
+    this.transcript = new Transcript(live);
     if (live.inner.isStreaming) this.adoptCalls();
     live.inner.subscribe((event) => lifetime.aborted || this.onEvent(event));
   }
@@ -103,19 +104,13 @@ export class Session {
   private adoptCalls() {
     const { activeToolEvents } = this.live;
     for (const { id, name, args, recordedAt } of unansweredCalls(this.live)) {
-      const call = this.begin(new Call(this.id, id, name, args, recordedAt));
+      if (activeToolEvents?.has(id) === false) continue;
+      const call = new Call(this.id, id, name, args, recordedAt);
       call.partial = activeToolEvents?.get(id)?.partialResult;
       if (call.partial) call.updatedAt = Date.now();
-      if (activeToolEvents?.has(id) === false) this.calls.delete(id);
-      else this.supervisor.add(call);
+      this.calls.set(id, call);
+      this.supervisor.add(call);
     }
-  }
-
-  private begin(call: Call) {
-    call.position = this.batch.filter((tool) => tool === call.tool).length;
-    this.batch.push(call.tool);
-    this.calls.set(call.id, call);
-    return call;
   }
 
   private guard(tool: Tool & { name?: string }) {
@@ -141,12 +136,12 @@ export class Session {
   private onEvent(event: AgentEvent) {
     const { type, toolCallId: id = '', toolName = '', message, parentToolCallId } = event;
     const call = this.calls.get(id);
-    this.progress.onEvent(event, call);
+    this.progress.onEvent(event);
     if (type === 'message_update') return;
     for (const tool of this.live.inner.agent.state.tools) this.guard(tool);
 
     if (type === 'tool_execution_start' && !parentToolCallId) {
-      this.begin(new Call(this.id, id, toolName, event.args));
+      this.calls.set(id, new Call(this.id, id, toolName, event.args));
     } else if (type === 'tool_execution_update' && call) {
       Object.assign(call, { partial: event.partialResult, updatedAt: Date.now() });
     } else if (type === 'tool_execution_end' && call) {
@@ -160,7 +155,6 @@ export class Session {
     } else if (type === 'turn_end') {
       this.results.clear();
       this.unlabelled.clear();
-      this.batch = [];
     }
   }
 

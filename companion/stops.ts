@@ -2,7 +2,7 @@ import { endProcesses } from './end-processes.ts';
 import { commandLine, type Ending } from './ending.ts';
 import { listProcesses } from './process-table.ts';
 import { withOffspring } from './process-tree.ts';
-import type { EndingReport, LeftProcess } from './protocol.ts';
+import type { EndingReport, LeftProcess } from './reports.ts';
 
 /** Calls that are ended within this time of each other were ended by one stop. */
 const sameStopMs = 1000;

@@ -1,5 +1,5 @@
 import type { Process } from './process-table.ts';
-import type { VitalsReport } from './protocol.ts';
+import type { VitalsReport } from './reports.ts';
 
 /** A loop that only polls and sleeps stays well under both. */
 const busyCpuPercent = 10;

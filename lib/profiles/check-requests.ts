@@ -38,11 +38,10 @@ function* checkQuery(field: string, query: string, known: Set<string>) {
   }
 }
 
-function* checkReads(field: string, { read = {}, keep = {} }: StatusRequest, known: Set<string>) {
-  for (const [group, queries] of Object.entries({ read, keep })) {
-    for (const [name, query] of Object.entries(queries)) {
-      yield* checkQuery(`${field}.${group}.${name}`, query, known);
-    }
+function* checkReads(field: string, request: StatusRequest, known: Set<string>) {
+  const { read = {}, keep = {}, turns } = request;
+  for (const [inner, query] of stringsIn({ read, keep, turns }, field)) {
+    yield* checkQuery(inner, query, known);
   }
   for (const name of Object.keys(keep)) {
     if (known.has(name) || name === 'run')
@@ -61,6 +60,12 @@ function* checkState({ status, states }: Profile): Generator<Message> {
   if (states.unlisted && !splitAtId(read?.state ?? '')) {
     yield msg('profile_advice_unlisted', 'states.unlisted', "$[?@.id=='{{id}}'].state");
   }
+}
+
+function* checkTurns({ status }: Profile) {
+  const [first, second] = [...status.entries()].filter(([, { turns }]) => turns);
+  if (first?.[1].once) yield msg('profile_advice_turns_once', `status[${first[0]}].once`);
+  if (second) yield msg('profile_advice_one_turns', `status[${second[0]}].turns`);
 }
 
 /** A browser sets these itself, or drops them without a word. */
@@ -100,4 +105,5 @@ export function* checkRequests(profile: Profile): Generator<Message> {
   }
   yield* checkHeaders(profile);
   yield* checkState(profile);
+  yield* checkTurns(profile);
 }

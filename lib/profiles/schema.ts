@@ -44,6 +44,28 @@ const read = object({
   question: optionalWords('What the user is being asked, if anything.'),
 });
 
+const calls = object({
+  list: about(words, "A reply's tool calls. The other paths begin at one call."),
+  tool: about(words, "The tool's name."),
+  args: about(words, 'Its arguments.'),
+  result: optionalWords('What it gave, once it has ended.'),
+  error: optionalWords('What it gave, if it has failed.'),
+});
+
+const turns = object({
+  list: about(words, 'The last prompts and replies, oldest first. The other paths begin at one.'),
+  id: about(words, 'Differs from turn to turn.'),
+  role: about(words, 'user or human; assistant, ai, agent, model or bot; or tool, for a result.'),
+  time: optionalWords('When it began.'),
+  text: optionalWords('Its text. Several matches are joined.'),
+  reasoning: optionalWords("The model's reasoning."),
+  finish: optionalWords('Why the reply has ended, such as stop or length. Early ends need it.'),
+  error: optionalWords("The provider's error message."),
+  tokens: optionalWords('What this reply has used. Several matches are added up.'),
+  cost: optionalWords('What this reply has cost, in US dollars.'),
+  calls: v.optional(calls),
+});
+
 const statusRequest = object({
   method: v.optional(oneOf('GET', 'POST'), 'GET'),
   path,
@@ -53,6 +75,9 @@ const statusRequest = object({
     about(v.boolean('advice_flag'), 'Sent while nothing runs too, and its question counts then.'),
   ),
   read: v.optional(about(read, 'Where the answer holds each fact, as a JSONPath (RFC 9535).')),
+  turns: v.optional(
+    about(turns, 'Where the answer holds the transcript, for loops, early ends and totals.'),
+  ),
   keep: v.optional(
     about(
       v.record(
@@ -164,6 +189,7 @@ export const profileSchema = v.pipe(
 export type Profile = v.InferOutput<typeof profileSchema>;
 export type StatusRequest = Profile['status'][number];
 export type Request = Pick<Profile['stop'][number], 'method' | 'path' | 'body'>;
+export type TurnPaths = v.InferOutput<typeof turns>;
 export type Header = v.InferOutput<typeof header>;
 export type Fact = keyof v.InferOutput<typeof read>;
 export type Meaning = Exclude<keyof Profile['states'], 'unlisted' | 'notEmpty'>;

@@ -22,6 +22,8 @@ export interface Trial {
   exchanges: Exchange[];
   /** Those for which no open tab had a value. */
   missingHeaders?: string[];
+  /** How many of each were recognised, where the profile has `turns`. */
+  turns?: { prompts: number; replies: number; calls: number };
   actor?: ActorView;
   failure?: Failure;
 }

@@ -79,7 +79,9 @@ test('a queued image is a loss that a stop asks about, and is not counted as a p
   const images = [{ type: 'image', mimeType: 'image/png', data: 'AAAA' }];
   await pi.command(id, { type: 'follow_up', message: '', images });
   const { consent } = await link.stop(stopRequest(session));
-  expect([consent.explanation[0].key, link.commands()]).toEqual(['pi_stop_loses_images', []]);
+  // The companion is only told that the user wants this run stopped.
+  const acts = link.commands().filter(({ body }) => JSON.parse(body).words?.[0] !== 'wish');
+  expect([consent.explanation[0].key, acts]).toEqual(['pi_stop_loses_images', []]);
 
   const { remarks } = await link.stop(stopRequest(session), 300, [consent.stepId]);
   expect(remarks.slice(0, 2).map(({ key }) => key)).toEqual(['pi_prompt_back', 'pi_images_lost']);

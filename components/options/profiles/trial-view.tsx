@@ -59,6 +59,9 @@ export const TrialView = ({ trial, isOld }: { trial: Trial; isOld: boolean }) =>
     ))}
     {trial.actor && <Verdict actor={trial.actor} />}
     <Mistake>{trial.failure && failureText(trial.failure)}</Mistake>
+    {trial.turns && (
+      <p>{t('profiles_test_turns', trial.turns.prompts, trial.turns.replies, trial.turns.calls)}</p>
+    )}
     {trial.sessionId && <p class="faint">{t('profiles_test_id', trial.sessionId)}</p>}
     <ol class="stack">
       {trial.exchanges.map((exchange, index) => (

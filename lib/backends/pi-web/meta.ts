@@ -4,6 +4,7 @@ export default {
   id: 'pi-web',
   name: 'pi-web',
   newestTested: '0.12',
+  reports: ['steps', 'tokens', 'cost', 'subagents'],
   // Not the login page: a request relayed from there would raise the browser's own login dialog.
   detect: () =>
     location.pathname !== '/login' &&

@@ -44,7 +44,9 @@ export async function makeHome(model, { companion, settings } = {}) {
   await mkdir(project);
   const save = (name, value) => writeFile(join(agentDir, name), JSON.stringify(value));
   const provider = { baseUrl: model.baseUrl, api: 'openai-completions', apiKey: 'none' };
-  await save('models.json', { providers: { test: { ...provider, models: [{ id: 'scripted' }] } } });
+  // A usual reply costs $0.01.
+  const models = [{ id: 'scripted', cost: { input: 10, output: 10, cacheRead: 0, cacheWrite: 0 } }];
+  await save('models.json', { providers: { test: { ...provider, models } } });
   await save('agents/settings.json', { builtInEnabled: true });
   await save('settings.json', {
     defaultProvider: 'test',

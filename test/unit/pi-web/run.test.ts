@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { parseEvent } from '@/lib/backends/pi-web/background/events';
-import { Run } from '@/lib/backends/pi-web/background/run';
+import { StreamedRun } from '@/lib/backends/pi-web/background/streamed-run';
+import { Transcript } from '@/lib/backends/pi-web/background/transcript';
 
 const connected = { type: 'connected', isStreaming: true };
 const reply = (timestamp) => ({
@@ -17,14 +18,16 @@ const end = (toolCallId) => ({ type: 'tool_execution_end', toolCallId });
 
 /** A run that has been looked at once, and has shown no progress. */
 function watched(...replay) {
-  const run = new Run({ sendsOutput: true, dropsHungSessions: true });
+  const transcript = new Transcript('id', { http: { localTime: (time) => time } });
+  const run = new StreamedRun(transcript, { sendsOutput: true, dropsHungSessions: true });
   const look = (...events) => run.applyReplay([connected, ...events].map(parseEvent));
   look(...replay);
+  run.applyTranscript();
   return {
     run,
     look,
     hear(...events) {
-      for (const event of events.flatMap((it) => parseEvent(it) ?? [])) run.applyLive(event);
+      for (const event of events.flatMap((it) => parseEvent(it) ?? [])) run.applyLive(event, true);
     },
     hasMoved: () => run.describe(undefined).progress.at !== undefined,
   };
@@ -60,7 +63,9 @@ test.each([
   for (const [at, text] of texts.entries()) {
     const id = `call-${at}`;
     const result = { role: 'toolResult', toolCallId: id, content: [{ type: 'text', text }] };
-    hear(reply(at), start(id), end(id), ...whole(result));
+    const content = [{ type: 'toolCall', id, name: 'bash', arguments: {} }];
+    const message = { ...reply(at).message, content, stopReason: 'toolUse' };
+    hear(reply(at), { type: 'message_end', message }, start(id), end(id), ...whole(result));
   }
   expect(run.describe(undefined).loop !== undefined).toBe(isRepeating);
 });

@@ -85,7 +85,8 @@ export class Tracker {
     }
     const { title, current, messages = [] } = chat ?? {};
     memory.forgetStops(messages.filter(({ done }) => done).map(({ id }) => id));
-    const isRival = (it: Message) => it.parentId === current?.parentId && it.model !== current?.model;
+    const isRival = (it: Message) =>
+      it.parentId === current?.parentId && it.model !== current?.model;
     this.last = { title, current, hasRivals: messages.some(isRival), running: [], ...found };
     const [reply = current] = this.last.running;
     // An unlisted reply has lost its output, so what was read before stands.

@@ -7,7 +7,15 @@ import { assistantActorId, automationId } from '../details';
 import { assistantEnd, automationEnd } from './early-ends';
 import { isDelegation, limitsOf, modelThresholds, waitMs, waitTool } from './limits';
 import { automationCall, callsByAssistant, isAssistants, isAutomations } from './ownership';
-import { type AssistantRow, argsOf, type CallRow, type FlowRecord, isRunning, type LocalTime, type SetUp } from './rows';
+import {
+  type AssistantRow,
+  argsOf,
+  type CallRow,
+  type FlowRecord,
+  isRunning,
+  type LocalTime,
+  type SetUp,
+} from './rows';
 import { Run } from './runs';
 import { longestSetUpMs } from './set-up';
 
@@ -105,7 +113,12 @@ export class Actors {
       // A task is resumed under its own id, but each run of it begins with an input.
       const input = prompts.find(({ type }) => type === 'input');
       return {
-        ...this.running(id, record, { startedAt, call, activeAt: automationActiveAt(record), page }),
+        ...this.running(id, record, {
+          startedAt,
+          call,
+          activeAt: automationActiveAt(record),
+          page,
+        }),
         runId: input && String(input.id),
         loop: this.runOf(id, startedAt).follow(record, isAutomations, call),
       };
@@ -132,16 +145,23 @@ export class Actors {
       const movedAt = local(Math.max(startedAt, record.flow.updatedAt));
       return settingUp(id, record.setUp ?? { state: 'under-way', movedAt });
     }
-    if (status === 'waiting') return { ...idleActor(id), earlyEnd: assistantEnd(row, record, local) };
+    if (status === 'waiting')
+      return { ...idleActor(id), earlyEnd: assistantEnd(row, record, local) };
     if (status !== 'running') return idleActor(id, status);
 
     const { call, isSure = true } = callsByAssistant(record).get(row.id) ?? {};
     const activeAt = assistantActiveAt(row.id, record, local);
-    const actor = this.running(id, record, { startedAt, call, activeAt, page: record.pages.lastLogs });
+    const actor = this.running(id, record, {
+      startedAt,
+      call,
+      activeAt,
+      page: record.pages.lastLogs,
+    });
     actor.runId = String(startedAt);
     const run = this.runOf(id, startedAt);
     // Calls are known to be its own only while it is the one assistant that runs.
-    if (record.assistants.filter(isRunning).length === 1) actor.loop = run.follow(record, isAssistants, call);
+    if (record.assistants.filter(isRunning).length === 1)
+      actor.loop = run.follow(record, isAssistants, call);
     if (!isSure) actor.notes = [msg('pentagi_owner_unknown')];
     else if (call?.name === waitTool) {
       const until = local(call.created_at) + waitMs(call);
@@ -151,7 +171,11 @@ export class Actors {
     return actor;
   }
 
-  private running(id: string, record: FlowRecord, { startedAt, call, activeAt, page }: Activity): Actor {
+  private running(
+    id: string,
+    record: FlowRecord,
+    { startedAt, call, activeAt, page }: Activity,
+  ): Actor {
     const { local } = this;
     // A delegation stays open for hours while its agent works, so any activity is its progress.
     const progress =

@@ -3,7 +3,15 @@ import { logFailure } from '@/lib/platform/log';
 import { parseResponse } from '@/lib/watch/http/response';
 import type { Client } from './client';
 import { type Field, rememberMs } from './graphql';
-import { assistantRow, type FlowRecord, flowRow, isActive, listOf, usageFields, usageRow } from './rows';
+import {
+  assistantRow,
+  type FlowRecord,
+  flowRow,
+  isActive,
+  listOf,
+  usageFields,
+  usageRow,
+} from './rows';
 
 const sweepSize = 20;
 const fields = 'id status updatedAt [title]';

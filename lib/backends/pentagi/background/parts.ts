@@ -5,7 +5,15 @@ import type { Client } from './client';
 import { unfinishedRuns } from './early-ends';
 import { isDelegation, waitTool } from './limits';
 import { automationCall, callsByAssistant, isAssistants } from './ownership';
-import { type CallRow, type FlowRecord, isRunning, listOf, type Page, type Rows, taskRow } from './rows';
+import {
+  type CallRow,
+  type FlowRecord,
+  isRunning,
+  listOf,
+  type Page,
+  type Rows,
+  taskRow,
+} from './rows';
 
 /** One kind of row that is read for a listed flow, in one request for all flows that need it. */
 export interface Part<Row> {
@@ -26,8 +34,12 @@ const watchedMs = 5 * second;
 
 const always = () => true;
 const runs = ({ flow, assistants }: FlowRecord) => [flow, ...assistants].some(isRunning);
-const changes = ({ flow, assistants }: FlowRecord) => [flow, ...assistants].map((it) => it.updatedAt);
-const changesAndCalls = (record: FlowRecord) => [changes(record), record.openCalls?.map(({ id }) => id)];
+const changes = ({ flow, assistants }: FlowRecord) =>
+  [flow, ...assistants].map((it) => it.updatedAt);
+const changesAndCalls = (record: FlowRecord) => [
+  changes(record),
+  record.openCalls?.map(({ id }) => id),
+];
 
 const progressMs = ({ isInspected, isShown }: FlowRecord) =>
   isInspected ? 0 : isShown ? watchedMs : logsMs;
@@ -88,14 +100,19 @@ export const parts: { [Name in keyof Rows]-?: Part<NonNullable<Rows[Name]>[numbe
   },
   tasks: {
     key: ({ flow, isShown, openCalls }) =>
-      (isShown || flow.status !== 'finished') && [flow.updatedAt, isShown, openCalls?.[0]?.subtask_id],
+      (isShown || flow.status !== 'finished') && [
+        flow.updatedAt,
+        isShown,
+        openCalls?.[0]?.subtask_id,
+      ],
     keepMs: ({ isInspected }) => (isInspected ? 0 : Number.POSITIVE_INFINITY),
     isRequired: always,
     read: readTasks,
   },
   prompts: {
     key: ({ tasks }) => tasks.length > 0 && [tasks.at(-1)?.id, tasks.at(-1)?.updatedAt],
-    isRequired: ({ flow, tasks }) => flow.status === 'waiting' && tasks.at(-1)?.status === 'waiting',
+    isRequired: ({ flow, tasks }) =>
+      flow.status === 'waiting' && tasks.at(-1)?.status === 'waiting',
     read(client, _, records) {
       const task_id = records.flatMap(({ tasks }) => tasks.at(-1)?.id ?? []);
       return client.messages({ task_id, type: ['ask', 'input'] });
@@ -118,7 +135,8 @@ export const parts: { [Name in keyof Rows]-?: Part<NonNullable<Rows[Name]>[numbe
       return areKept ? Number.POSITIVE_INFINITY : record.isShown ? logsMs / 2 : logsMs;
     },
     isRequired: (record) => actorsCalls(record).some(isBetweenCalls),
-    read: (client, flow_id, records) => client.calls({ flow_id }, rowsFor(records, 12 * records.length)),
+    read: (client, flow_id, records) =>
+      client.calls({ flow_id }, rowsFor(records, 12 * records.length)),
   },
   lastLogs: {
     key: (record) => assistantsBetweenCalls(record).length > 0 && changesAndCalls(record),
@@ -142,9 +160,14 @@ export const parts: { [Name in keyof Rows]-?: Part<NonNullable<Rows[Name]>[numbe
   },
   messages: {
     key: (record) =>
-      (goesByMessages(record) || (record.isShown && record.tasks.length > 0)) && changesAndCalls(record),
+      (goesByMessages(record) || (record.isShown && record.tasks.length > 0)) &&
+      changesAndCalls(record),
     keepMs: (record) =>
-      goesByMessages(record) ? progressMs(record) : runs(record) ? logsMs : Number.POSITIVE_INFINITY,
+      goesByMessages(record)
+        ? progressMs(record)
+        : runs(record)
+          ? logsMs
+          : Number.POSITIVE_INFINITY,
     isRequired: goesByMessages,
     isAlone: true,
     read: (client, flow_id) => client.messages({ flow_id }, 10 * flow_id.length),

@@ -25,7 +25,7 @@ export class Reader {
   constructor(private readonly client: Client) {}
 
   /** A flow that can't be read gets an `error`. It throws only what concerns the whole server. */
-  async fill(records: FlowRecord[], names = allButAsks) {
+  async fill(records: FlowRecord[], names: (keyof Rows)[] = allButAsks) {
     for (const name of names) {
       const part = parts[name] as Part<Row>;
       const outdated = records.filter((it) => !it.error && part.key(it) && !this.reuse(name, it));
@@ -52,7 +52,11 @@ export class Reader {
     for (const batch of batches) {
       try {
         const readAt = Date.now();
-        const all = await read(this.client, batch.map(({ flow }) => flow.id), batch);
+        const all = await read(
+          this.client,
+          batch.map(({ flow }) => flow.id),
+          batch,
+        );
         for (const record of all ? batch : []) {
           const rows = all?.rows.filter((row) => row.flow_id === record.flow.id) ?? [];
           const page = { rows, isWhole: !!all?.isWhole, readAt, key: JSON.stringify(key(record)) };

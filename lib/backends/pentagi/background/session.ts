@@ -28,7 +28,12 @@ const contentsOf = (record: FlowRecord, local: LocalTime): FlowDetails['contents
 /** Titles are often alike, and the app's lists go by number. */
 const titleOf = (id: number, title = '') => `#${id} ${title}`.trim();
 
-export function toSession(record: FlowRecord, actors: Session['actors'], local: LocalTime, successorId?: number) {
+export function toSession(
+  record: FlowRecord,
+  actors: Session['actors'],
+  local: LocalTime,
+  successorId?: number,
+) {
   const { id, title, status, provider, terminals } = record.flow;
   return {
     id: String(id),

@@ -1,28 +1,18 @@
 import { digest } from '@/lib/model/digest';
-import { msg } from '@/lib/model/message';
-import type { Question } from '@/lib/model/snapshot';
-import { readUpdate } from './calls';
+import { readUpdate, type Update } from './calls';
 import type { PiEvent } from './events';
 
 /** A tool call's half-written arguments are replayed with their quotes and brackets closed. */
 const closingLength = 32;
 
-export interface LiveCall {
-  tool: string;
-  args?: unknown;
-  childId?: string;
-  /** A fingerprint of its last update, and the end of that update's text. */
-  output?: string;
-  text?: string;
-  /** It may be printing, and its updates wouldn't show that. */
-  hidesOutput?: boolean;
-}
+type LiveCall = Update & { tool: string; args?: unknown };
 
 /** What a session's event stream shows to be under way. A new stream begins with a replay of it. */
 export class Activity {
   /** Only the stream knows which calls of a batch are still out. */
   readonly calls = new Map<string, LiveCall>();
-  readonly dialogs = new Map<string, Question>();
+  /** Their titles, by id. */
+  readonly dialogs = new Map<string, string>();
   /** The reply that the model is writing. `isCounted` once its length is a sum of deltas. */
   reply?: { length: number; isCounted?: boolean; isUnreadable?: boolean };
 
@@ -64,12 +54,11 @@ export class Activity {
   /** Returns whether the event is progress. */
   apply(event: PiEvent) {
     switch (event.type) {
-      case 'message_start':
-        this.reply = {
-          length: event.message.content?.length ?? 0,
-          isUnreadable: event.message.content === undefined,
-        };
+      case 'message_start': {
+        const { length } = event.message;
+        this.reply = { length: length ?? 0, isUnreadable: length === undefined };
         return true;
+      }
       case 'message_update': {
         const added = event.assistantMessageEvent?.delta?.length ?? 0;
         this.reply = { length: (this.reply?.length ?? 0) + added, isCounted: true };
@@ -93,7 +82,7 @@ export class Activity {
         return true;
       case 'extension_ui_request':
         if (event.closed) return this.dialogs.delete(event.id);
-        this.dialogs.set(event.id, { text: event.title ?? msg('pi_question') });
+        this.dialogs.set(event.id, event.title ?? '');
         return false;
       case 'extension_ui_closed':
         return this.dialogs.delete(event.id);

@@ -9,12 +9,14 @@ export interface PiCall extends Call {
   childId?: string;
   /** How many calls of the same tool stand before it in its message. */
   position?: number;
+  /** It may be printing, and its updates wouldn't show that. */
+  hidesOutput?: boolean;
 }
 
-export interface PartialResult {
-  /** Undefined if it can't be read. */
+export interface Update extends Pick<PiCall, 'childId' | 'hidesOutput'> {
+  /** A fingerprint of it, and the end of its text. */
+  output?: string;
   text?: string;
-  details?: unknown;
 }
 
 /** Models write numbers as strings too, and the tools accept that. */
@@ -107,7 +109,7 @@ const withoutClocks = (key: string, value: unknown) =>
  * What a call's update shows. `output` changes when the call has got on, but not when time has
  * merely passed. The details count too: long output is cut to a tail that may stay the same.
  */
-export function readUpdate(tool: string, update: PartialResult) {
+export function readUpdate(tool: string, update: { text?: string; details?: unknown }): Update {
   const { text = '', details } = update;
   if (tool === 'Agent' && v.is(v.object({ sessionId: v.string() }), details)) {
     return { childId: details.sessionId };
@@ -118,3 +120,8 @@ export function readUpdate(tool: string, update: PartialResult) {
     tool === 'codemode' ? runsShell(details) : tool === 'bash' && update.text === undefined;
   return { output: shown ? digest(shown) : undefined, text: text.slice(-1000), hidesOutput };
 }
+
+export const withUpdate = (
+  call: PiCall,
+  { text, hidesOutput, childId = call.childId }: Update = {},
+) => ({ ...call, output: text, hidesOutput, childId }) satisfies PiCall;

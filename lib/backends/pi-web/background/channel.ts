@@ -1,6 +1,7 @@
 import * as v from 'valibot';
+import { optional } from '@/lib/backends/kit/polling';
 import { second, timeout } from '@/lib/model/time';
-import { type Client, commandsSchema, optional } from './client';
+import { type Client, commandsSchema } from './client';
 
 /** A session in which the companion's command is known to be registered. */
 export interface Channel {

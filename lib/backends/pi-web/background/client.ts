@@ -1,9 +1,15 @@
 import * as v from 'valibot';
+import { optional } from '@/lib/backends/kit/polling';
 import { ignoreNotFound } from '@/lib/model/failure';
 import { second } from '@/lib/model/time';
-import { logFailure } from '@/lib/platform/log';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { detail, parseResponse } from '@/lib/watch/http/response';
+import { beginsRun, isTurn, type Message, messageSchema } from './messages';
+
+/** Results can be large, so only the end is read, however long the transcript is. */
+const lastTurns = 3;
+/** How many characters may be read in search of a long run's prompt. */
+const searchBudget = 2_000_000;
 
 /** What a server has shown that it does. */
 export interface Features {
@@ -30,45 +36,12 @@ const stateSchema = v.object({
 });
 export type AgentState = v.InferOutput<typeof stateSchema>;
 
-const blockSchema = v.union([
-  // The input holds the call's limit.
-  v.object({
-    type: v.literal('toolCall'),
-    toolCallId: v.string(),
-    toolName: v.string(),
-    input: v.unknown(),
-  }),
-  v.object({ type: v.pipe(v.string(), v.notValue('toolCall')), text: detail(v.string()) }),
-]);
-
-export const usageSchema = v.pipe(
-  v.object({ totalTokens: v.number(), cost: detail(v.object({ total: v.number() })) }),
-  v.transform(({ totalTokens, cost }) => ({ tokens: totalTokens, cost: cost?.total })),
-);
-
-const messageSchema = v.object({
-  role: v.string(),
-  usage: detail(usageSchema),
-  timestamp: detail(v.number()),
-  content: v.nullish(v.union([v.string(), v.array(blockSchema)])),
-  toolCallId: v.optional(v.string()),
-  stopReason: v.optional(v.string()),
-  errorMessage: detail(v.string()),
-});
-export type Message = v.InferOutput<typeof messageSchema>;
-
-export const textOf = ({ content }: Message) =>
-  Array.isArray(content)
-    ? content.map((block) => ('text' in block && block.text) || '').join('')
-    : (content ?? '');
-
 const pageSchema = v.object({
   messages: v.array(messageSchema),
   entryIds: detail(v.array(v.string())),
   oldestEntryId: detail(v.string()),
   hasMore: detail(v.boolean()),
 });
-export type Page = v.InferOutput<typeof pageSchema> & { length: number };
 
 const infoSchema = v.object({
   id: v.string(),
@@ -90,9 +63,8 @@ export const commandsSchema = v.object({
 });
 
 const id = encodeURIComponent;
-const brief = 'deferThinking&deferMedia';
 const infoPath = (sessionId: string) =>
-  `/api/sessions/${id(sessionId)}?tail=1&tree=summary&${brief}`;
+  `/api/sessions/${id(sessionId)}?tail=1&tree=summary&deferThinking&deferMedia`;
 
 /** pi-web's HTTP API, as far as it is used. */
 export class Client {
@@ -149,8 +121,8 @@ export class Client {
    * The last `turns` prompts and replies with their results, or those before an entry. Undefined
    * for a session that doesn't exist.
    */
-  async page(sessionId: string, turns: number, before?: string): Promise<Page | undefined> {
-    const query = `tail=${turns}&${brief}${before ? `&before=${id(before)}` : ''}`;
+  async page(sessionId: string, turns: number, before?: string) {
+    const query = `tail=${turns}&deferMedia${before ? `&before=${id(before)}` : ''}`;
     const response = await this.http
       .request(
         `/api/sessions/${id(sessionId)}/context?${query}`,
@@ -160,6 +132,24 @@ export class Client {
     if (!response) return undefined;
     const page = parseResponse(pageSchema, response.context);
     return { ...page, length: JSON.stringify(response).length };
+  }
+
+  /**
+   * The transcript's end. With `seenUpTo`, it reaches back to the run's prompt, or to a message of
+   * that timestamp, or until that costs too much.
+   */
+  async messages(sessionId: string, seenUpTo = Infinity) {
+    let page = await this.page(sessionId, lastTurns);
+    if (!page) return undefined;
+    let { messages, length, entryIds } = page;
+    const wasSeen = (it: Message) => isTurn(it) && it.timestamp && it.timestamp <= seenUpTo;
+    for (let turns = lastTurns; page?.hasMore && page.oldestEntryId; turns *= 3) {
+      if (length > searchBudget || messages.some(beginsRun) || messages.some(wasSeen)) break;
+      page = await this.page(sessionId, turns, page.oldestEntryId).catch(optional('run id'));
+      messages = [...(page?.messages ?? []), ...messages];
+      length += page?.length ?? 0;
+    }
+    return { messages, lastEntryId: entryIds?.at(-1) };
   }
 
   /** Any command loads a cold session, and restarts the time after which a hung one is dropped. */
@@ -196,6 +186,3 @@ export class Client {
     return (await this.http.request(path, schema, { json, signal })).data as Data;
   }
 }
-
-/** For `catch` on a read that only adds detail. */
-export const optional = (place: string) => (error: unknown) => void logFailure(place, error);

@@ -1,6 +1,7 @@
 import source from 'virtual:companion';
 import * as v from 'valibot';
 import { version as ownVersion } from '@/companion/protocol';
+import { optional } from '@/lib/backends/kit/polling';
 import { hasCause, ServerError } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { minute, second, timeout } from '@/lib/model/time';
@@ -15,7 +16,7 @@ import {
   send,
   withScratchSession,
 } from './channel';
-import { type Client, optional } from './client';
+import type { Client } from './client';
 import type { Feed } from './feed';
 import type { SessionIndex } from './session-index';
 

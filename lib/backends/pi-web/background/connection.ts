@@ -1,22 +1,27 @@
+import { optional } from '@/lib/backends/kit/polling';
 import { unreadableSession } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
+import { minute, second } from '@/lib/model/time';
 import type { Decision } from '@/lib/supervisor/events';
 import type { PlanContext } from '@/lib/watch/actions/plan';
 import type { Claim, Connection, Host, Prompt } from '@/lib/watch/backend';
-import { Client, optional } from './client';
+import { Client } from './client';
 import { CompanionClient } from './companion-client';
 import { endPlan } from './leftovers';
 import { repairPlan, skipPlan } from './plans';
 import { Runs } from './runs';
 import { SentPrompts } from './sent-prompts';
 import { SessionIndex } from './session-index';
-import { pathOf, SnapshotBuilder } from './snapshot-builder';
+import { pathOf, snapshotOf } from './snapshots';
 import { stopPlan } from './stop-plan';
 import { stopRequests } from './stop-requests';
-import { readTranscript, type Transcript } from './transcript';
+import type { Transcript } from './transcript';
+
+/** A transcript that nothing asks for is kept this long, as a loop of short runs may be under way. */
+const transcriptLifeMs = minute;
 
 interface IdleEnd {
-  transcript?: Transcript;
+  /** Absent for a session that doesn't exist. */
+  end?: Transcript['end'];
   listVersion: unknown;
   /** By the companion, when its last run had ended. */
   endedAt?: number;
@@ -25,19 +30,12 @@ interface IdleEnd {
 export class PiWebConnection implements Connection {
   readonly companion: CompanionClient;
   readonly stopRequests: Connection['stopRequests'];
-  readonly plans: Connection['plans'] = {
-    stop: (context) => stopPlan(this.planContext(context)),
-    skip: (context) => skipPlan(this.planContext(context)),
-    end: (context) => endPlan(this.planContext(context)),
-    repair: (context) => repairPlan(this.planContext(context)),
-  };
-
-  private readonly client: Client;
-  private readonly index: SessionIndex;
-  private readonly runs: Runs;
-  private readonly sent: SentPrompts;
-  private readonly snapshots: SnapshotBuilder;
-  /** The ends of idle sessions, each read once. No transcript for one that doesn't exist. */
+  readonly plans: Connection['plans'];
+  readonly client: Client;
+  readonly index: SessionIndex;
+  readonly runs: Runs;
+  readonly sent: SentPrompts;
+  /** The ends of idle sessions, each read once. */
   private readonly idle = new Map<string, IdleEnd>();
   private shown: string[] = [];
   private readAt = 0;
@@ -49,7 +47,14 @@ export class PiWebConnection implements Connection {
     this.runs = new Runs(this.client, host, (kind) => host.update(() => this.lookedAt(), kind));
     this.companion = new CompanionClient(this.client, this.index, this.runs.feed, host);
     const { client, runs, index, companion, sent } = this;
-    this.snapshots = new SnapshotBuilder({ client, runs, index, companion, sent });
+    const planned = (plan: typeof stopPlan) => (context: PlanContext) =>
+      plan({ ...context, client, runs, index, companion, sent });
+    this.plans = {
+      stop: planned(stopPlan),
+      skip: planned(skipPlan),
+      end: planned(endPlan),
+      repair: planned(repairPlan),
+    };
     this.stopRequests = stopRequests(runs, sent);
   }
 
@@ -59,16 +64,20 @@ export class PiWebConnection implements Connection {
     await runs.sync();
     this.dropOutdatedEnds();
     for (const id of idle.keys()) if (!wanted.includes(id)) idle.delete(id);
+    for (const [id, { usedAt }] of runs.transcripts) {
+      const isOld = Date.now() - usedAt > transcriptLifeMs;
+      if (isOld && !runs.get(id) && !wanted.includes(id)) runs.transcripts.forget(id);
+    }
     const errors = new Map<string, unknown>();
     const readEnds = async () => {
       for (const id of wanted.filter((id) => !idle.has(id) && !errors.has(id))) {
         await this.readIdle(id).catch((error) => errors.set(id, error));
       }
-      return wanted.filter((id) => !runs.get(id) && (idle.get(id)?.transcript || errors.has(id)));
+      return wanted.filter((id) => !runs.get(id) && (idle.get(id)?.end || errors.has(id)));
     };
 
     const watching = runs.watch(shown);
-    const titled = [...runs.ids(), ...(await readEnds())];
+    const titled = [...runs.ids(), ...this.spinning(), ...(await readEnds())];
     const [anyRunning] = runs.ids();
     await index.update(titled, runs.listVersion, anyRunning !== undefined);
     await companion.refresh(anyRunning);
@@ -76,7 +85,7 @@ export class PiWebConnection implements Connection {
     await watching;
 
     // Again, since more may have ended meanwhile.
-    const atRest = (await readEnds()).map((id) =>
+    const atRest = [...new Set([...(await readEnds()), ...this.spinning()])].map((id) =>
       errors.has(id)
         ? { ...unreadableSession(id, pathOf(id), errors.get(id)), title: index.title(id) }
         : this.session(id),
@@ -97,7 +106,7 @@ export class PiWebConnection implements Connection {
     do {
       run = runs.get(id);
       if (!run) await this.readEnded(id);
-      else if (run !== expected) await runs.reader(id)?.read();
+      else if (run !== expected?.run) await runs.reader(id)?.read();
     } while (runs.get(id) !== run);
     runs.giveWay();
     return this.session(id);
@@ -141,21 +150,15 @@ export class PiWebConnection implements Connection {
     else await feed.command(['keep-stopped', id, decision.isKeptStopped ? 'on' : 'off']);
   }
 
-  private planContext(context: PlanContext) {
-    const { client, runs, index, companion, sent } = this;
-    return { ...context, client, runs, index, companion, sent };
-  }
-
   private async readRunning() {
     await this.runs.refresh();
     this.dropOutdatedEnds();
   }
 
   private dropOutdatedEnds() {
-    for (const [id, { transcript, listVersion, endedAt }] of this.idle) {
+    for (const [id, { end, listVersion, endedAt }] of this.idle) {
       // A run that dies at once may come and go between two polls.
-      const matters =
-        transcript?.openCalls.length !== 0 || transcript.earlyEnd || this.shown.includes(id);
+      const matters = end?.calls.length !== 0 || end.earlyEnd || this.shown.includes(id);
       const isInDoubt = matters && listVersion !== this.runs.listVersion;
       const hasRun = this.runs.get(id) || this.runs.feed.session(id)?.endedAt !== endedAt;
       if (isInDoubt || hasRun) this.idle.delete(id);
@@ -165,21 +168,29 @@ export class PiWebConnection implements Connection {
   private async readIdle(id: string) {
     if (this.runs.get(id)) return;
     const { endedAt } = this.runs.feed.session(id) ?? {};
-    const transcript = await readTranscript(this.client, id, { date: true });
+    const transcript = this.runs.transcripts.of(id);
+    const end = (await transcript.read({ date: true })) ? transcript.end : undefined;
     // These may also mean that a run began a moment ago.
-    if (transcript?.openCalls.length || transcript?.earlyEnd) await this.readRunning();
+    if (end?.calls.length || end?.earlyEnd) await this.readRunning();
     const { listVersion } = this.runs;
-    if (!this.runs.get(id)) this.idle.set(id, { transcript, listVersion, endedAt });
+    if (!this.runs.get(id)) this.idle.set(id, { end, listVersion, endedAt });
   }
 
   /** That a run has ended is known without its transcript. That a repair has worked is not. */
   private readEnded(id: string) {
-    const wasInterrupted = this.idle.get(id)?.transcript?.openCalls.length;
+    const wasInterrupted = this.idle.get(id)?.end?.calls.length;
     return wasInterrupted ? this.readIdle(id) : this.readIdle(id).catch(optional('transcript'));
   }
 
   private session(id: string) {
-    return this.snapshots.running(id) ?? this.snapshots.idle(id, this.idle.get(id)?.transcript);
+    return snapshotOf(this, id, this.idle.get(id)?.end);
+  }
+
+  /** Those at rest between runs that bring nothing. */
+  private spinning() {
+    return [...this.runs.transcripts].flatMap(([id, { reader }]) =>
+      reader.atRest().loop && !this.runs.get(id) ? id : [],
+    );
   }
 
   /** A subagent is part of the session that waits on it, unless a tab shows it. */
@@ -192,9 +203,9 @@ export class PiWebConnection implements Connection {
 
   /** A run's first snapshot dates its silence, so none is sent ahead of the first look. */
   private async lookedAt() {
-    const inCalls = this.runs.ids().filter((id) => this.runs.get(id)?.run.calls().length);
+    const inCalls = this.runs.ids().filter((id) => this.runs.get(id)?.calls().length);
     if (this.runs.feed.state) await this.index.lookUpNew(inCalls);
-    const running = this.running().filter(({ id }) => this.runs.get(id)?.observedAt !== 0);
+    const running = this.running().filter(({ id }) => this.runs.observedAt(id) !== 0);
     const stopped = [...this.idle.keys()].filter((id) => {
       const { refusedAt, ending, decisions } = this.runs.feed.session(id) ?? {};
       return (refusedAt || ending || decisions) && !this.runs.get(id);

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
 import { minute } from '@/lib/model/time';
 import { detail, parseResponse } from '@/lib/watch/http/response';
-import { queueEntries, usageSchema } from './client';
+import { queueEntries } from './client';
+import { messageSchema } from './messages';
 
 const event = <const Type extends string, Entries extends v.ObjectEntries>(
   type: Type,
@@ -30,23 +31,26 @@ const partialResultSchema = v.union([
   ),
 ]);
 const call = { toolCallId: v.string(), toolName: v.string() };
-const proseSchema = v.pipe(
-  v.array(v.object({ text: detail(v.string()), thinking: detail(v.string()) })),
-  v.transform((blocks) => blocks.map(({ text, thinking }) => text ?? thinking ?? '').join('')),
-);
 const message = v.pipe(
-  v.object({
-    role: v.string(),
-    timestamp: detail(v.number()),
-    toolCallId: detail(v.string()),
-    content: v.optional(v.unknown()),
-  }),
-  v.transform(({ content, ...fields }) => ({
-    ...fields,
-    content: v.parse(detail(textSchema), content),
-    /** Its text and reasoning, without its calls. */
-    prose: v.parse(v.fallback(proseSchema, ''), content),
+  v.looseObject({ role: v.string(), timestamp: detail(v.number()) }),
+  v.transform((it) => ({
+    role: it.role,
+    timestamp: it.timestamp,
+    length: v.parse(detail(textSchema), it.content)?.length,
+    whole: v.parse(detail(messageSchema), it),
   })),
+);
+/** As a transcript has it. */
+const compaction = v.pipe(
+  v.looseObject({}),
+  v.transform((details) => ({
+    role: 'custom',
+    customType: 'compaction',
+    details,
+    usage: details.usage,
+  })),
+  v.any(),
+  messageSchema,
 );
 const retry = {
   attempt: detail(v.number()),
@@ -63,7 +67,7 @@ const eventSchema = v.variant('type', [
       v.object({ type: detail(v.string()), delta: detail(v.string()) }),
     ),
   }),
-  event('message_end', { message: detail(v.object({ usage: usageSchema })) }),
+  event('message_end', { message: detail(message) }),
   // Any message but the model's reply, which alone comes in the three steps above.
   event('whole_message', { message }),
   // The arguments hold the call's limit.
@@ -75,7 +79,7 @@ const eventSchema = v.variant('type', [
   event('queue_update', queueEntries),
   event('auto_retry_start', retry),
   event('compaction_start', {}),
-  event('compaction_end', {}),
+  event('compaction_end', { result: detail(compaction) }),
   event('agent_settled', {}),
   event('extension_ui_request', {
     id: v.string(),

@@ -1,12 +1,12 @@
 import * as v from 'valibot';
-import { carrierId, type StateReport, version } from '@/companion/protocol';
+import { carrierId, version } from '@/companion/protocol';
+import { type StateReport, stateSchema } from '@/companion/reports';
+import { optional } from '@/lib/backends/kit/polling';
 import { hasCause, hasStatus } from '@/lib/model/failure';
 import { minute, second } from '@/lib/model/time';
 import type { Claim, Host } from '@/lib/watch/backend';
 import { EventStream } from '@/lib/watch/http/event-stream';
 import { parseResponse } from '@/lib/watch/http/response';
-import { optional } from './client';
-import { stateSchema } from './reports';
 
 const path = `/api/agent/${carrierId}`;
 const probeGapMs = minute;
@@ -40,7 +40,7 @@ export class Feed {
 
   constructor(
     private readonly host: Host,
-    private readonly onChange: () => void,
+    private readonly onChange: (sessionIds: string[]) => void,
   ) {
     this.stream = new EventStream(host, {
       path: `${path}/events`,
@@ -121,17 +121,19 @@ export class Feed {
         this.lose();
         return this.host.pollSoon();
       }
-      this.take({ ...event, sessions: { ...this.state?.sessions, ...event.sessions } });
+      this.take(event, this.state?.sessions);
     }
   }
 
-  private take(state: StateReport) {
+  private take(state: StateReport, unchanged: StateReport['sessions'] = {}) {
     // A response and an event can overtake each other.
     const isOlder = this.state && state.at < this.state.at && this.state.at - state.at < minute;
     if (isOlder) return;
-    const loaded = Object.entries(state.sessions).filter(([, report]) => report);
+    const loaded = Object.entries({ ...unchanged, ...state.sessions }).filter(
+      ([, report]) => report,
+    );
     this.state = { ...state, sessions: Object.fromEntries(loaded) };
-    this.onChange();
+    this.onChange(Object.keys(state.sessions));
   }
 
   private lose() {

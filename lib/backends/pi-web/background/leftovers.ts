@@ -1,4 +1,4 @@
-import type { EndingReport, LeftProcess } from '@/companion/protocol';
+import type { EndingReport, LeftProcess } from '@/companion/reports';
 import type { Leftover } from '@/lib/model/action';
 import { clip, msg } from '@/lib/model/message';
 import { line } from '@/lib/model/sanitize';

@@ -1,13 +1,11 @@
 import type { Activity } from './activity';
-import { type PiCall, toCall } from './calls';
+import { type PiCall, toCall, withUpdate } from './calls';
 import type { PiEvent } from './events';
 
 /** A run's calls that are out: by its stream, and by its transcript where that is all there is. */
 export class OpenCalls {
   /** As first seen. */
   private known = new Map<string, PiCall>();
-  /** The tools started so far for the last message, if it was watched from its start. */
-  private batch?: string[];
   /** Open in the transcript, though the stream began without them. Older releases replay none. */
   private unreplayed = new Map<string, PiCall>();
   private wasBatchMissed = false;
@@ -25,21 +23,15 @@ export class OpenCalls {
 
   list(recorded: PiCall[], activity: Activity | undefined): PiCall[] {
     if (!activity) return recorded.map((call) => this.known.get(call.id) ?? call);
-    const streamed = [...activity.calls].map(([id, { tool, args, childId, text }]) => {
+    const streamed = [...activity.calls].map(([id, live]) => {
       const record = recorded.find((open) => open.id === id);
-      const call = this.known.get(id) ?? record ?? toCall(id, tool, args, Date.now());
-      return {
-        ...call,
-        output: text,
-        childId: childId ?? call.childId,
-        position: record?.position ?? call.position,
-      };
+      const call = this.known.get(id) ?? record ?? toCall(id, live.tool, live.args, Date.now());
+      return withUpdate(call, live);
     });
     return [...this.withoutReplay.filter(({ id }) => !activity.calls.has(id)), ...streamed];
   }
 
   beginLook(replay: PiEvent[]) {
-    this.batch = undefined;
     for (const event of replay) {
       if (event.type === 'tool_execution_start') this.unreplayed.clear();
       if (event.type === 'tool_execution_end') this.end(event.toolCallId);
@@ -65,23 +57,16 @@ export class OpenCalls {
   applyLive(event: PiEvent) {
     if (event.type === 'tool_execution_start') {
       const { toolCallId: id, toolName: tool, args } = event;
-      const position = this.batch?.filter((earlier) => earlier === tool).length;
-      this.known.set(id, { ...toCall(id, tool, args, Date.now()), position });
-      this.batch?.push(tool);
+      this.known.set(id, toCall(id, tool, args, Date.now()));
     } else if (event.type === 'tool_execution_end') {
       this.end(event.toolCallId);
     } else if (event.type === 'message_start') {
-      this.beginBatch();
-    } else if (event.type === 'whole_message' && event.message.toolCallId) {
-      this.end(event.message.toolCallId);
+      this.wasBatchMissed = false;
+      this.unreplayed.clear();
+      this.ended.clear();
+    } else if (event.type === 'whole_message' && event.message.whole?.toolCallId) {
+      this.end(event.message.whole.toolCallId);
     }
-  }
-
-  private beginBatch() {
-    this.batch = [];
-    this.wasBatchMissed = false;
-    this.unreplayed.clear();
-    this.ended.clear();
   }
 
   private end(id: string) {

@@ -7,12 +7,12 @@ import { second, timeout } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 import type { PiPlanContext } from './steps';
 import { imagesIn } from './stop-warning';
-import { promptsAfter } from './transcript';
 
 /** The plan's read just before a step has the queue already. */
 const freshMs = 0.5 * second;
 const clearMs = 4 * second;
 const gatewayTimeout = 504;
+const turnsDuringStop = 12;
 
 /** What the journal keeps of a step that took prompts off the queue. */
 const tallySchema = v.object({
@@ -48,7 +48,7 @@ export class Queue {
   private inDoubt: string[];
 
   constructor(private readonly context: PiPlanContext) {
-    this.inDoubt = this.reader?.promptsInDoubt ?? [];
+    this.inDoubt = this.run?.promptsInDoubt ?? [];
   }
 
   get isKnownEmpty() {
@@ -60,7 +60,7 @@ export class Queue {
     const { client, request, sent, forgetPrompts } = this.context;
     const queued = await this.read(signal);
     if (queued.length === 0) return { kept: 0 };
-    const images = imagesIn(queued, { id: request.sessionId, run: this.reader?.run, sent });
+    const images = imagesIn(queued, { id: request.sessionId, run: this.run, sent });
     const kept = without(await this.keep(queued), this.uncleared);
     this.uncleared = queued;
 
@@ -82,14 +82,14 @@ export class Queue {
     sent.unmarkHeld(request.sessionId, cleared);
     this.uncleared = [];
     this.setInDoubt([]);
-    if (this.reader) this.reader.run.queue = [];
+    if (this.run) this.run.queue = [];
     return { ...tallyOf([...without(kept, gone), ...late], images), clear: 'done' };
   }
 
   /** A settle also drops the run's own prompt, if that has not reached the transcript. */
   async keepUnstarted(): Promise<Tally> {
     const { request, sent } = this.context;
-    const prompt = this.reader && sent.unstarted(request.sessionId, this.reader.run);
+    const prompt = this.run && sent.unstarted(request.sessionId, this.run);
     if (!prompt) return { kept: 0 };
     await this.keep([prompt.text]);
     return tallyOf([prompt.text], prompt.hasImages ? 'some' : undefined);
@@ -107,7 +107,10 @@ export class Queue {
   /** Where no clear was seen to work, the agent may have taken up a prompt that is also kept. */
   async forgetTakenUp() {
     const { client, request, forgetPrompts } = this.context;
-    const taken = await promptsAfter(client, request.sessionId, request.runId);
+    const { messages = [] } = (await client.page(request.sessionId, turnsDuringStop)) ?? {};
+    const taken = messages
+      .filter(({ role, timestamp = 0 }) => role === 'user' && timestamp > Number(request.runId))
+      .map(({ text = '' }) => text);
     if (taken.length === 0) return;
     await forgetPrompts(taken);
     this.takenUp = this.uncleared.length - without(this.uncleared, taken).length;
@@ -123,16 +126,16 @@ export class Queue {
 
   private setInDoubt(prompts: string[]) {
     this.inDoubt = prompts;
-    if (this.reader) this.reader.promptsInDoubt = prompts;
+    if (this.run) this.run.promptsInDoubt = prompts;
   }
 
-  private get reader() {
+  private get run() {
     return this.context.runs.get(this.context.request.sessionId);
   }
 
   private fresh(maxAgeMs = freshMs) {
-    const { reader } = this;
-    return reader && Date.now() - reader.stateReadAt < maxAgeMs ? reader.run.queue : undefined;
+    const { run } = this;
+    return run && Date.now() - run.queueReadAt < maxAgeMs ? run.queue : undefined;
   }
 
   private async read(signal: AbortSignal, { maxAgeMs = freshMs } = {}) {

@@ -1,121 +1,57 @@
-import type { CallReport, RunReport } from '@/companion/protocol';
-import { LoopDetector } from '@/lib/model/loops/detector';
-import { msg } from '@/lib/model/message';
-import type { Actor } from '@/lib/model/snapshot';
+import type { RunReport } from '@/companion/reports';
+import { latest, localTimeOf } from '@/lib/backends/kit/times';
 import type { HttpClient } from '@/lib/watch/http/http-client';
-import { type PiCall, readUpdate, toCall } from './calls';
-import type { Feed } from './feed';
-import { modelThresholds } from './run';
+import { type PiCall, readUpdate, toCall, withUpdate } from './calls';
+import { Run, retryWait } from './run';
 
-/** A running session as the companion reports it. It stands in for a `RunReader` and its `Run`. */
-export class ReportedRun {
-  readonly run = this;
-  readonly kind = 'agent';
-  readonly needsStream = false;
-  readonly error = undefined;
-  queue?: string[];
-  stateReadAt = 0;
-  promptsInDoubt: string[] = [];
-  private readonly loops = new LoopDetector();
-  /** By call: what its last update showed, and when that last changed. */
-  private updates = new Map<string, ReturnType<typeof readUpdate> & { changedAt?: number }>();
-
-  constructor(
-    private report: RunReport,
-    private readonly feed: Pick<Feed, 'observedAt'>,
-    private readonly http: Pick<HttpClient, 'localTime'>,
-  ) {
-    this.apply(report);
-  }
-
-  get observedAt() {
-    return this.feed.observedAt;
-  }
-
-  get isStreaming() {
-    return this.report.isStreaming;
-  }
+/** A run as the companion reports it. */
+export class ReportedRun extends Run {
+  private facts: { dialog?: string; wasPrompted?: boolean; progressAt?: number } = {};
+  /** By id: each call, what its last update showed, and when that last changed. */
+  private open = new Map<string, { call: PiCall; shown?: string; changedAt?: number }>();
 
   get runId() {
-    return this.report.runId;
+    return this.transcript.runId;
   }
 
-  get queuedImages() {
-    return this.report.queuedImages;
-  }
+  apply(report: RunReport, http: Pick<HttpClient, 'localTime'>) {
+    const { isStreaming, isCompacting, queuedImages, retry, reply, dialogs, wasPrompted } = report;
+    const local = localTimeOf(http);
+    [this.isStreaming, this.isCompacting, this.queuedImages] = [
+      isStreaming,
+      isCompacting,
+      queuedImages,
+    ];
+    this.wait = retry && retryWait(retry, http.localTime(retry.until));
+    this.facts = { dialog: dialogs[0], wasPrompted, progressAt: local(report.progressAt) };
+    if (reply) this.transcript.reader.addTextTail(reply.id, reply.tail, reply.length);
 
-  apply(report: RunReport) {
-    this.report = report;
-    const { runId, reply, finished } = report;
-    this.loops.setRun(runId);
-    if (report.isStreaming) this.loops.addCalls(finished);
-    if (reply) this.loops.addTextTail(reply.id, reply.tail, reply.length);
-    const before = this.updates;
-    this.updates = new Map();
-    for (const { id, tool, partial, updatedAt } of report.calls) {
-      if (!partial) continue;
-      const shown = readUpdate(tool, partial);
-      const { output, changedAt } = before.get(id) ?? {};
-      this.updates.set(id, {
-        ...shown,
-        changedAt: shown.output === output ? changedAt : updatedAt,
+    const before = this.open;
+    this.open = new Map();
+    for (const { id, tool, args, startedAt, partial, updatedAt, vitals } of report.calls) {
+      const update = partial && readUpdate(tool, partial);
+      const call = withUpdate(toCall(id, tool, args, http.localTime(startedAt)), update);
+      call.vitals = vitals && {
+        ...vitals,
+        activeAt: http.localTime(vitals.activeAt),
+        busyAt: local(vitals.busyAt),
+      };
+      const { shown, changedAt } = before.get(id) ?? {};
+      const isSame = update?.output === shown;
+      this.open.set(id, {
+        call,
+        shown: update?.output,
+        changedAt: isSame ? changedAt : local(updatedAt),
       });
     }
   }
 
   calls() {
-    return this.report.calls.map((call) => this.callOf(call));
+    return [...this.open.values()].map(({ call }) => call);
   }
 
-  /** All of an actor but its calls, whose subagents a run doesn't know. */
-  describe(observedAt: number | undefined): Omit<Actor, 'id' | 'calls'> {
-    const { runId, isCompacting, progressAt, dialogs, retry, reply, wasPrompted } = this.report;
-    const calls = this.calls();
-    const hidden = calls.filter(({ id }) => this.updates.get(id)?.hidesOutput);
-    const changes = [progressAt, ...[...this.updates.values()].map(({ changedAt }) => changedAt)];
-    const times = [
-      ...changes.flatMap((at) => this.local(at) ?? []),
-      ...calls.map(({ startedAt }) => startedAt),
-      ...hidden.map(({ startedAt, timeoutMs = Infinity }) => startedAt + timeoutMs),
-    ];
-    const { attempt = '?', maxAttempts = '?', errorMessage = '' } = retry ?? {};
-    return {
-      phase: 'running',
-      runId,
-      wasPrompted,
-      work: isCompacting ? msg('pi_work_compaction') : undefined,
-      thresholds: modelThresholds,
-      wait: retry && {
-        reason: msg('pi_wait_retry', attempt, maxAttempts, errorMessage),
-        until: this.http.localTime(retry.until),
-      },
-      question: dialogs.length > 0 ? { text: dialogs[0] || msg('pi_question') } : undefined,
-      loop: this.loops.loop(reply?.id, calls),
-      progress: {
-        at: times.length > 0 ? Math.min(Date.now(), Math.max(...times)) : undefined,
-        observedAt,
-      },
-      notes: hidden.length > 0 ? [msg('pi_output_hidden')] : undefined,
-    };
-  }
-
-  private callOf({ id, tool, args, startedAt, position, vitals }: CallReport): PiCall {
-    const call = toCall(id, tool, args, this.http.localTime(startedAt));
-    const { childId = call.childId, text } = this.updates.get(id) ?? {};
-    return {
-      ...call,
-      childId,
-      position,
-      output: text,
-      vitals: vitals && {
-        ...vitals,
-        activeAt: this.http.localTime(vitals.activeAt),
-        busyAt: this.local(vitals.busyAt),
-      },
-    };
-  }
-
-  private local(time: number | undefined) {
-    return time === undefined ? undefined : this.http.localTime(time);
+  protected state() {
+    const times = [...this.open.values()].flatMap((it) => [it.call.startedAt, it.changedAt]);
+    return { ...this.facts, progress: { at: latest(this.facts.progressAt, ...times) } };
   }
 }

@@ -1,10 +1,10 @@
+import { optional } from '@/lib/backends/kit/polling';
 import { delay, second } from '@/lib/model/time';
 import type { Host } from '@/lib/watch/backend';
 import { EventStream } from '@/lib/watch/http/event-stream';
-import { type Client, optional } from './client';
+import type { Client } from './client';
 import { type PiEvent, parseEvent } from './events';
-import { Run } from './run';
-import { readTranscript } from './transcript';
+import type { StreamedRun } from './streamed-run';
 
 /** The heartbeat comes every 30 s. */
 const deadStreamMs = 40 * second;
@@ -24,17 +24,12 @@ const mayLackUpdates = (replay: PiEvent[]) =>
   replay.length > 0 &&
   !replay.some(({ type }) => type === 'tool_execution_update' || type === 'message_start');
 
-/** Keeps one running session's `Run` up to date, by a stream that stays open or by looks. */
+/** Keeps one running session's run up to date, by a stream that stays open or by looks. */
 export class RunReader {
-  readonly run: Run;
   /** Why its transcript can't be read. */
   error?: unknown;
   /** When the last look began, whatever came of it. */
   lookedAt = 0;
-  /** When the state, and so the queue, last arrived. */
-  stateReadAt = 0;
-  /** Queued prompts that a stop has kept, though its clear got no response. */
-  promptsInDoubt: string[] = [];
   private staysOpen = false;
   private readonly stream: EventStream<PiEvent>;
   private looking?: Promise<void>;
@@ -48,11 +43,11 @@ export class RunReader {
 
   constructor(
     readonly id: string,
+    readonly run: StreamedRun,
     private readonly client: Client,
     private readonly host: Host,
     private readonly onEvents: (kind: 'change' | 'output') => void,
   ) {
-    this.run = new Run(client.features);
     this.stream = new EventStream(host, {
       path: `/api/agent/${encodeURIComponent(id)}/events`,
       silenceMs: deadStreamMs,
@@ -135,11 +130,11 @@ export class RunReader {
   }
 
   private async readTranscript({ date = false } = {}) {
-    const { seenUpTo } = this;
+    const { run, seenUpTo } = this;
     try {
-      const transcript = await readTranscript(this.client, this.id, { seenUpTo, date });
-      this.run.applyTranscript(transcript ?? { openCalls: [] });
-      this.seenUpTo = Math.max(this.seenUpTo, transcript?.lastTimestamp ?? 0);
+      await run.transcript.read({ seenUpTo, date });
+      run.applyTranscript();
+      this.seenUpTo = Math.max(this.seenUpTo, run.transcript.lastTimestamp);
       this.error = undefined;
     } catch (error) {
       this.error = error;
@@ -148,7 +143,7 @@ export class RunReader {
 
   private async readState() {
     const state = await this.client.state(this.id).catch(optional('state'));
-    this.stateReadAt = state ? Date.now() : 0;
+    this.run.queueReadAt = state ? Date.now() : 0;
     if (state) this.run.applyState(state);
   }
 
@@ -165,8 +160,10 @@ export class RunReader {
   private receive(events: PiEvent[]) {
     if (this.replay) return void this.replay.push(...events);
     if (events.length === 0) return;
-    for (const event of events) this.run.applyLive(event);
-    if (!this.error && this.observedAt === undefined) this.seenUpTo = this.run.lastTimestamp ?? 0;
+    const isUnbroken = !this.error && this.stream.blindSince === undefined;
+    for (const event of events) this.run.applyLive(event, isUnbroken);
+    if (isUnbroken && this.observedAt === undefined)
+      this.seenUpTo = this.run.transcript.lastTimestamp;
     const wasSilent = Date.now() - this.heardAt > silenceMs;
     this.heardAt = Date.now();
     if (this.run.isOver) this.host.pollSoon();

@@ -1,9 +1,14 @@
+import { optional } from '@/lib/backends/kit/polling';
+import { Trackers } from '@/lib/backends/kit/trackers';
 import { delay, minute, second } from '@/lib/model/time';
 import type { Host } from '@/lib/watch/backend';
-import { type Client, optional } from './client';
+import type { Client } from './client';
 import { Feed } from './feed';
 import { ReportedRun } from './reported-run';
+import type { Run } from './run';
 import { RunReader } from './run-reader';
+import { StreamedRun } from './streamed-run';
+import { Transcript } from './transcript';
 
 // A browser has six connections to a host. Streams take three, or two and one for the looks at the
 // other sessions. A poll and an inspection take one each, which always leaves one for a stop.
@@ -29,6 +34,7 @@ const listCheckMs = 30 * second;
 export class Runs {
   listVersion: unknown;
   readonly feed: Feed;
+  readonly transcripts = new Trackers((id) => new Transcript(id, this.client));
   private readonly readers = new Map<string, RunReader>();
   private readonly reported = new Map<string, ReportedRun>();
   private listCheckedAt = 0;
@@ -43,11 +49,11 @@ export class Runs {
     private readonly host: Host,
     private readonly onChange: (kind: 'change' | 'output') => void,
   ) {
-    this.feed = new Feed(host, () => this.takeReports());
+    this.feed = new Feed(host, (changed) => this.takeReports(changed));
   }
 
-  get(id: string) {
-    return this.reported.get(id) ?? this.readers.get(id);
+  get(id: string): Run | undefined {
+    return this.reported.get(id) ?? this.readers.get(id)?.run;
   }
 
   /** Undefined for one that the companion reports on, which needs no reading of its own. */
@@ -55,12 +61,17 @@ export class Runs {
     return this.readers.get(id);
   }
 
+  /** Undefined while a stream shows all that happens in it. */
+  observedAt(id: string) {
+    return (this.reader(id) ?? this.feed).observedAt;
+  }
+
   ids() {
     return [...this.reported.keys(), ...this.readers.keys()];
   }
 
   childIds(id: string) {
-    return (this.get(id)?.run.calls() ?? []).flatMap(({ childId }) => childId ?? []);
+    return (this.get(id)?.calls() ?? []).flatMap(({ childId }) => childId ?? []);
   }
 
   /** For a poll. While the companion's stream is live, that seldom takes a request. */
@@ -76,7 +87,7 @@ export class Runs {
     const state = this.feed.state && (await this.feed.ask());
     if (state) {
       for (const [id, run] of this.reported) {
-        Object.assign(run, { queue: state.sessions[id]?.queue, stateReadAt: Date.now() });
+        [run.queue, run.queueReadAt] = [state.sessions[id]?.queue, Date.now()];
       }
       return;
     }
@@ -112,16 +123,17 @@ export class Runs {
     return ids;
   }
 
-  private takeReports() {
-    const { feed, reported, client, host } = this;
+  private takeReports(changed: string[]) {
+    const { feed, reported, transcripts, client, host } = this;
     const { running = [] } = feed.state ?? {};
     const before = this.ids().join();
-    const reports = new Map(running.map((id) => [id, feed.session(id)?.run]));
-    for (const id of reported.keys()) if (!reports.get(id)) reported.delete(id);
-    for (const [id, report] of reports) {
-      if (!report) continue;
-      if (reported.has(id)) reported.get(id)?.apply(report);
-      else reported.set(id, new ReportedRun(report, feed, client.http));
+    for (const id of reported.keys()) if (!feed.session(id)?.run) reported.delete(id);
+    for (const id of changed) {
+      const { run, transcript } = feed.session(id) ?? {};
+      if (transcript) transcripts.of(id).takeReport(transcript);
+      if (!run) continue;
+      if (!reported.has(id)) reported.set(id, new ReportedRun(transcripts.of(id)));
+      reported.get(id)?.apply(run, client.http);
     }
     this.setReaders(running.filter((id) => !reported.has(id)));
     // A newcomer needs its title, and one that has ended its transcript.
@@ -137,7 +149,8 @@ export class Runs {
       this.readers.delete(id);
     }
     for (const id of ids.filter((id) => !this.readers.has(id))) {
-      this.readers.set(id, new RunReader(id, this.client, this.host, this.onChange));
+      const run = new StreamedRun(this.transcripts.of(id), this.client.features);
+      this.readers.set(id, new RunReader(id, run, this.client, this.host, this.onChange));
     }
   }
 

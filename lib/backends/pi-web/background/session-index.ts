@@ -1,5 +1,6 @@
+import { optional } from '@/lib/backends/kit/polling';
 import { minute, second } from '@/lib/model/time';
-import { type Client, optional, type SessionInfo } from './client';
+import type { Client, SessionInfo } from './client';
 
 /** What pi-web lists for a session whose first prompt it doesn't have yet. */
 const noFirstMessage = '(no messages)';

@@ -1,19 +1,10 @@
 import { type Message, msg } from '@/lib/model/message';
 import { second } from '@/lib/model/time';
 import type { PlanContext, Step } from '@/lib/watch/actions/plan';
-import type { Client } from './client';
-import { type CompanionClient, companionOffer, installRoundTrips } from './companion-client';
-import type { Runs } from './runs';
-import type { SentPrompts } from './sent-prompts';
-import type { SessionIndex } from './session-index';
+import { companionOffer, installRoundTrips } from './companion-client';
+import type { Server } from './server';
 
-export interface PiPlanContext extends PlanContext {
-  client: Client;
-  runs: Runs;
-  index: SessionIndex;
-  companion: CompanionClient;
-  sent: SentPrompts;
-}
+export type PiPlanContext = PlanContext & Server;
 
 /** A step that applies where Unstick's own companion is there to be commanded. */
 export const companionStep = (

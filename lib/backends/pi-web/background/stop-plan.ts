@@ -34,7 +34,7 @@ export function stopPlan(context: PiPlanContext): Plan {
     applies: () => kind !== 'shell' && !queue.isKnownEmpty,
     run: (signal) => queue.take(signal),
   });
-  const isBatch = (runs.reader(sessionId)?.run.transcript?.openCalls.length ?? 0) > 1;
+  const isBatch = (runs.reader(sessionId)?.run.transcript.openCalls.length ?? 0) > 1;
   const wasInstalled = () => stepRecord('install') !== undefined && companion.isOwn;
 
   const settle = (id: string) =>
@@ -42,7 +42,7 @@ export function stopPlan(context: PiPlanContext): Plan {
       id,
       label: msg('pi_step_settle'),
       async run(signal) {
-        const run = runs.get(sessionId)?.run;
+        const run = runs.get(sessionId);
         const unstarted = await queue.keepUnstarted();
         // More may have been queued since, and a settle must not go out with any of it unkept.
         const tally = await queue.take(signal);

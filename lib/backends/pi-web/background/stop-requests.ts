@@ -30,7 +30,7 @@ export const stopRequests = (runs: Runs, sent: SentPrompts): StopRequests => ({
     if (!sessionId) return undefined;
     sent.note(sessionId, request.json, request.finished);
     // A run goes on after a compaction inside it is stopped.
-    const kind = runs.get(sessionId)?.run.kind ?? 'agent';
+    const kind = runs.get(sessionId)?.kind ?? 'agent';
     const isStop = type === abortCommands.agent || type === abortCommands[kind];
     return isStop ? { sessionId } : undefined;
   },

@@ -1,119 +1,25 @@
-import type { FinishedCall } from '@/lib/model/loops/call-loop';
-import type { EarlyEnd } from '@/lib/model/snapshot';
-import { type PiCall, toCall } from './calls';
-import { type Client, type Message, optional, type Page, textOf } from './client';
-import { earlyEndOf } from './early-end';
+import * as v from 'valibot';
+import type { TranscriptReport } from '@/companion/reports';
+import { optional } from '@/lib/backends/kit/polling';
+import { RunTotals } from '@/lib/backends/kit/run-totals';
+import { latest, localTimeOf } from '@/lib/backends/kit/times';
+import type { Actor } from '@/lib/model/snapshot';
+import { TurnReader } from '@/lib/model/turns/reader';
+import type { PiCall } from './calls';
+import type { Client } from './client';
+import { beginsRun, isTurn, type Message, messageSchema, turnsOf } from './messages';
 
-/** Results can be large, so only the end is read, however long the transcript is. */
-const lastTurns = 3;
-/** How many characters may be read in search of a long run's prompt. */
-const searchBudget = 2_000_000;
-const turnsDuringStop = 12;
+const timeOf = (messages: Message[]) =>
+  messages.filter(isTurn).reduce((time, { timestamp = 0 }) => Math.max(time, timestamp), 0);
+const keyOf = ({ role, timestamp, toolCallId }: Message) => `${role} ${timestamp} ${toolCallId}`;
 
-export interface Transcript {
-  /** The timestamp of the message that began the newest run, if that was found. */
-  runId?: string;
-  lastEntryId?: string;
-  /** The server's timestamp of the last prompt, reply or result. */
-  lastTimestamp?: number;
-  /** Finished siblings of a parallel batch are among them, until the whole batch ends. */
-  openCalls: PiCall[];
-  /** When the last message ended, if the turn goes on after it. */
-  midTurnAt?: number;
-  /** The model's error, if the transcript ends with one. */
-  modelError?: { text: string; at: number };
-  /** The newest run's last ones. */
-  finishedCalls?: FinishedCall[];
-  /** What its end would mean if nothing ran. */
-  earlyEnd?: EarlyEnd;
-}
-
-export const isTurnRole = (role: string) => ['user', 'assistant', 'toolResult'].includes(role);
-
-/** A run begins with a prompt, or with an extension's message once the run before has ended. */
-const beginsRun = ({ role }: Message, at: number, messages: Message[]) =>
-  role === 'user' ||
-  (role === 'custom' && ['stop', 'aborted'].includes(messages[at - 1]?.stopReason ?? ''));
-
-const runIdIn = ({ messages }: Page) => messages.findLast(beginsRun)?.timestamp?.toString();
-
-function openCallsIn(messages: Message[], startedAt: number) {
-  const at = messages.findLastIndex(({ role }) => role === 'assistant' || role === 'user');
-  const { content, stopReason } = messages[at] ?? {};
-  if (!Array.isArray(content) || stopReason === 'aborted' || stopReason === 'error') return [];
-  const calls: PiCall[] = [];
-  for (const block of content) {
-    if (!('toolCallId' in block)) continue;
-    const { toolCallId, toolName, input } = block;
-    const position = calls.filter(({ tool }) => tool === toolName).length;
-    calls.push({ ...toCall(toolCallId, toolName, input, startedAt), position });
-  }
-  const answered = new Set(messages.slice(at).map(({ toolCallId }) => toolCallId));
-  return calls.filter(({ id }) => !answered.has(id));
-}
-
-/** A provider's ids need not differ from message to message. */
-export const finishedCallId = ({
-  toolCallId,
-  timestamp,
-}: Pick<Message, 'toolCallId' | 'timestamp'>) => `${toolCallId} ${timestamp}`;
-
-function finishedCallsIn(messages: Message[]) {
-  const calls: FinishedCall[] = [];
-  let reply: Message | undefined;
-  for (const message of messages.slice(messages.findLastIndex(beginsRun) + 1)) {
-    if (message.role === 'assistant') reply = message;
-    const requests = Array.isArray(reply?.content)
-      ? reply.content.filter((it) => 'toolName' in it)
-      : [];
-    const request = requests.find(({ toolCallId }) => toolCallId === message.toolCallId);
-    if (!request) continue;
-    const { toolName: tool, input } = request;
-    const usage = request === requests[0] ? reply?.usage : undefined;
-    calls.push({ id: finishedCallId(message), tool, input, result: textOf(message), usage });
-  }
-  return calls;
-}
-
-/** `repliedAt` is when the last reply ended, if that is known. */
-function interpret(page: Page, client: Client, repliedAt?: number): Transcript {
-  const turns = page.messages.filter(({ role }) => isTurnRole(role));
-  const last = turns.at(-1);
-  const isReply = last?.role === 'assistant';
-  const endedAt = isReply ? repliedAt : last?.timestamp;
-  const at = endedAt && Math.min(Date.now(), client.http.localTime(endedAt));
-  const openCalls = openCallsIn(page.messages, at ?? Date.now());
-  const modelError = { text: last?.errorMessage ?? '', at: at ?? Date.now() };
-  return {
-    runId: runIdIn(page),
-    lastEntryId: page.entryIds?.at(-1),
-    lastTimestamp: last?.timestamp,
-    openCalls,
-    midTurnAt: !isReply || openCalls.length > 0 ? at : undefined,
-    modelError: last?.stopReason === 'error' ? modelError : undefined,
-    finishedCalls: finishedCallsIn(page.messages),
-    earlyEnd: earlyEndOf(turns, client),
-  };
-}
-
-/** Pages back to the run's prompt, or to a message that was seen before, or until it costs too much. */
-async function searchRunId(client: Client, sessionId: string, newest: Page, seenUpTo: number) {
-  let page: Page | undefined = newest;
-  let spent = newest.length;
-  const wasSeen = ({ role, timestamp }: Message) =>
-    isTurnRole(role) && timestamp && timestamp <= seenUpTo;
-  for (let turns = lastTurns; page?.hasMore && page.oldestEntryId; turns *= 3) {
-    if (spent > searchBudget || page.messages.some(wasSeen)) break;
-    page = await client.page(sessionId, turns, page.oldestEntryId);
-    const runId = page && runIdIn(page);
-    if (runId) return runId;
-    spent += page?.length ?? 0;
-  }
-  return undefined;
+interface Count {
+  totals: RunTotals;
+  isPartial?: boolean;
+  reported?: TranscriptReport['totals'];
 }
 
 interface ReadOptions {
-  /** Look further back for a long run's id, among the messages after this timestamp. */
   seenUpTo?: number;
   /**
    * Find out when the last reply ended. Its own timestamp is from before the model was asked, which
@@ -122,24 +28,125 @@ interface ReadOptions {
   date?: boolean;
 }
 
-/** Undefined if there is no such session. */
-export async function readTranscript(client: Client, id: string, { seenUpTo, date }: ReadOptions) {
-  const page = await client.page(id, lastTurns);
-  if (!page) return undefined;
-  let transcript = interpret(page, client);
-  if (date && !transcript.midTurnAt && (transcript.openCalls.length > 0 || transcript.modelError)) {
-    transcript = interpret(page, client, await client.writtenAt(id).catch(optional('file time')));
-  }
-  if (seenUpTo !== undefined && !transcript.runId) {
-    transcript.runId = await searchRunId(client, id, page, seenUpTo).catch(optional('run id'));
-  }
-  return transcript;
-}
+/** One session's messages, from whichever source, as turns. It outlives a run, as some loops do. */
+export class Transcript {
+  reader = new TurnReader();
+  /** Of the newest run. The companion's `reported` totals miss nothing. */
+  count: Count = { totals: new RunTotals(this.reader) };
+  /** The timestamp of the message that began the newest run, if that was found. */
+  runId?: string;
+  lastEntryId?: string;
+  /** The server's timestamp of the newest prompt, reply or result. */
+  lastTimestamp = 0;
+  /** When its last message ended, if that is known. */
+  movedAt?: number;
+  usedAt = Date.now();
+  /** From the last prompt or reply on. */
+  private tail: Message[] = [];
+  /** What a stream brings during a read comes after what that read brings. */
+  private held?: Message[];
 
-/** The prompts that the agent has taken up since the one that began a run. */
-export async function promptsAfter(client: Client, id: string, runId: string | undefined) {
-  const { messages = [] } = (await client.page(id, turnsDuringStop)) ?? {};
-  return messages
-    .filter(({ role, timestamp = 0 }) => role === 'user' && timestamp > Number(runId))
-    .map(textOf);
+  constructor(
+    private readonly id: string,
+    private readonly client: Client,
+  ) {}
+
+  get last() {
+    return this.tail.findLast(isTurn);
+  }
+
+  /** The model, or a call, is yet to answer. */
+  get isMidTurn() {
+    return this.last?.role !== 'assistant' || this.last.stopReason === 'toolUse';
+  }
+
+  /** Finished siblings of a parallel batch are among them, until the whole batch ends. */
+  get openCalls(): PiCall[] {
+    return this.reader.openCalls.map((call) => ({
+      ...call,
+      startedAt: this.movedAt ?? Date.now(),
+    }));
+  }
+
+  /** What its end means if nothing runs. */
+  get end(): Pick<Actor, 'runId' | 'calls' | 'earlyEnd'> {
+    const { runId, openCalls: calls, last, tail } = this;
+    // The companion's settle leaves a result with no reply after it.
+    if (!last?.timestamp || (last.text?.startsWith('Stopped by the user') && this.isMidTurn))
+      return { runId, calls };
+    const at = this.client.http.localTime(last.timestamp);
+    const restart = { kind: 'restart', id: String(tail[0]?.timestamp), at } as const;
+    return { runId, calls, earlyEnd: this.isMidTurn ? restart : this.reader.atRest().earlyEnd };
+  }
+
+  /** Returns whether there is such a session. */
+  async read({ seenUpTo, date }: ReadOptions) {
+    const { client, id, tail } = this;
+    const held = this.held ?? [];
+    this.held = held;
+    const page = await client.messages(id, seenUpTo).finally(() => {
+      this.held = undefined;
+    });
+    if (!page) return false;
+    const { messages } = page;
+    // The user has gone back to an earlier message.
+    if (tail === this.tail && timeOf(messages) < this.lastTimestamp) {
+      [this.reader, this.lastTimestamp] = [new TurnReader(), 0];
+      this.count = { totals: new RunTotals(this.reader) };
+    }
+    this.lastEntryId = page.lastEntryId;
+    this.take(messages);
+    const keys = messages.map(keyOf);
+    const recorded = held.findLastIndex((message) => keys.includes(keyOf(message)));
+    for (const message of held.splice(0).slice(recorded + 1)) this.hear(message);
+
+    const { last } = this;
+    if (date && !this.movedAt && (this.openCalls.length > 0 || last?.stopReason === 'error')) {
+      const at = await client.writtenAt(id).catch(optional('file time'));
+      if (at && last === this.last) this.movedAt = Math.min(Date.now(), client.http.localTime(at));
+    }
+    return true;
+  }
+
+  /** Takes the message that follows the last, from a stream. */
+  hear(message: Message) {
+    if (this.held) this.held.push(message);
+    else this.take([...this.tail, message]);
+  }
+
+  takeReport({ runId, totals, messages }: TranscriptReport) {
+    const readable = messages.flatMap((it) =>
+      v.parse(v.fallback(v.array(messageSchema), []), [it]),
+    );
+    if (readable.length > 0) this.take(readable);
+    [this.runId, this.count.reported] = [runId, totals];
+  }
+
+  /** Takes consecutive messages. They may overlap those before, or leave a gap. */
+  private take(messages: Message[]) {
+    const localTime = localTimeOf(this.client.http);
+    const { last, lastTimestamp } = this;
+    this.usedAt = Date.now();
+    this.reader.read(turnsOf(messages, localTime));
+    // A slow response has been overtaken.
+    if (timeOf(messages) < lastTimestamp) return;
+    this.lastTimestamp = timeOf(messages);
+
+    const start = messages.findLastIndex(beginsRun);
+    const followsOn = messages.some((it) => isTurn(it) && (it.timestamp ?? 0) <= lastTimestamp);
+    const known = (followsOn && Number(this.runId)) || undefined;
+    const runId = latest(messages[start]?.timestamp, known)?.toString();
+    if (runId && runId !== this.runId) this.count = { totals: new RunTotals(this.reader) };
+    this.runId = runId;
+    for (const { toolName, details } of messages.slice(start + 1)) {
+      if (toolName === 'Agent') this.count.totals.addSubagent(details?.sessionId);
+      // The subagents of the package pi-subagents are other processes.
+      if (toolName === 'subagent') this.count.isPartial = true;
+    }
+
+    const from = messages.findLastIndex(({ role }) => role === 'assistant' || role === 'user');
+    this.tail = messages.slice(Math.max(0, from));
+    if (this.last?.role !== 'assistant') this.movedAt = localTime(this.last?.timestamp);
+    else if (this.last.timestamp !== last?.timestamp) this.movedAt = undefined;
+  }
 }

@@ -1,6 +1,9 @@
+import { mapFew, optional } from '@/lib/backends/kit/polling';
+import { localTimeOf } from '@/lib/backends/kit/times';
+import { Trackers } from '@/lib/backends/kit/trackers';
 import { type Failure, hasCause, ServerError } from '@/lib/model/failure';
 import { type Message, msg } from '@/lib/model/message';
-import { type Call, type Session, unreadableSession } from '@/lib/model/snapshot';
+import { type Actor, unreadableSession } from '@/lib/model/snapshot';
 import { logFailure } from '@/lib/platform/log';
 import { explain } from '@/lib/profiles/errors';
 import type { Values } from '@/lib/profiles/fill';
@@ -12,6 +15,7 @@ import { stopPlan } from './plan';
 import { snapshotOf } from './snapshot';
 import { isRunning, readList, readStatus, type Source, sendStatus } from './status';
 import { graceMsOf, isStopRequest, stopPathsOf } from './stop-requests';
+import { Transcript } from './turns';
 
 /** A session that hangs holds up few others, and connections are left for a stop. */
 const sessionsAtOnce = 3;
@@ -20,8 +24,9 @@ const mostListed = 30;
 
 /** What the last good reading of a session left. */
 interface Memory {
-  earlier: unknown[];
-  lastCall?: Call;
+  transcript: Transcript;
+  earlier?: unknown[];
+  actor?: Actor;
   /** Only while it runs. */
   values?: Values;
 }
@@ -38,7 +43,7 @@ export class ProfileConnection implements Connection {
   readonly plans: Connection['plans'] = {
     stop: (context) => stopPlan(context, this.profile, this.host.http),
   };
-  private readonly memory = new Map<string, Memory>();
+  private readonly memory = new Trackers<Memory>(() => ({ transcript: new Transcript() }));
   /** Why some sessions may be going unwatched. Each session's card says so. */
   private listNote?: Message;
 
@@ -66,15 +71,10 @@ export class ProfileConnection implements Connection {
   async poll(wanted: string[]) {
     const send = this.sendOnce();
     const ids = [...new Set([...wanted, ...(await this.listOthers(wanted, send))])];
-    for (const id of this.memory.keys()) if (!ids.includes(id)) this.memory.delete(id);
-    const sessions: Session[] = [];
-    const queue = ids.entries();
-    const readNext = async () => {
-      for (const [index, id] of queue) {
-        sessions[index] = await this.session(id, send).catch((error) => this.unreadable(id, error));
-      }
-    };
-    await Promise.all(Array.from({ length: sessionsAtOnce }, readNext));
+    this.memory.keepOnly(ids);
+    const sessions = await mapFew(ids, sessionsAtOnce, (id) =>
+      this.session(id, send).catch((error) => this.unreadable(id, error)),
+    );
 
     const failures = sessions.flatMap(({ failure }) => failure ?? []);
     const outage = failures.length === sessions.length && failures.find(isServerFailure);
@@ -114,15 +114,19 @@ export class ProfileConnection implements Connection {
 
   private async session(id: string, send: Source['send']) {
     const { profile } = this;
-    const { earlier, lastCall } = this.memory.get(id) ?? {};
-    const onDetailError = (error: unknown) => void logFailure('title', error);
-    const reading = await readStatus(profile, id, { send, earlier, onDetailError });
-    const localTime = (time: number) => this.host.http.localTime(time);
-    const session = snapshotOf(profile, id, reading, { localTime, lastCall });
+    const { earlier, actor, transcript } = this.memory.of(id);
+    // A short run may mend an early end, or go on with a loop, between two readings.
+    const readsEnd = !actor || actor.phase === 'running' || Boolean(actor.earlyEnd ?? actor.loop);
+    const onDetailError = optional('detail');
+    const reading = await readStatus(profile, id, { send, earlier, readsEnd, onDetailError });
+    const localTime = localTimeOf(this.host.http);
+    const context = { localTime, transcript, lastCall: actor?.calls[0] };
+    const session = snapshotOf(profile, id, reading, context);
     if (this.listNote) session.actors[0].notes = [this.listNote];
     this.memory.set(id, {
       earlier: reading.responses.map((it, at) => (profile.status[at]?.once ? it : undefined)),
-      lastCall: session.actors[0].calls[0],
+      transcript,
+      actor: session.actors[0],
       values: isRunning(reading.meaning) ? reading.values : undefined,
     });
     return session;

@@ -1,3 +1,4 @@
+import type { LocalTime } from '@/lib/backends/kit/times';
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
 import { describeArgs } from '@/lib/model/sanitize';
@@ -13,9 +14,11 @@ import { timeIn } from '@/lib/profiles/json-path';
 import type { Fact, Profile } from '@/lib/profiles/schema';
 import { pathOfSession } from '@/lib/profiles/session-url';
 import { isRunning, type Reading } from './status';
+import type { Transcript } from './turns';
 
 export interface SnapshotContext {
-  localTime(serverTime: number): number;
+  localTime: LocalTime;
+  transcript: Transcript;
   /** The call that the last reading found, which keeps the time that it was first seen. */
   lastCall?: Call;
 }
@@ -50,26 +53,33 @@ function callOf(reading: Reading, { localTime, lastCall }: SnapshotContext): Cal
   const started = timeIn(last(reading, 'toolStarted'));
   const id = digest(JSON.stringify([reading.values.run, tool, args, started]));
   const firstSeen = lastCall?.id === id ? lastCall.startedAt : Date.now();
-  return { id, tool, args, startedAt: started === undefined ? firstSeen : localTime(started) };
+  return { id, tool, args, startedAt: localTime(started) ?? firstSeen };
 }
 
 function actorOf(id: string, reading: Reading, context: SnapshotContext): Actor {
-  const { meaning, values } = reading;
+  const { meaning, values, turns } = reading;
+  const { transcript, localTime } = context;
+  if (turns) transcript.read(turns, localTime);
   const runId = values.run?.toString();
   if (!isRunning(meaning)) {
     const text = reading.asksAtRest && textOf(reading, 'question');
-    return { ...idleActor(id, meaning), runId, question: text ? { text } : undefined };
+    const end = turns?.length ? transcript.atRest() : undefined;
+    return { ...idleActor(id, meaning), ...end, runId, question: text ? { text } : undefined };
   }
   const call = callOf(reading, context);
   const sight = reading.found.lastActivity?.length ? {} : unseen;
   const asked = textOf(reading, 'question') ?? (meaning === 'needsYou' && msg('profile_asking'));
+  const calls = call ? [{ ...call, ...sight }] : [];
+  const { loop, totals } = turns?.length ? transcript.reader.running(calls) : {};
   return {
     id,
     runId,
     phase: 'running',
     // A profile that can't see tools can't say that it is the model which runs.
     work: reading.found.tool ? undefined : msg('profile_work'),
-    calls: call ? [{ ...call, ...sight }] : [],
+    calls,
+    loop,
+    totals,
     ...sight,
     question: asked ? { text: asked } : undefined,
     progress: progressOf(reading, context),

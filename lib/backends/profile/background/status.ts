@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { msg } from '@/lib/model/message';
+import type { Turn } from '@/lib/model/turns/turn';
 import { profileError } from '@/lib/profiles/errors';
 import { fillBody, fillPath, type Values } from '@/lib/profiles/fill';
 import { find, isListOfSessions } from '@/lib/profiles/json-path';
@@ -15,6 +16,7 @@ import {
 } from '@/lib/profiles/schema';
 import type { FilledRequest } from '@/lib/profiles/trial';
 import type { HttpClient } from '@/lib/watch/http/http-client';
+import { findTurns } from './turns';
 
 export const fillRequest = ({ method, path, body }: Request, values: Values): FilledRequest => ({
   method,
@@ -29,6 +31,7 @@ export interface Reading {
   found: Partial<Record<Fact, unknown[]>>;
   /** Its question was read by a request that is sent `always`. */
   asksAtRest?: boolean;
+  turns?: Turn[];
   values: Values;
   /** In the order of the requests. */
   responses: unknown[];
@@ -38,7 +41,9 @@ export interface Source {
   send(request: FilledRequest): Promise<unknown>;
   /** The responses of an earlier reading, which stand for the requests that are sent only once. */
   earlier?: unknown[];
-  /** A request that reads only the title has failed. Without this, that fails the reading. */
+  /** At rest too, send what a run needs, to see how the last one has ended. */
+  readsEnd?: boolean;
+  /** A request that reads only the title, or that end, has failed. Without this, the reading fails. */
   onDetailError?(error: unknown): void;
   onFound?(field: string, matches: unknown[]): void;
 }
@@ -57,26 +62,29 @@ function meaningOf({ states }: Profile, field: string, state: unknown, id: strin
   throw profileError(msg(key, field, JSON.stringify(state)));
 }
 
-const readsOnlyTitle = ({ read = {}, keep }: StatusRequest) =>
-  !keep && Object.keys(read).join() === 'title';
+const readsOnlyTitle = ({ read = {}, keep, turns }: StatusRequest) =>
+  !keep && !turns && Object.keys(read).join() === 'title';
 
 /** Sends the status requests in order, as far as the session's state calls for. */
 export async function readStatus(profile: Profile, id: string, source: Source): Promise<Reading> {
   const reading: Omit<Reading, 'meaning'> = { found: {}, values: { id }, responses: [] };
   const { found, values, responses } = reading;
+  const turnsAt = profile.status.findIndex(({ turns }) => turns);
+  const send = async (request: Request) => source.send(fillRequest(request, values));
   let meaning: Meaning | undefined;
 
   for (const [index, request] of profile.status.entries()) {
-    if (meaning && !isRunning(meaning) && !request.always) {
+    const isForRuns = meaning && !isRunning(meaning) && !request.always;
+    if (isForRuns && !(source.readsEnd && index <= turnsAt)) {
       responses.push(undefined);
       continue;
     }
     const known = request.once ? source.earlier?.[index] : undefined;
-    const onError = readsOnlyTitle(request) ? source.onDetailError : undefined;
-    const response = known ?? (await source.send(fillRequest(request, values)).catch(onError));
+    const onError = isForRuns || readsOnlyTitle(request) ? source.onDetailError : undefined;
+    const response = known ?? (await send(request).catch(onError));
     responses.push(response);
-    const look = (field: string, path: string) => {
-      const matches = find(response, path, values);
+    const look = (field: string, path: string, within = response) => {
+      const matches = find(within, path, values);
       source.onFound?.(`status[${index}].${field}`, matches);
       return matches;
     };
@@ -92,6 +100,11 @@ export async function readStatus(profile: Profile, id: string, source: Source): 
     }
     keep('run', found.run ?? []);
     if (read.question) reading.asksAtRest = request.always;
+    if (request.turns && response !== undefined) {
+      reading.turns = findTurns(response, request.turns, (value, field, path) =>
+        look(`turns.${field}`, path, value),
+      );
+    }
     if (!read.state) continue;
 
     const field = `status[${index}].read.state`;

@@ -1,9 +1,11 @@
+import { localTimeOf } from '@/lib/backends/kit/times';
 import { advance, type Clock, isSameRun } from '@/lib/model/clock';
 import { type DiagnoseOptions, diagnose } from '@/lib/model/diagnose';
 import { type Cause, ServerError } from '@/lib/model/failure';
 import { clip, type Message, msg } from '@/lib/model/message';
 import { sanitize } from '@/lib/model/sanitize';
 import type { Actor } from '@/lib/model/snapshot';
+import type { Turn } from '@/lib/model/turns/turn';
 import type { ActorView, SessionView } from '@/lib/model/views';
 import { explain } from '@/lib/profiles/errors';
 import type { Profile } from '@/lib/profiles/schema';
@@ -12,6 +14,7 @@ import type { Exchange, FilledRequest, Trial } from '@/lib/profiles/trial';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { snapshotOf } from './snapshot';
 import { readList, readStatus, sendStatus } from './status';
+import { Transcript } from './turns';
 
 /** The general wording of these promises another try, which a Test doesn't make. */
 const failureKeys: Partial<Record<Cause, Message['key']>> = {
@@ -60,10 +63,21 @@ function judge(actor: Actor, { thresholdsFor, watched }: TrialDeps): ActorView {
   const options = { now, seenAt: now, inspectedAt: now, clock, blind: [], thresholdsFor };
   const { reason, until = 0 } = (isSameRun(known?.runId, actor.runId) && known?.diagnosis) || {};
   const decided = {
+    hasEndedEarly: reason === 'ended-early',
     wasStopIgnored: reason === 'stop-ignored',
     keepWaiting: reason === 'snoozed' ? { until } : undefined,
   };
   return { ...actor, diagnosis: diagnose(actor, { ...options, ...decided }) };
+}
+
+function countTurns(turns: Turn[]): Trial['turns'] {
+  const replies = turns.filter((turn) => turn.kind === 'reply');
+  const prompts = turns.filter(({ kind }) => kind === 'prompt').length;
+  return {
+    prompts,
+    replies: replies.length,
+    calls: replies.flatMap((it) => it.calls ?? []).length,
+  };
 }
 
 /** Reads and judges a session just as a watcher would. It never sends a stop request. */
@@ -86,9 +100,14 @@ export async function tryProfile(profile: Profile, entry: string, deps: TrialDep
   try {
     const reading = await readStatus(profile, sessionId, {
       send,
+      readsEnd: true,
       onFound(field, matches) {
-        const value = matches.length > 0 ? clip(JSON.stringify(matches.at(-1)), 120) : undefined;
-        exchanges.at(-1)?.found.push({ field, value, count: matches.length });
+        // A field of `turns` is looked for in each turn.
+        const found = exchanges.at(-1)?.found ?? [];
+        const entry = found.find((it) => it.field === field) ?? { field, count: 0 };
+        if (!found.includes(entry)) found.push(entry);
+        entry.count += matches.length;
+        if (matches.length > 0) entry.value = clip(JSON.stringify(matches.at(-1)), 120);
       },
     });
     if (profile.list) {
@@ -97,9 +116,10 @@ export async function tryProfile(profile: Profile, entry: string, deps: TrialDep
       const value = ids.length > 0 ? clip(ids.join(', '), 120) : undefined;
       exchanges.at(-1)?.found.push({ field: 'list.ids', value, count: ids.length });
     }
-    const localTime = (time: number) => http.localTime(time);
-    const { actors } = sanitize(snapshotOf(profile, sessionId, reading, { localTime }));
-    return { sessionId, exchanges, actor: judge(actors[0], deps) };
+    const context = { localTime: localTimeOf(http), transcript: new Transcript() };
+    const { actors } = sanitize(snapshotOf(profile, sessionId, reading, context));
+    const turns = reading.turns && countTurns(reading.turns);
+    return { sessionId, exchanges, turns, actor: judge(actors[0], deps) };
   } catch (error) {
     const failed = exchanges.at(-1);
     if (failed && error instanceof ServerError && error.body) {
