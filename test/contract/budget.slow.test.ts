@@ -33,20 +33,24 @@ const delegate = (tool, more) => (prompt) => [tool, { prompt, description: 'Chil
 const general = { subagent_type: 'general-purpose' };
 const [cost, tokens] = [{ costUsd: 0.05 }, { tokens: 5000 }];
 
+function useLifetime() {
+  const lifetime = new AbortController();
+  onTestFinished(() => lifetime.abort());
+  return lifetime;
+}
+
 describe.each([
   ['pi-web', piWeb, piWebChat, cost, delegate('Agent', { ...general, run_in_background: false })],
   ['opencode', openCode, openCodeChat, cost, delegate('task', { subagent_type: 'lead' })],
   ['opencode-2', openCode2, openCode2Chat, cost, delegate('subagent', { agent: 'lead' })],
   ['openhands', openHands, openHandsChat, tokens, undefined],
-  ['open-webui', openWebUi, openWebUiChat, tokens, undefined],
 ])('%s', { timeout: 180_000 }, (name, backend, chat, budget, subagent) => {
   const app = useApp(name);
   const steps = words.map((word) => ({ calls: [chat.shell(`echo ${word}; sleep 1.5`)] }));
   const requestsFor = (prompt) => app.model.prompts.filter((it) => it.includes(prompt)).length;
 
   function watch(id, sessionInTab) {
-    const lifetime = new AbortController();
-    onTestFinished(() => lifetime.abort());
+    const lifetime = useLifetime();
     const notices = [];
     const publish = async (it) => notices.push(...it.takeNews().flatMap(({ kind }) => kind ?? []));
     const options = { pollMs: 1000, rules: { budget }, publish };
@@ -59,7 +63,6 @@ describe.each([
     async function isStoppedAtFiveSteps(prompt) {
       await until('it is stopped', () => notices.includes('over-budget'), { timeoutMs: 90_000 });
       const [{ diagnosis, taskTotals }] = view().actors;
-      console.info(name, prompt, requestsFor(prompt), JSON.stringify(taskTotals), notices);
       expect(await (app.isRunning?.(id) ?? app.status(id))).toBeOneOf([false, 'idle']);
       expect(diagnosis).toMatchObject({ state: 'failed', reason: 'over-budget' });
       expect(taskTotals.tokens).toBeOneOf([5000, 6000, 7000]);
@@ -85,5 +88,24 @@ describe.each([
     const id = await app.run('Delegate', { calls: [subagent('Count the stock')] });
     const totals = await watch(id).isStoppedAtFiveSteps('Count the stock');
     expect(totals.subagents).toBe(1);
+  });
+});
+
+describe('open-webui, which reports no usage during a run', () => {
+  const app = useApp('open-webui');
+
+  test('a busy run is stopped after its minutes', async () => {
+    const steps = words.map((word) => ({ calls: [openWebUiChat.shell(`echo ${word}; sleep 3`)] }));
+    const id = await app.run('Spend', ...steps);
+    const { signal } = useLifetime();
+    const rules = { budget: { minutes: 0.1 } };
+    const watcher = createWatcher(openWebUi, app.origin, app.route, signal, {
+      pollMs: 1000,
+      rules,
+    });
+    watcher.noteTab(1, { sessionId: id, otherSessionIds: [] });
+    const reason = () => watcher.sessions.view(id)?.actors[0].diagnosis.reason;
+    await expect.poll(reason).toBe('over-budget');
+    expect(await app.isRunning(id)).toBe(false);
   });
 });

@@ -56,7 +56,9 @@ test.for([
   const tab = await open({ id });
   const states = new Set();
   for (let count = 0; count < 40; count++) {
-    flow.run.settle(flow.call('file', { path: `/work/${count}` }), { result: 'ok' });
+    // Calls that differ only by a number would be a loop.
+    const path = `/work/${'a'.repeat(count)}`;
+    flow.run.settle(flow.call('file', { path }), { result: 'ok' });
     await pass(2500);
     const { state, actors } = tab.server.sessions.find((session) => session.id === '1');
     states.add(state);

@@ -59,7 +59,8 @@ test.each([
   ['Empty', { earlyEnd: { kind: 'empty' } }],
   ['Loops', { loop: { kind: 'calls', rounds: 4, sample: 'shell: true' } }],
 ])('%s', async (title, actor) => {
-  expect(await (await start()).actor(title)).toMatchObject(actor);
+  const read = await (await start()).actor(title);
+  expect({ earlyEnd: undefined, ...read }).toMatchObject(actor);
 });
 
 test('a poll finds what runs and what asks, and reads an idle chat once', async () => {

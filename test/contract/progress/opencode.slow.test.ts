@@ -1,6 +1,8 @@
 import { describe } from 'vitest';
 import * as version1 from '@/lib/backends/opencode/background';
 import * as version2 from '@/lib/backends/opencode-2/background';
+import * as profile from '@/lib/backends/profile/background';
+import { exampleFor } from '../../rig/example-profile.ts';
 import { useApp } from '../../rig/suite.ts';
 import { testScenes } from './play.ts';
 
@@ -29,5 +31,20 @@ describe('OpenCode 2', () => {
     project: () => app.project,
     send: (id, prompt) => app.send(id, prompt),
     compaction: { usage, prompt: 'You MUST summarize' },
+  });
+});
+
+describe('OpenCode 1, by the example profile', () => {
+  const app = useApp('opencode');
+  const unseen = 'A profile reads no output of a call, and no text that is still streaming';
+  const hidden = ['a question on the terminal', 'text of counted steps', 'text of emoji'];
+  testScenes(profile, app, {
+    profile: () => exampleFor(app.origin),
+    shell: (command) => ['bash', { command }],
+    read: (filePath) => ['read', { filePath }],
+    edit: (filePath, oldString, newString) => ['edit', { filePath, oldString, newString }],
+    project: () => app.project,
+    goesOnAfter: 'network_hiccup',
+    except: Object.fromEntries([...hidden, 'a server in the foreground'].map((it) => [it, unseen])),
   });
 });

@@ -13,7 +13,7 @@ const thresholdsFor = (tool) =>
 const patient = { timeoutMs: 80 * second };
 
 /** The real watcher, with a tab on each session that `show` is given. It notes every diagnosis. */
-export function watch(backend, app, { pollMs = 500, rules } = {}) {
+export function watch(backend, app, { pollMs = 500, rules, profile } = {}) {
   const lifetime = new AbortController();
   onTestFinished(() => lifetime.abort());
   const [diagnoses, news, requests] = [new Map(), [], []];
@@ -27,7 +27,7 @@ export function watch(backend, app, { pollMs = 500, rules } = {}) {
     requests.push(`${request.method} ${new URL(request.url).pathname}`);
     return (app.route ?? plainFetch)(request, signal);
   }
-  const options = { pollMs, publish, profile: app.profile, rules: { thresholdsFor, ...rules } };
+  const options = { pollMs, publish, profile, rules: { thresholdsFor, ...rules } };
   const watcher = createWatcher(backend, app.origin, route, lifetime.signal, options);
   watcher.noteTab(0, { otherSessionIds: [] });
   return {
@@ -52,10 +52,11 @@ const fits = (value, wanted) => expect.objectContaining(wanted).asymmetricMatch(
 
 /**
  * Plays every scene that can occur on an app. `app` is its rig, with `origin`, `model` and perhaps
- * `route` or `profile`. Of `tools`, give what the app has:
+ * `route`. Of `tools`, give what the app has:
  *
  * - `run(prompt, script)`: the id of a new session. The default is the rig's.
  * - `shell(command)`, `read(file)`, `edit(file, from, to)`: a call, as `[tool, arguments]`.
+ * - `profile()`: the text of the profile by which it is watched.
  * - `project()`: the folder in which those work.
  * - `send(id, prompt)`: a prompt that no page has sent.
  * - `goesOnAfter`: a finish reason after which the app asks its model again.
@@ -72,7 +73,7 @@ export function testScenes(backend, app, tools) {
       await writeFile(join(tools.project(), name), text);
     }
     const turns = scene.play(tools);
-    const seen = watch(backend, app);
+    const seen = watch(backend, app, { profile: tools.profile?.() });
     await seen.ready();
 
     const hasEnded = (id) => seen.actor(id)?.phase === 'idle' && seen.actor(id).totals?.steps;
