@@ -1,3 +1,5 @@
+import type { Dialog } from './reports.ts';
+
 // The internals of pi-web and pi that the companion rests on.
 
 export interface Tool {
@@ -83,7 +85,7 @@ export interface Live {
     _resolveIdleWait?: () => void;
   };
   activeToolEvents?: Map<string, AgentEvent>;
-  pendingUiRequests?: Map<string, { title?: string }>;
+  pendingUiRequests?: Map<string, Dialog>;
   sessionShutdownEmitted?: boolean;
   send?(command: { type: string; message?: string; streamingBehavior?: string }): Promise<unknown>;
   onEvent?(listener: unknown): unknown;

@@ -1,6 +1,6 @@
 import type { Call } from './call.ts';
 import { type Live, shortened, textOf } from './pi-web.ts';
-import type { CallReport, RunReport } from './reports.ts';
+import type { CallReport, Dialog, RunReport } from './reports.ts';
 import type { Session } from './session.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -16,6 +16,15 @@ function once<Copy>(original: object, make: () => Copy) {
   if (!shortCopies.has(original)) shortCopies.set(original, make());
   return shortCopies.get(original) as Copy;
 }
+
+/** Unstick offers no answer to a dialog whose text is this long, so it never shows one that was cut. */
+const reportDialog = ({ id, method, title, message, options }: Dialog): Dialog => ({
+  id,
+  method,
+  title: title?.slice(0, 5000),
+  message: message?.slice(0, 5000),
+  options: options?.slice(0, 20),
+});
 
 function reportCall(call: Call, supervisor: Supervisor): CallReport {
   const { id, tool, startedAt, partial, updatedAt } = call;
@@ -56,7 +65,7 @@ export function reportRun(
     isCompacting,
     progressAt: progress.at,
     calls: [...calls.values()].map((call) => reportCall(call, supervisor)),
-    dialogs: [...(live.pendingUiRequests?.values() ?? [])].map(({ title }) => head(title ?? '')),
+    dialogs: [...(live.pendingUiRequests?.values() ?? [])].map(reportDialog),
     retry: progress.retry,
     reply: progress.reply,
     wasPrompted,

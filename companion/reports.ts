@@ -31,14 +31,23 @@ const callSchema = v.object({
   vitals: v.optional(vitalsSchema),
 });
 
+/** As in pi's `extension_ui_request`. */
+export const dialogSchema = v.object({
+  id: v.string(),
+  method: v.string(),
+  title: foreign(v.string()),
+  message: foreign(v.string()),
+  options: foreign(v.array(v.string())),
+});
+
 const runSchema = v.object({
   isStreaming: v.boolean(),
   isCompacting: v.boolean(),
   /** The last event, other than a call's update. Absent if none has been heard. */
   progressAt: number,
   calls: v.array(callSchema),
-  /** The titles of the dialogs that wait for the user. */
-  dialogs: v.array(v.string()),
+  /** Those that wait for the user. */
+  dialogs: v.array(dialogSchema),
   retry: v.optional(
     v.object({
       attempt: foreign(v.number()),
@@ -130,6 +139,7 @@ export const stateSchema = v.object({
 });
 
 export type VitalsReport = v.InferOutput<typeof vitalsSchema>;
+export type Dialog = v.InferOutput<typeof dialogSchema>;
 export type CallReport = v.InferOutput<typeof callSchema>;
 export type RunReport = v.InferOutput<typeof runSchema>;
 export type TranscriptReport = v.InferOutput<typeof transcriptSchema>;

@@ -11,15 +11,18 @@ export interface Actions {
   /** Ends what a stop has left running. */
   end: true;
   continue: true;
+  /** Answers a request of the app's. */
+  answer: true;
 }
 
 export type ActionName = keyof Actions;
 
 /** What Unstick may do by itself. The history stores these. */
-export type PolicyId = 'auto-stop' | 'carry-on' | 'keep-stopped' | 'budget';
+export type PolicyId =
+  'auto-stop' | 'carry-on' | 'keep-stopped' | 'budget' | 'wait-out' | 'asked-wait';
 
-/** How often policies may act on one server. */
-export const autoStopsPerHour = 3;
+/** How often Carry on may get a run going again on one server. Nothing limits stops. */
+export const rescuesPerHour = 3;
 
 /** What the user asked for, and of which run. */
 export interface ActionRequest {
@@ -32,8 +35,21 @@ export interface ActionRequest {
   input?: string;
   /** The id of the offer that a Continue takes up. */
   offerId?: string;
+  /** The model that the user has chosen for a Continue. */
+  model?: Model;
+  /** `shown` is the fingerprint of the form that the user saw. A number is the index of an option. */
+  answer?: { shown: string; choice: Choice };
   /** The ids of the leftovers to end. */
   targets?: string[];
+}
+
+export type Choice = 'allow' | 'deny' | number;
+
+/** One of the app's own list. Only its backend reads `id` and `provider`. */
+export interface Model {
+  id: string;
+  provider?: string;
+  name: string;
 }
 
 /** Something of a run that goes on after its stop. It is ended only at the user's word. */

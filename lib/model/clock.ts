@@ -1,8 +1,10 @@
 import { digest } from './digest';
 import { type Actor, type Call, withSubagents } from './snapshot';
-import { minute } from './time';
+import { minute, second } from './time';
 
 const longestLapseMs = 2 * minute;
+/** Longer than an ended worker stays away, so a longer gap between snapshots was sleep. */
+export const sleepGapMs = 45 * second;
 
 /** What is remembered of one run between readings. */
 export interface Clock {

@@ -1,4 +1,4 @@
-import { type BlindSpan, type Clock, watchedBetween } from './clock';
+import { type BlindSpan, type Clock, sleepGapMs, watchedBetween } from './clock';
 import { type Holdup, holdupOf } from './holdup';
 import { diagnoseLoop, diagnoseRuns } from './loops/diagnose-loop';
 import {
@@ -20,6 +20,10 @@ const defaultGraceMs = 30 * second;
 const longestComputingMs = 30 * minute;
 /** Processes are measured every few seconds. */
 const vitalsLagMs = 10 * second;
+/** A model that has written this lately is taken to be streaming. Polls are 6 s apart. */
+const streamingMs = 15 * second;
+/** How long a stream is given to go on after a sleep. */
+const wakingMs = 30 * second;
 
 export const isComputing = ({ vitals }: Pick<Call, 'vitals'>, now: number) =>
   vitals?.busyAt !== undefined && now - vitals.busyAt < vitalsLagMs;
@@ -38,6 +42,7 @@ export interface Diagnosis {
     | Holdup['kind']
     | 'ended-early'
     | 'over-budget'
+    | 'limit'
     | 'snoozed';
   /** Why a run that looks hung is not called stuck. */
   doubt?: Doubt;
@@ -47,6 +52,8 @@ export interface Diagnosis {
   quietSince?: number;
   /** Its output can't be seen, so it is not known to be quiet, whatever `reason` says. */
   isUnseen?: boolean;
+  /** The model was writing when the computer went to sleep, and has been silent since. */
+  isLost?: boolean;
   /** When the call's limit, the wait or the snooze runs out. */
   until?: number;
   /** When it becomes stuck if nothing moves, and so must be inspected. */
@@ -113,6 +120,14 @@ function withoutChild(call: Call | undefined) {
   return own;
 }
 
+/** When the computer woke, if it fell asleep while the model wrote its last words so far. */
+function wokeMidStream(owner: Actor, { progressAt }: Clock, blind: BlindSpan[]) {
+  const sleep = blind.find(
+    ([from, to]) => to - from > sleepGapMs && progressAt <= from && from - progressAt < streamingMs,
+  );
+  return owner.isWriting ? sleep?.[1] : undefined;
+}
+
 function diagnoseSilence(
   { owner, call, through }: Leaf,
   clock: Clock,
@@ -147,6 +162,14 @@ function diagnoseSilence(
     rules.push({ reason: 'quiet', leftMs: (time) => limits.stuckMs - quietAt(time) });
   }
 
+  const wokeAt = wokeMidStream(owner, clock, blind);
+  if (wokeAt !== undefined) {
+    rules.push({
+      reason: 'quiet',
+      leftMs: (time) => wakingMs - watchedBetween(wokeAt, time, blind),
+    });
+  }
+
   const reprieveMs = (time: number) => {
     if (call?.vitals?.busyAt === undefined) return Number.NEGATIVE_INFINITY;
     const idleMs = watchedBetween(call.vitals.busyAt, time, blind);
@@ -161,7 +184,14 @@ function diagnoseSilence(
   const common = { call: blocker, quietSince: options.seenAt - quietMs, until, isUnseen };
   const provenAt = Math.min(observedAt, options.inspectedAt);
   const broken = rules.find(({ leftMs }) => leftMs(provenAt) <= 0);
-  if (broken && leftAt(provenAt) <= 0) return { ...common, state: 'stuck', reason: broken.reason };
+  if (broken && leftAt(provenAt) <= 0) {
+    return {
+      ...common,
+      state: 'stuck',
+      reason: broken.reason,
+      isLost: wokeAt !== undefined || undefined,
+    };
+  }
 
   const stuckAt = rules.length > 0 ? now + leftAt(now) : undefined;
   if (quietMs >= limits.slowMs) {

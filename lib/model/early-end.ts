@@ -1,3 +1,4 @@
+import { type ProviderError, refusalOf } from './refusal';
 import type { EarlyEnd } from './snapshot';
 import { hour } from './time';
 
@@ -14,7 +15,7 @@ export interface Reply {
 
 export interface LastReply extends Reply {
   /** The provider's. A user's stop is none. */
-  error?: { message: string; status?: number };
+  error?: ProviderError;
   wasCutOff?: boolean;
   reasoning?: string;
   /** It lacks the finish reason and the usage that the reply before had, as a dropped stream does. */
@@ -44,22 +45,6 @@ const announcesStep =
 const hasAnswered = ({ text, tools }: Reply) =>
   text.length >= 300 || (text.trim() !== '' && tools.every((tool) => /todo|tracker/i.test(tool)));
 
-const lasting =
-  /quota|billing|credit|\bbalance\b|api.?key|context.(length|window)|too long|filter/i;
-const passing =
-  /^\W*(408|429|5\d\d)\b|overloaded|rate.?limit|timed? ?out|unavailable|connection|socket|network|fetch failed|terminated|server error/i;
-
-const withoutLinks = (text: string) => text.replace(/https?:\S+/g, '');
-
-/** Whether a refusal's words say that a retry would meet it again. */
-export const isLasting = (message: string) => lasting.test(withoutLinks(message));
-
-/** A refusal that isn't known to pass is taken to last. */
-export function mayPass({ message, status }: NonNullable<LastReply['error']>) {
-  const words = withoutLinks(`${status ?? ''} ${message}`);
-  return passing.test(words) && !isLasting(words) && !/^\W*40[0-4]\b/.test(words);
-}
-
 /** Some apps pass on the provider's whole JSON response. */
 const wordsOf = (message: string) =>
   /"message":\s*"((?:[^"\\]|\\.)+)"/.exec(message)?.[1]?.replaceAll('\\"', '"') ?? message;
@@ -67,7 +52,7 @@ const wordsOf = (message: string) =>
 /** Undefined if the run ended as a healthy one does. `before` is the same run's reply before. */
 export function judgeLastReply(last: LastReply, before?: Reply): Verdict | undefined {
   const { error, text, tools } = last;
-  if (error) return { kind: 'refused', message: wordsOf(error.message), mayPass: mayPass(error) };
+  if (error) return { kind: 'refused', message: wordsOf(error.message), refusal: refusalOf(error) };
   if (last.wasCutOff) return { kind: 'cut-off' };
   if (tools.length > 0) return undefined;
   const answer = text.trim();

@@ -26,7 +26,9 @@ export interface Fault {
 }
 
 /** An end that only broke off a loop has the loop's fault. */
-export function faultOfEnd({ kind: own, loop }: EarlyEnd): Fault {
+export function faultOfEnd({ kind: own, loop, message = '' }: EarlyEnd): Fault {
+  // Each request has its own id, and its own counts.
+  if (own === 'refused') return { kind: own, key: digest(message.replace(/[\w-]*\d[\w-]*/g, '')) };
   let kind: Fault['kind'] = own;
   if (own === 'cut-off' && loop) kind = loop === 'text' ? 'text-loop' : 'call-loop';
   if (isSpin(loop)) kind = 'spinning';

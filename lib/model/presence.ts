@@ -21,6 +21,10 @@ export interface Presence {
   user?: string;
   isVisible: boolean;
   hasFocus: boolean;
+  /** Roughly when the page last had a key or the pointer. */
+  activeAt?: number;
+  /** It would lose nothing by showing another session. */
+  mayLeave?: boolean;
   /** Empty when signed out. Absent where the backend borrows none. */
   credentials?: LentHeaders;
 }

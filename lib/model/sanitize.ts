@@ -1,5 +1,6 @@
+import { lastSentenceOf } from './last-words';
 import { clip, type Message } from './message';
-import type { Actor, Call, Loop, Session } from './snapshot';
+import type { Actor, Call, Form, Loop, Session } from './snapshot';
 
 export const line = (value: string, length: number) =>
   clip(value, length).replace(/\s+/g, ' ').trim();
@@ -47,6 +48,10 @@ const sanitizeLoop = (loop: Loop): Loop => ({
   failed: loop.failed && { ...loop.failed, tool: line(loop.failed.tool, 60) },
 });
 
+/** What is answered must be shown whole, so one that is too long is left to the app. */
+const fitsInView = ({ text, options = [] }: Form) =>
+  text.length <= 4000 && options.length <= 6 && options.every(({ length }) => length <= 200);
+
 const sanitizeActor = (actor: Actor): Actor => ({
   ...actor,
   name: words(actor.name, 80),
@@ -56,7 +61,16 @@ const sanitizeActor = (actor: Actor): Actor => ({
     ...actor.earlyEnd,
     message: actor.earlyEnd.message && line(actor.earlyEnd.message, 300),
   },
-  question: actor.question && { ...actor.question, text: words(actor.question.text, 500) },
+  lastWords: actor.lastWords && lastSentenceOf(actor.lastWords),
+  wait: actor.wait && {
+    ...actor.wait,
+    retryAfter: actor.wait.retryAfter && line(actor.wait.retryAfter, 200),
+  },
+  question: actor.question && {
+    ...actor.question,
+    text: words(actor.question.text, 500),
+    form: actor.question.form && fitsInView(actor.question.form) ? actor.question.form : undefined,
+  },
 });
 
 /** Clips all that a server or a model wrote, once, before any view sees it. */
@@ -64,6 +78,7 @@ export function sanitize({ actors: [first, ...others], ...session }: Session): S
   return {
     ...session,
     title: line(session.title, 120),
+    project: line(session.project?.split(/[\\/]/).findLast(Boolean) ?? '', 40) || undefined,
     actors: [sanitizeActor(first), ...others.map(sanitizeActor)],
   };
 }

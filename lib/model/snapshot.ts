@@ -1,6 +1,7 @@
 import type { ActionName, Leftover } from './action';
 import { type Failure, failureOf } from './failure';
 import type { Message } from './message';
+import type { Refusal } from './refusal';
 import type { Totals } from './totals';
 
 // What every backend reports. All of it is JSON, and all times are by the browser's clock, in ms.
@@ -10,6 +11,8 @@ export type Json = string | number | boolean | null | Json[] | { [key: string]: 
 export interface Session<Details = unknown> {
   id: string;
   title: string;
+  /** The folder that it works in. Only its name is kept. */
+  project?: string;
   /** Where the app shows it, on the server's origin. */
   path: string;
   /** Each runs, and is stopped, on its own. Most apps have one a session. */
@@ -52,6 +55,8 @@ export interface Actor {
   cannotContinue?: Message;
   /** What runs when no call does. The default is the model. */
   work?: Message;
+  /** The model has begun a reply, and has yet to end it. */
+  isWriting?: boolean;
   /** The calls without a result, oldest first. */
   calls: Call[];
   wait?: Wait;
@@ -63,6 +68,9 @@ export interface Actor {
   loop?: Loop;
   /** For one at rest whose last run doesn't look finished. The core decides whether that is news. */
   earlyEnd?: EarlyEnd;
+  /** For one at rest: the end of its last answer, and whether somebody's stop cut that off. */
+  lastWords?: string;
+  wasStopped?: boolean;
   /** What its last stop ended and left running, if no receipt tells of that: the app's own Stop. */
   lastStop?: LastStop;
   /** The backend's longer normal waits, for when no call runs. */
@@ -166,8 +174,8 @@ export interface EarlyEnd {
   at?: number;
   /** The provider's or the app's own words. */
   message?: string;
-  /** A retry may mend this refusal. */
-  mayPass?: boolean;
+  /** Of one that was `refused`. */
+  refusal?: Refusal;
   /** The run was in this loop when it ended. */
   loop?: Loop['kind'];
 }
@@ -210,6 +218,8 @@ export interface ThresholdOverrides {
 export interface Wait {
   reason: Message;
   until: number;
+  /** The app will ask its model again. This is why the last request failed, or `''` if unknown. */
+  retryAfter?: string;
 }
 
 export interface Question {
@@ -218,6 +228,19 @@ export interface Question {
   askedAt?: number;
   /** Where to answer, if not in the session itself. */
   path?: string;
+  /** Present if the connection can `answer` it. */
+  form?: Form;
+}
+
+/** A request of the app's that takes one click to answer. */
+export interface Form {
+  /** The app's own, and the session that asks, which may be a subagent's. */
+  id: string;
+  askerId: string;
+  /** All that a yes would allow, or the whole question. It is never cut. */
+  text: string;
+  /** Those of a simple choice. With none, it asks for a permission. */
+  options?: string[];
 }
 
 export interface Offer {

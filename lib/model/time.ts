@@ -1,6 +1,7 @@
 export const second = 1000;
 export const minute = 60 * second;
 export const hour = 60 * minute;
+export const day = 24 * hour;
 
 /** Resolves after `ms`, or at once when `signal` aborts. */
 export function delay(ms: number, signal?: AbortSignal) {

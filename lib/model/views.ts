@@ -1,11 +1,12 @@
-import type { ActionName, ActionRequest, Journal, Receipt } from './action';
+import type { ActionName, ActionRequest, Journal, PolicyId, Receipt } from './action';
 import type { Limit, TaskTotals } from './budget';
 import type { CompanionNotice } from './companion';
 import type { Diagnosis } from './diagnose';
+import { digest } from './digest';
 import type { Failure } from './failure';
 import type { Fault } from './fault';
-import type { Actor, Session } from './snapshot';
-import { type State, worstOf } from './states';
+import type { Actor, Form, Session } from './snapshot';
+import { isAlarm, type State, worstOf } from './states';
 import type { UntestedVersion } from './version';
 
 // What the worker tells the overlay and the popup. They draw it and tick its clocks, no more.
@@ -34,6 +35,10 @@ export interface ServerView extends ServerId {
   companionNotice?: CompanionNotice;
   /** Something ran or asked at the last good poll, so a failure must be reported. */
   wasBusy: boolean;
+  /** It lacks a companion, without which some hangs can't be ended. */
+  lacksCompanion?: boolean;
+  /** Continue can name another model. */
+  hasModels?: boolean;
   /** Only a tab can reach this server. */
   isRelayed: boolean;
   /** The tabs whose page was recognised as this server's app. */
@@ -67,7 +72,7 @@ export interface SessionView extends Omit<Session, 'actors'> {
   autoAction?: 'stop' | 'skip' | 'continue';
   /** Auto-stop would carry on, but the same fault keeps coming back. */
   hasGivenUp?: boolean;
-  /** Auto-stop would count down, but has acted as often this hour as it may. */
+  /** Carry on would get it going again, but has done so as often this hour as it may. */
   isAutoStopCapped?: boolean;
   /** The actor whose end the user asked to be told of. */
   tellWhenDone?: string;
@@ -75,7 +80,11 @@ export interface SessionView extends Omit<Session, 'actors'> {
   awaitedEnd?: RunEnd;
   /** An actor's run has failed, ended early or reached its budget. It stands until it is dismissed. */
   failedRun?: RunEnd & { endId?: string; isOverBudget?: boolean };
+  /** Its last run came to a proper end while Unstick watched. */
+  finishedRun?: RunEnd;
   continueOffer?: ContinueOfferView;
+  /** What Unstick has done by itself since the user's last prompt, oldest first. */
+  deeds: Deed[];
   restart?: Restart;
   keptStopped?: KeptStopped;
   hasPromptsToHandBack?: boolean;
@@ -101,6 +110,27 @@ export interface ContinueOfferView {
   actorId: string;
   fault: Fault;
   at: number;
+  wait?: LimitWait;
+  /** The Continue before this one failed with the same error, before the model had said anything. */
+  isRepeat?: boolean;
+}
+
+/** How a provider's limit or overload can be waited out. */
+export interface LimitWait {
+  /** When to send the next Continue. */
+  until: number;
+  /** The provider has named that time. Otherwise it is just the next try. */
+  isNamed?: boolean;
+  /** The limit lifts after more than a day, or there have been hours of tries. */
+  isTooLong?: boolean;
+}
+
+/** An action of a policy that has worked. */
+export interface Deed {
+  at: number;
+  by: PolicyId;
+  action: ActionName;
+  fault?: Fault['kind'];
 }
 
 export interface RunEnd {
@@ -124,6 +154,14 @@ export const continueRequest = (
   { id: offerId, actorId }: ContinueOfferView,
   input: string,
 ): ActionRequest => ({ action: 'continue', sessionId: session.id, actorId, offerId, input });
+
+/** Differs whenever anything that the user is shown of a request does. */
+export const fingerprintOf = ({ id, askerId, text, options }: Form) =>
+  `${id} ${digest(JSON.stringify([askerId, text, options]))}`;
+
+/** What the toolbar counts, and the popup lists first. */
+export const isCounted = ({ state, failedRun }: SessionView) =>
+  isAlarm(state) || failedRun !== undefined;
 
 type WithActors = Pick<SessionView, 'actors'>;
 

@@ -38,7 +38,8 @@ test('a silent shell is told from a printing one, though both began before watch
   const { progress } = await inspected(link, silent);
   expect(progress.at).toBe(first.progress.at);
   expect(progress.observedAt).toBeGreaterThan(before);
-  expect((await inspected(link, printing)).calls[0].output).toMatch(/checked \d+\nchecked \d+\n$/);
+  const output = async () => (await inspected(link, printing)).calls[0].output;
+  await expect.poll(output).toMatch(/checked \d+\nchecked \d+\n$/);
 });
 
 test("output that can't be read is not silence", async () => {

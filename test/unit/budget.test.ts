@@ -77,10 +77,11 @@ describe('a budget', () => {
     const ending = { cost: 5 };
     const it = within({ costUsd: 5 }, carriesOn).reads(ending).stops(ending, died);
     it.readsFor(10 * minute, ending, died);
-    expect(it.effects.map(({ type, kind }) => kind ?? type)).toEqual([
+    expect(it.effects.map(({ type, kind }) => (kind ? `${type} ${kind}` : type))).toEqual([
       'act',
       'entry',
-      'over-budget',
+      'notice over-budget',
+      'need over-budget',
     ]);
     expect(it.effects[0].counts).toBe(false);
     expect(it.view).toMatchObject({

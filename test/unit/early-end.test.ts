@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { judgeLastReply, mayPass } from '@/lib/model/early-end';
+import { judgeLastReply } from '@/lib/model/early-end';
+import { mayPass, refusalOf } from '@/lib/model/refusal';
 
 const call =
   '<tool_call>\n<function=bash>\n<parameter=command>ls</parameter>\n</function>\n</tool_call>';
@@ -40,5 +41,5 @@ test.each([
   [429, 'Rate limit reached. See https://example.com/account/billing', true],
   [undefined, 'fetch failed', true],
 ])('a refusal with %s and "%s" may pass: %s', (status, message, expected) => {
-  expect(mayPass({ status, message })).toBe(expected);
+  expect(mayPass(refusalOf({ status, message }))).toBe(expected);
 });

@@ -2,6 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as backend from '@/lib/backends/openhands/background';
 import { advance } from '@/lib/model/clock';
 import { diagnose } from '@/lib/model/diagnose';
+import { mayPass } from '@/lib/model/refusal';
 import { hour, minute } from '@/lib/model/time';
 import { thresholdsOn } from '@/lib/storage/thresholds';
 import { replay } from './support/recorded.ts';
@@ -32,7 +33,13 @@ test.each([
   ['Asks', { question: { text: { args: ['rm -r build'] } } }],
   [
     'Refused',
-    { earlyEnd: { kind: 'refused', mayPass: false, message: expect.stringContaining('credit') } },
+    {
+      earlyEnd: {
+        kind: 'refused',
+        refusal: { cause: 'account' },
+        message: expect.stringContaining('credit'),
+      },
+    },
   ],
   ['Call as text', { earlyEnd: { kind: 'call-as-text' } }],
   ['Loops', { phase: 'idle', earlyEnd: { kind: 'looped' } }],
@@ -185,10 +192,10 @@ test.each([
   ['rate_limit', true, 'You exceeded your current quota', false],
   ['config', false, 'The connection settings are wrong', false],
   ['unknown', false, 'Overloaded', true],
-])('an error of the kind %s, retryable: %s, "%s"', async (kind, retryable, detail, mayPass) => {
+])('an error of the kind %s, retryable: %s, "%s"', async (kind, retryable, detail, passes) => {
   const link = await start();
   Object.assign(tailOf(link, 'Refused').items[0], { detail, classification: { kind, retryable } });
-  expect((await link.actor('Refused')).earlyEnd.mayPass).toBe(mayPass);
+  expect(mayPass((await link.actor('Refused')).earlyEnd.refusal)).toBe(passes);
 });
 
 test('a run keeps its id at rest, and the next turn has another', async () => {

@@ -12,7 +12,7 @@ function polling(failure) {
     server.polls.push((Date.now() - startedAt) / 1000);
     return server.failure;
   };
-  server.poller = new Poller(read, 6000, lifetime.signal);
+  server.poller = new Poller(read, () => 6000, lifetime.signal);
   server.poller.pollSoon();
   return server;
 }

@@ -9,8 +9,8 @@ const [a, b, c] = ['a', 'b', 'c'].map((id) => session(id, 'working'));
 /** The ids of the rows, after each list of sessions has arrived in turn. */
 const after = (isHeld, ...updates) =>
   updates
-    .reduce((rows, sessions) => nextRows(rows, [server(sessions)], isHeld), [])
-    .map(({ session, isGone }) => (isGone ? `(${session.id})` : session.id));
+    .reduce((rows, sessions) => nextRows(rows, [server(sessions)], [], isHeld), [])
+    .map(({ live: { session }, isGone }) => (isGone ? `(${session.id})` : session.id));
 
 test('rows are worst first, but held ones keep their order', () => {
   const update = [session('new', 'stuck'), a, session('b', 'slow')];
@@ -33,14 +33,14 @@ test('one that was stopped stays for its receipt, but an old receipt makes no ro
 test('a failed run is listed, and what is dismissed goes even from under the pointer', () => {
   const failed = session('a', 'failed', { failedRun: {} });
   const offline = { ...b, state: 'offline', failure };
-  expect(after(true, [failed, offline])).toEqual(['b', 'a']);
+  expect(after(true, [failed, offline])).toEqual(['a', 'b']);
   expect(after(true, [failed, offline], [session('a', 'failed')])).toEqual([]);
 });
 
 test('an idle session is listed when it alone is unreadable, not when its server is', () => {
   const unreadable = [{ ...session('a', 'idle'), state: 'offline', failure }];
   expect(after(false, unreadable)).toEqual(['a']);
-  expect(nextRows([], [server(unreadable, { failure })], false)).toEqual([]);
+  expect(nextRows([], [server(unreadable, { failure })], [], false)).toEqual([]);
 });
 
 test('an outage is all quiet only if its server was idle', () => {

@@ -232,7 +232,7 @@ describe('auto-stop', () => {
     expect(actions(it)).toEqual([]);
     it.watch(dueAt, dueAt + 6 * second);
     expect(it.take('act')).toMatchObject([
-      { counts: true, journal: { policy: 'auto-stop', request } },
+      { counts: false, journal: { policy: 'auto-stop', request } },
     ]);
   });
 
@@ -255,19 +255,17 @@ describe('auto-stop', () => {
     expect(it.view.autoStopAt).toEqual(autoStopAt);
   });
 
-  test('says so when the cap drops a countdown, and counts again once that lifts', () => {
+  test('is not held back by the cap, which only keeps Carry on from following it', () => {
     const it = stuck();
-    it.notices();
-    it.rules.isCapped = true;
-    it.watch(stuckAt, stuckAt + hour);
-    expect([it.notices(), it.view.autoStopAt, it.view.isAutoStopCapped]).toEqual([
-      ['capped'],
-      undefined,
-      true,
-    ]);
-    it.rules.isCapped = false;
+    Object.assign(it.rules, { isCapped: true, carriesOn: true });
     it.send({ type: 'tick' });
-    expect(it.view.autoStopAt).toBe(dueAt + hour);
+    expect(it.view).toMatchObject({
+      autoStopAt: dueAt,
+      autoAction: 'stop',
+      isAutoStopCapped: true,
+    });
+    it.watch(stuckAt, dueAt + minute);
+    expect(it.take('act')).toMatchObject([{ counts: false, journal: { policy: 'auto-stop' } }]);
   });
 
   describe('with Carry on', () => {

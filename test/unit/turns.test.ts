@@ -98,3 +98,17 @@ describe('reading turns', () => {
     expect(readerOf([prompt('p'), reply('1', last)]).atRest().earlyEnd?.kind).toBe(kind);
   });
 });
+
+it('a compaction that fails ends the run early, and one that works leaves its answer standing', () => {
+  function after(error) {
+    const reader = new TurnReader();
+    const answer = { kind: 'reply', id: 'r', text: 'Done.', finish: 'stop' };
+    reader.read([{ kind: 'prompt', id: 'p' }, answer, { kind: 'compaction', id: 'c', error }]);
+    return reader.atRest();
+  }
+  expect(after({ message: 'No summary' }).earlyEnd).toMatchObject({
+    kind: 'refused',
+    message: 'No summary',
+  });
+  expect(after(undefined)).toMatchObject({ earlyEnd: undefined, lastWords: 'Done.' });
+});

@@ -3,7 +3,7 @@ import { judgeLastReply } from '../early-end';
 import { Loops } from '../loops/loops';
 import { TextLoop } from '../loops/text-loop';
 import { describeArgs } from '../sanitize';
-import type { Call, EarlyEnd, Loop, Usage } from '../snapshot';
+import type { Actor, Call, Usage } from '../snapshot';
 import { addTotals, type Totals } from '../totals';
 import type { Compaction, Prompt, Reply, ResultTurn, Turn } from './turn';
 
@@ -140,6 +140,7 @@ export class TurnReader {
     const mark = [last?.id, results, writing?.text.length, ...calls.map(markOf)].join();
     return {
       calls,
+      isWriting: calls.length === 0 && this.isWriting,
       loop: this.loopWith(calls),
       progress: { at: this.movedAt, mark },
       totals: this.totals,
@@ -150,16 +151,37 @@ export class TurnReader {
    * The facts of an actor that doesn't run. A last reply with no `finish` counts as cut off by a
    * restart. `loop` is set if one run after another brings nothing.
    */
-  atRest(): { earlyEnd?: EarlyEnd; loop?: Loop; totals: Totals } {
+  atRest(): Pick<Actor, 'earlyEnd' | 'loop' | 'lastWords' | 'wasStopped'> & { totals: Totals } {
     const { last, before, totals } = this;
+    if (last?.kind === 'compaction') {
+      const { id, at, error } = last;
+      const verdict = error && judgeLastReply({ text: '', tools: [], error });
+      // Some apps compact once the answer is given.
+      const lastWords = error ? undefined : before?.text;
+      return {
+        earlyEnd: verdict && { ...verdict, id, at },
+        lastWords,
+        loop: this.loops.acrossRuns,
+        totals,
+      };
+    }
     if (last?.kind !== 'reply') return { loop: this.loops.acrossRuns, totals };
     const verdict = judgeEnd(last, before);
     const { id, at, endedAt = at, finish } = last;
     return {
       earlyEnd: verdict && { ...verdict, id, at: endedAt, loop: this.loopWith([])?.kind },
       loop: finish === 'aborted' ? undefined : this.loops.acrossRuns,
+      // A model may give its answer along with a last call, and have nothing to add.
+      lastWords: verdict ? undefined : (last.text?.trim() || before?.text)?.slice(-4000),
+      wasStopped: finish === 'aborted',
       totals,
     };
+  }
+
+  private get isWriting() {
+    const { writing, last } = this;
+    const hasEnded = last?.kind === 'reply' && last.id === writing?.id && last.finish;
+    return Boolean(writing?.text.length) && !hasEnded;
   }
 
   private loopWith(calls: Call[]) {

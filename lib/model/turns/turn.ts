@@ -1,3 +1,4 @@
+import type { ProviderError } from '../refusal';
 import type { Call, Usage } from '../snapshot';
 
 // A transcript in no app's terms. A backend translates its wire into these, and a `TurnReader`
@@ -35,7 +36,7 @@ export interface Reply {
   /** Absent while the model writes it, and if a restart cut it off. */
   finish?: Finish;
   /** The provider's. A user's stop is none. */
-  error?: { message: string; status?: number };
+  error?: ProviderError;
   /** Of this reply alone. */
   usage?: Usage;
 }
@@ -49,6 +50,8 @@ export interface Compaction {
   id: string;
   at?: number;
   usage?: Usage;
+  /** It failed, and so ended the run. */
+  error?: ProviderError;
 }
 
 /** While it is open, all else that it says of a `Call` is passed on to the actor's. */

@@ -8,7 +8,7 @@ export default async function start() {
   return {
     origin: pi.origin,
     tool: 'bash',
-    stops: /^POST \/api\/agent\/[\w-]+ \{"type":"(abort|clear_queue|get_commands)"\}$/,
+    stops: /^POST \/api\/agent\/[\w-]+ \{"type":"(abort|clear_queue|get_commands|get_state)"\}$/,
     accepted: { success: true, data: { commands: [], steering: [], followUp: [] } },
     hang: (title) => pi.run(title, sleeps),
     async hangAgain(id, message) {

@@ -17,7 +17,7 @@ describe('OpenCode 1', () => {
     project: () => app.project,
     send: (id, prompt) => app.send(id, prompt),
     goesOnAfter: 'network_hiccup',
-    compaction: { usage, prompt: 'Create a new anchored summary' },
+    compaction: { usage, prompt: 'Here is the conversation so far' },
   });
 });
 

@@ -86,7 +86,11 @@ export function testScenes(backend, app, tools) {
         // The newest script that matches is played, and a request for a summary quotes the prompt.
         app.model.forget();
         for (const words of ['', prompt]) app.model.script(words, script);
-        app.model.script(tools.compaction.prompt, () => ({ text: 'A summary.' }));
+        // OpenCode 2 takes a summary only if it has the headings that it asked for.
+        const headings = () => app.model.prompts.at(-1).match(/^#+ .*/gm) ?? ['# Summary'];
+        app.model.script(tools.compaction.prompt, () => ({
+          text: `${headings().join('\n- A\n')}\n- A`,
+        }));
       }
       const id = await run(prompt, script);
       seen.show(id);

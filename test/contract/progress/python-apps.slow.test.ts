@@ -8,6 +8,7 @@ import { testScenes } from './play.ts';
 
 const unseen = "A call's output is not served until the call ends";
 const except = { 'a question on the terminal': unseen, 'a server in the foreground': unseen };
+const inBrowser = "The model's text comes by a WebSocket, so a browser test plays that";
 
 describe('OpenHands', () => {
   const app = useApp('openhands');
@@ -16,7 +17,7 @@ describe('OpenHands', () => {
     run: (...script) => app.runWith({ stuck_detection: false }, ...script),
     shell: openHandsChat.shell,
     send: (id, prompt) => app.send(id, prompt),
-    except,
+    except: { ...except, 'text of counted steps': inBrowser, 'text of emoji': inBrowser },
   });
 });
 

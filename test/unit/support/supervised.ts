@@ -6,7 +6,7 @@ import { session, thresholdsFor } from './snapshots.ts';
 
 export const asStored = (value) => JSON.parse(JSON.stringify(value));
 const defaults = {
-  ...{ thresholdsFor, carriesOn: false, isCapped: false, staggerMs: 0 },
+  ...{ thresholdsFor, carriesOn: false, isCapped: false, staggerMs: 0, resumesFrom: 0 },
   ...{ canContinue: true, seesPrompts: true, translate: ({ key }) => key },
 };
 

@@ -1,5 +1,5 @@
-import { type Message, msg } from '@/lib/model/message';
-import { type Actor, type Call, idleActor } from '@/lib/model/snapshot';
+import { msg } from '@/lib/model/message';
+import { type Actor, type Call, idleActor, type Question } from '@/lib/model/snapshot';
 import type { TurnReader } from '@/lib/model/turns/reader';
 import type { RunTotals } from '../run-totals';
 import type { StreamCoverage } from '../stream-coverage';
@@ -23,7 +23,7 @@ export interface Run extends Partial<Actor> {
   /** The tool of a call whose arguments are being written. */
   unwritten?: string;
   retry?: { message?: string; at: number };
-  asks?: Message | string;
+  asks?: Pick<Question, 'text' | 'form'>;
 }
 
 interface Version<Session> {
@@ -60,9 +60,13 @@ export class Actors<Session extends Tracked> {
       name: isChild ? session.title : undefined,
       phase: 'running',
       work: unwritten === undefined ? undefined : msg('opencode_writing_call', unwritten),
-      wait: retry && { reason: msg('opencode_retry', retry.message ?? ''), until: retry.at },
+      wait: retry && {
+        reason: msg('opencode_retry', retry.message ?? ''),
+        until: retry.at,
+        retryAfter: retry.message ?? '',
+      },
       // A parent's page shows a subagent's request only if it was open when the subagent began.
-      question: isAsking ? { text: asks, path: isChild ? session.path : undefined } : undefined,
+      question: isAsking ? { ...asks, path: isChild ? session.path : undefined } : undefined,
       totals: this.totalsOf(session),
     };
   }

@@ -55,7 +55,8 @@ export function tabAndCardSpots(
       .filter((link) => sessionIdIn(link) === session.id)
       .map((parent) => ({ parent, session, compact: true })),
   );
-  if (!open || !listed.includes(open)) return tabs;
+  // The app itself shows that a call is at work.
+  if (!open || !listed.includes(open) || open.state === 'working') return tabs;
   const cards = blockers(open).flatMap((call) => spotOf(call) ?? []);
   return [...tabs, ...cards.map((card) => ({ ...card, session: open }))];
 }

@@ -130,6 +130,15 @@ export class Client {
     return this.post(`/tasks/chat/${encode(id)}/stop`, {}, signal);
   }
 
+  async models() {
+    const schema = v.object({ data: v.array(v.object({ id: v.string(), name: v.string() })) });
+    return (await this.http.request('/api/models', schema)).data;
+  }
+
+  resolve(id: string, replyId: string, json: object, signal: AbortSignal) {
+    return this.post(`/v1/chats/${encode(id)}/messages/${encode(replyId)}/resolve`, json, signal);
+  }
+
   /** Sends an event to the user's open pages. */
   announce(id: string, replyId: string, type: `chat:${string}`, signal: AbortSignal) {
     const path = `/api/v1/chats/${encode(id)}/messages/${encode(replyId)}/event`;

@@ -1,9 +1,10 @@
 import { sessionAt } from '@/lib/backends/kit/page-requests';
 import { optional, readEach } from '@/lib/backends/kit/polling';
 import { Trackers } from '@/lib/backends/kit/trackers';
+import type { Choice } from '@/lib/model/action';
 import { earlyEndLifeMs } from '@/lib/model/early-end';
 import { hasCause } from '@/lib/model/failure';
-import { idleSession } from '@/lib/model/snapshot';
+import { type Form, idleSession } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import type { Connection, Host, Prompt, StopRequests } from '@/lib/watch/backend';
 import { temporaryId } from '../page-facts';
@@ -80,6 +81,16 @@ export class OpenWebUiConnection implements Connection {
 
   prompt(prompt: Prompt, signal: AbortSignal) {
     return this.deps.prompts.send(prompt, signal);
+  }
+
+  models() {
+    return this.deps.client.models();
+  }
+
+  answer({ id, askerId }: Form, choice: Choice, signal: AbortSignal) {
+    const [replyId, call_id] = JSON.parse(id);
+    const action = choice === 'allow' ? 'approve' : 'reject';
+    return this.deps.client.resolve(askerId, replyId, { call_id, action }, signal);
   }
 
   version() {

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { wholeInput } from '@/lib/backends/kit/forms';
 import { hasStatus } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
 import { describeArgs, line } from '@/lib/model/sanitize';
@@ -15,14 +16,19 @@ const Tools = v.array(v.object({ id: v.string(), specs: v.array(v.object({ name:
 const Source = v.object({ content: detail(v.string()) });
 
 /** The questions that the server itself knows of: `ask_user`, and a call's approval. */
-export function questionOf(reply: Message): Question | undefined {
+export function questionOf(reply: Message, askerId = ''): Question | undefined {
   const call = openCalls(reply).find(({ status = '' }) => /^pending|approval/.test(status));
   if (!call) return undefined;
   const input = inputOf(call);
   if (call.name === 'ask_user' && v.is(Asked, input)) {
     return { text: input.questions.map(({ question }) => question).join('\n') };
   }
-  return { text: msg('webui_approve', call.name ?? '', line(describeArgs(input), 200)) };
+  const id = JSON.stringify([reply.id, call.call_id]);
+  const isPlain = call.name !== 'ask_user' && input !== undefined;
+  return {
+    text: msg('webui_approve', call.name ?? '', line(describeArgs(input), 200)),
+    form: isPlain ? { id, askerId, text: wholeInput(input) } : undefined,
+  };
 }
 
 /** Python code needs `__event_call__` to open a dialog. Code that the user can't read may use it. */

@@ -60,7 +60,7 @@ export class Prompts {
     return this.pages.senderOf(replyId) ? undefined : msg('webui_no_continue_socket');
   }
 
-  async send({ sessionId, text }: Prompt, signal: AbortSignal) {
+  async send({ sessionId, text, model: chosen }: Prompt, signal: AbortSignal) {
     const chat = await this.client.chat(sessionId);
     const last = chat?.current;
     if (!chat || !last?.model) {
@@ -69,24 +69,26 @@ export class Prompts {
     const [sent, obstacle] = [this.memory.requestOf(last.id), this.obstacle(sessionId, last.id)];
     if (!sent || obstacle) throw new ServerError({ cause: 'refused', text: obstacle });
 
-    const id = crypto.randomUUID();
+    const [id, model] = [crypto.randomUUID(), chosen?.id ?? last.model];
+    // The page's description of the model would be that of the last one.
+    const choices = chosen ? { ...sent.choices, model_item: undefined } : sent.choices;
     const user_message = {
       id: crypto.randomUUID(),
       role: 'user',
       content: text,
       parentId: last.id,
       childrenIds: [id],
-      models: [last.model],
+      models: [model],
       timestamp: Math.floor(Date.now() / second),
     };
     // The user may have switched approvals on since.
     const asks = chat.params?.tool_approval_mode === 'ask';
     const params = { ...sent.choices.params, ...(asks && chat.params) };
     const ids = { id, chat_id: sessionId, parent_id: last.id };
-    this.memory.noteRequest(id, { ...sent, at: Date.now() });
+    this.memory.noteRequest(id, { ...sent, choices, at: Date.now() });
     await this.client.post(
       '/chat/completions',
-      { ...sent.choices, ...ids, params, model: last.model, files: chat.files, user_message },
+      { ...choices, ...ids, params, model, files: chat.files, user_message },
       signal,
     );
     // A page that has run the last reply itself doesn't move on to this one unasked.

@@ -56,7 +56,10 @@ export class Tracker {
 
   async poll(row: Row | undefined) {
     const reading = (await this.unchangedReading(row)) ?? (await this.readChat(row?.active));
-    this.updatedAt = row?.updated_at;
+    // It counts whole seconds, so a second change within one leaves it as it is.
+    const mayChangeUnseen =
+      row && Date.now() - this.deps.http.localTime(row.updated_at) < 2 * second;
+    this.updatedAt = mayChangeUnseen ? Number.NaN : row?.updated_at;
     const [reply] = reading.running;
     if (reply) await this.dialogs.readCode(reply).catch(optional('tool source'));
     return this.sessionOf(reading);
@@ -161,7 +164,7 @@ export class Tracker {
 
   private runningActor(reply: Message, { running }: Reading): Actor {
     const { id, output, content, statusHistory } = reply;
-    const [calls, question] = [this.callsOf(reply), questionOf(reply)];
+    const [calls, question] = [this.callsOf(reply), questionOf(reply, this.id)];
     // A stop closes any dialog.
     const isClear = question || this.deps.memory.wasStopped(id);
     return {
@@ -186,14 +189,16 @@ export class Tracker {
   private restingActor({ current: reply, hasRivals }: Reading): Actor {
     if (reply?.role !== 'assistant') return idleActor(this.id);
     const { id, done, usage } = reply;
-    const { earlyEnd, loop, totals } = this.reader.atRest();
+    const { earlyEnd, ...facts } = this.reader.atRest();
     const cannotContinue = this.deps.prompts.obstacle(this.id, id);
     const runId = hasRivals ? undefined : id;
-    const actor = { ...idleActor(this.id), runId, loop, totals, cannotContinue };
+    const actor = { ...idleActor(this.id), ...facts, runId, cannotContinue };
     if (done && earlyEnd) {
       // A stop between two steps looks like an empty answer, but has no count of tokens.
       const isUnknown = earlyEnd.kind === 'empty' && !usage;
-      const end = isUnknown ? { kind: 'unknown' as const } : { ...earlyEnd, at: totals.startedAt };
+      const end = isUnknown
+        ? { kind: 'unknown' as const }
+        : { ...earlyEnd, at: facts.totals.startedAt };
       return { ...actor, earlyEnd: { ...end, id } };
     }
     if (!isUnfinished(reply)) return actor;

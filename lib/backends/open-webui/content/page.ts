@@ -28,6 +28,8 @@ export const createPage: CreatePage = (signal) => ({
   composer: () => document.querySelector(composer)?.closest('form')?.parentElement ?? null,
   draftField: () => document.querySelector('#chat-input'),
   keepsDraft: true,
+  // A tool's dialog, the queue and a temporary chat live only in the page.
+  mustStay: true,
   questionElement,
   isDark: () => document.documentElement.classList.contains('dark'),
   badges: ({ listed }) =>

@@ -1,12 +1,14 @@
 import * as v from 'valibot';
 import { tailLength } from '@/lib/backends/kit/opencode/schema';
 import { readTail } from '@/lib/backends/kit/polling';
+import type { Model } from '@/lib/model/action';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { detail } from '@/lib/watch/http/response';
 import {
   Active,
   Form,
   InboxItem,
+  ListedModel,
   McpServer,
   Message,
   Permission,
@@ -93,6 +95,29 @@ export class Client {
     return (taken?.data.payload.metadata.sender ?? sender) === sender;
   }
 
+  async models(directory: string): Promise<Model[]> {
+    const all = await this.get(within(directory, '/model'), v.array(ListedModel));
+    return all
+      .filter(({ enabled }) => enabled !== false)
+      .map(({ id, providerID: provider, name = id }) => ({ id, provider, name }));
+  }
+
+  setModel(id: string, { id: modelId, provider: providerID }: Model, signal: AbortSignal) {
+    return this.command('POST', `${sessionPath(id)}/model`, signal, {
+      model: { id: modelId, providerID },
+    });
+  }
+
+  decide(id: string, permissionId: string, decision: 'once' | 'reject', signal: AbortSignal) {
+    const path = `${sessionPath(id)}/permission/${encode(permissionId)}/reply`;
+    return this.command('POST', path, signal, { decision });
+  }
+
+  fillIn(id: string, formId: string, answer: Record<string, string>, signal: AbortSignal) {
+    const path = `${sessionPath(id)}/form/${encode(formId)}/reply`;
+    return this.command('POST', path, signal, { answer });
+  }
+
   removePrompt(id: string, promptId: string, signal: AbortSignal) {
     return this.command('DELETE', `${sessionPath(id)}/inbox/${encode(promptId)}`, signal);
   }
@@ -114,7 +139,7 @@ export class Client {
     return (await this.http.request(`/api${path}`, v.object({ data }), { signal })).data;
   }
 
-  private async command(method: string, path: string, signal: AbortSignal) {
-    await this.http.request(`/api${path}`, v.unknown(), { method, signal });
+  private async command(method: string, path: string, signal: AbortSignal, json?: object) {
+    await this.http.request(`/api${path}`, v.unknown(), { method, json, signal });
   }
 }

@@ -46,7 +46,17 @@ const ToolItem = v.object({
 });
 
 const otherThan = (type: string) => v.pipe(v.string(), v.notValue(type));
-const failure = detail(v.object({ message: v.string(), status: detail(v.number()) }));
+const failure = detail(
+  v.pipe(
+    v.object({
+      message: v.string(),
+      status: detail(v.number()),
+      retryAfterMs: detail(v.number()),
+      response: detail(v.object({ body: v.string() })),
+    }),
+    v.transform(({ response, ...error }) => ({ ...error, body: response?.body })),
+  ),
+);
 
 const time = detail(v.object({ created: v.number(), completed: detail(v.number()) }));
 
@@ -77,16 +87,34 @@ const Notice = v.object({
 export const Message = v.variant('type', [Reply, Notice]);
 
 export const Permission = v.object({
+  id: detail(v.string()),
+  source: detail(v.object({ messageID: v.string(), id: v.string() })),
   action: v.fallback(v.string(), '?'),
   resources: v.fallback(v.array(v.string()), []),
 });
 
 export const Form = v.object({
+  id: detail(v.string()),
   title: detail(v.string()),
   fields: v.fallback(
-    v.array(v.object({ title: detail(v.string()), description: detail(v.string()) })),
+    v.array(
+      v.object({
+        key: detail(v.string()),
+        type: detail(v.string()),
+        title: detail(v.string()),
+        description: detail(v.string()),
+        options: detail(v.array(v.object({ value: v.string(), label: v.string() }))),
+      }),
+    ),
     [],
   ),
+});
+
+export const ListedModel = v.object({
+  id: v.string(),
+  providerID: v.string(),
+  name: detail(v.string()),
+  enabled: detail(v.boolean()),
 });
 
 export const Shell = v.object({

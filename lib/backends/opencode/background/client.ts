@@ -1,13 +1,16 @@
 import * as v from 'valibot';
 import { tailLength } from '@/lib/backends/kit/opencode/schema';
 import { readTail } from '@/lib/backends/kit/polling';
+import type { Choice, Model } from '@/lib/model/action';
 import { ignoreNotFound } from '@/lib/model/failure';
+import type { Form } from '@/lib/model/snapshot';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import {
   type McpTools,
   Message,
   Permission,
   PromptSettings,
+  Providers,
   Question,
   SessionInfo,
   Statuses,
@@ -84,15 +87,37 @@ export class Client {
   async promptLike(
     { id, directory }: SessionInfo,
     earlierId: string,
-    { messageID, text }: { messageID: string; text: string },
+    { messageID, text, model: chosen }: { messageID: string; text: string; model?: Model },
     signal: AbortSignal,
   ) {
     const path = `${sessionPath(id)}/message/${encode(earlierId)}`;
     const { info } = await this.http.request(path, v.object({ info: PromptSettings }), { signal });
     const { variant = info.variant, ...model } = info.model;
     const parts = [{ id: messageID.replace('msg', 'prt'), type: 'text', text }];
-    const json = { ...info, model, variant, messageID, parts };
+    // A variant belongs to its model.
+    const use = chosen
+      ? { model: { providerID: chosen.provider, modelID: chosen.id }, variant: undefined }
+      : { model, variant };
+    const json = { ...info, ...use, messageID, parts };
     await this.command(within(directory, `${sessionPath(id)}/prompt_async`), signal, json);
+  }
+
+  async models(directory: string): Promise<Model[]> {
+    const { providers } = await this.http.request(
+      within(directory, '/config/providers'),
+      Providers,
+    );
+    return providers.flatMap(({ id: provider, models }) =>
+      Object.entries(models).map(([id, { name = id }]) => ({ id, provider, name })),
+    );
+  }
+
+  async answer(directory: string, { id, options }: Form, choice: Choice, signal: AbortSignal) {
+    const [kind, json] =
+      typeof choice === 'number'
+        ? ['question', { answers: [[options?.[choice]]] }]
+        : ['permission', { reply: choice === 'allow' ? 'once' : 'reject' }];
+    await this.command(within(directory, `/${kind}/${encode(id)}/reply`), signal, json);
   }
 
   connectMcp(directory: string, name: string, signal: AbortSignal) {

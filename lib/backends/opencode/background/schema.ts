@@ -30,7 +30,14 @@ export const MessageInfo = v.object({
   error: detail(
     v.object({
       name: detail(v.string()),
-      data: detail(v.object({ message: detail(v.string()), statusCode: detail(v.number()) })),
+      data: detail(
+        v.object({
+          message: detail(v.string()),
+          statusCode: detail(v.number()),
+          responseBody: detail(v.string()),
+          responseHeaders: detail(v.record(v.string(), v.string())),
+        }),
+      ),
     }),
   ),
   finish: detail(v.string()),
@@ -102,7 +109,25 @@ export const Permission = v.object({
 
 export const Question = v.object({
   ...requestFields,
-  questions: v.fallback(v.array(v.object({ question: v.string() })), []),
+  questions: v.fallback(
+    v.array(
+      v.object({
+        question: v.string(),
+        multiple: detail(v.boolean()),
+        options: detail(v.array(v.object({ label: v.string() }))),
+      }),
+    ),
+    [],
+  ),
+});
+
+export const Providers = v.object({
+  providers: v.array(
+    v.object({
+      id: v.string(),
+      models: v.record(v.string(), v.object({ name: detail(v.string()) })),
+    }),
+  ),
 });
 
 /** What a prompt was sent with. */

@@ -43,6 +43,7 @@ const Conversation = v.object({
   ]),
   updated_at: Time,
   title: detail(v.string()),
+  workspace: detail(v.object({ working_dir: v.string() })),
   stats: detail(Stats),
   agent: detail(
     v.object({

@@ -1,5 +1,5 @@
-import { isLasting, mayPass } from '@/lib/model/early-end';
 import { msg } from '@/lib/model/message';
+import { refusalOf } from '@/lib/model/refusal';
 import { commandOf } from '@/lib/model/sanitize';
 import {
   type Actor,
@@ -50,9 +50,9 @@ function appsVerdict(status: string, events: Event[]): Omit<EarlyEnd, 'id'> | un
   // Recovery from a crash sets the status and records no error.
   if (!last || setsRunning(last)) return { kind: 'restart' };
   const { classification: { kind = 'unknown', retryable } = {}, detail: message = '' } = last;
-  // OpenHands calls every 429 retryable, even that of a spent quota.
-  const passes = kind === 'unknown' ? mayPass({ message }) : retryable && !isLasting(message);
-  return { kind: 'refused', message, mayPass: passes };
+  const code = { rate_limit: 429, auth: 401 }[kind];
+  const isRetryable = kind === 'unknown' ? undefined : retryable;
+  return { kind: 'refused', message, refusal: refusalOf({ message, status: code, isRetryable }) };
 }
 
 /** What is known of one conversation, and its snapshot. */
@@ -110,6 +110,7 @@ export class Tracker {
     const { calls } = actor;
     return {
       id,
+      project: this.info.workspace?.working_dir,
       title: title || `Conversation ${id.slice(0, 5)}`,
       path: pathOf(id),
       actors: [{ ...actor, runId: run?.start.id, totals: this.totalsOf(actor) }],
@@ -151,7 +152,7 @@ export class Tracker {
     const facts = this.reader.atRest();
     const end = status === 'finished' ? facts.earlyEnd : appsVerdict(status, events);
     const earlyEnd = end && { ...end, id: events.at(-1)?.id ?? '', at: this.updatedAt };
-    return { ...idleActor(id), ...facts, earlyEnd };
+    return { ...idleActor(id), ...facts, earlyEnd, wasStopped: status === 'paused' };
   }
 
   private runningActor(): Actor {

@@ -1,3 +1,4 @@
+import type { Dialog } from '@/companion/reports';
 import { digest } from '@/lib/model/digest';
 import { readUpdate, type Update } from './calls';
 import type { PiEvent } from './events';
@@ -11,8 +12,8 @@ type LiveCall = Update & { tool: string; args?: unknown };
 export class Activity {
   /** Only the stream knows which calls of a batch are still out. */
   readonly calls = new Map<string, LiveCall>();
-  /** Their titles, by id. */
-  readonly dialogs = new Map<string, string>();
+  /** By id. */
+  readonly dialogs = new Map<string, Dialog>();
   /** The reply that the model is writing. `isCounted` once its length is a sum of deltas. */
   reply?: { length: number; isCounted?: boolean; isUnreadable?: boolean };
 
@@ -82,7 +83,7 @@ export class Activity {
         return true;
       case 'extension_ui_request':
         if (event.closed) return this.dialogs.delete(event.id);
-        this.dialogs.set(event.id, event.title ?? '');
+        this.dialogs.set(event.id, event);
         return false;
       case 'extension_ui_closed':
         return this.dialogs.delete(event.id);

@@ -165,6 +165,13 @@ export class Client {
     return (await this.ask(sessionId, { type: 'get_commands' }, commandsSchema, signal)).commands;
   }
 
+  async models(cwd = '') {
+    const model = v.object({ id: v.string(), provider: v.string(), name: detail(v.string()) });
+    const schema = v.object({ modelList: v.array(model) });
+    const { modelList } = await this.http.request(`/api/models?cwd=${id(cwd)}`, schema);
+    return modelList.map((it) => ({ ...it, name: it.name ?? it.id }));
+  }
+
   async abortSubagent(sessionId: string, signal: AbortSignal) {
     const options = { json: { action: 'abort' }, signal };
     await this.http.request(`/api/subagents/${id(sessionId)}`, v.unknown(), options);

@@ -1,5 +1,6 @@
 import { optional } from '@/lib/backends/kit/polling';
-import { unreadableSession } from '@/lib/model/snapshot';
+import type { Choice } from '@/lib/model/action';
+import { type Form, unreadableSession } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import type { Decision } from '@/lib/supervisor/events';
 import type { PlanContext } from '@/lib/watch/actions/plan';
@@ -109,6 +110,10 @@ export class PiWebConnection implements Connection {
       else if (run !== expected?.run) await runs.reader(id)?.read();
     } while (runs.get(id) !== run);
     runs.giveWay();
+    // A dialog may have closed since the last look, where no stream is open.
+    for (const reader of [id, ...runs.childIds(id)].map((it) => runs.reader(it))) {
+      if (reader?.run.activity?.dialogs.size && !reader.isStreamed) await reader.look();
+    }
     return this.session(id);
   }
 
@@ -126,9 +131,24 @@ export class PiWebConnection implements Connection {
     return this.session(id);
   }
 
-  prompt({ sessionId, text: message }: Prompt, signal: AbortSignal) {
+  async prompt({ sessionId, text: message, model }: Prompt, signal: AbortSignal) {
+    if (model) {
+      const { provider, id: modelId } = model;
+      await this.client.command(sessionId, { type: 'set_model', provider, modelId }, signal);
+    }
     this.idle.delete(sessionId);
-    return this.client.command(sessionId, { type: 'prompt', message }, signal);
+    await this.client.command(sessionId, { type: 'prompt', message }, signal);
+  }
+
+  async models(sessionId: string) {
+    return this.client.models(await this.index.folder(sessionId));
+  }
+
+  async answer({ id, askerId, options }: Form, choice: Choice, signal: AbortSignal) {
+    const said =
+      typeof choice === 'number' ? { value: options?.[choice] } : { confirmed: choice === 'allow' };
+    await this.client.command(askerId, { type: 'extension_ui_response', id, ...said }, signal);
+    this.runs.reader(askerId)?.run.activity?.dialogs.delete(id);
   }
 
   version() {

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { dialogSchema } from '@/companion/reports';
 import { minute } from '@/lib/model/time';
 import { detail, parseResponse } from '@/lib/watch/http/response';
 import { queueEntries } from './client';
@@ -81,12 +82,7 @@ const eventSchema = v.variant('type', [
   event('compaction_start', {}),
   event('compaction_end', { result: detail(compaction) }),
   event('agent_settled', {}),
-  event('extension_ui_request', {
-    id: v.string(),
-    method: v.string(),
-    title: detail(v.string()),
-    closed: v.optional(v.boolean()),
-  }),
+  event('extension_ui_request', { ...dialogSchema.entries, closed: v.optional(v.boolean()) }),
   event('extension_ui_closed', { id: v.string() }),
 ]);
 

@@ -1,4 +1,4 @@
-import type { RunReport } from '@/companion/reports';
+import type { Dialog, RunReport } from '@/companion/reports';
 import { latest, localTimeOf } from '@/lib/backends/kit/times';
 import type { HttpClient } from '@/lib/watch/http/http-client';
 import { type PiCall, readUpdate, toCall, withUpdate } from './calls';
@@ -6,7 +6,7 @@ import { Run, retryWait } from './run';
 
 /** A run as the companion reports it. */
 export class ReportedRun extends Run {
-  private facts: { dialog?: string; wasPrompted?: boolean; progressAt?: number } = {};
+  private facts: { dialog?: Dialog; wasPrompted?: boolean; progressAt?: number } = {};
   /** By id: each call, what its last update showed, and when that last changed. */
   private open = new Map<string, { call: PiCall; shown?: string; changedAt?: number }>();
 

@@ -1,5 +1,6 @@
+import type { Dialog } from '@/companion/reports';
 import { msg } from '@/lib/model/message';
-import type { Actor, Progress, Wait } from '@/lib/model/snapshot';
+import type { Actor, Progress, Question, Wait } from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import type { RunKind } from '../details';
 import type { PiCall } from './calls';
@@ -13,7 +14,20 @@ export function retryWait(
   until: number,
 ): Wait {
   const { attempt = '?', maxAttempts = '?', errorMessage = '' } = retry;
-  return { reason: msg('pi_wait_retry', attempt, maxAttempts, errorMessage), until };
+  return {
+    reason: msg('pi_wait_retry', attempt, maxAttempts, errorMessage),
+    until,
+    retryAfter: errorMessage,
+  };
+}
+
+function questionOf({ id, method, title, message, options }: Dialog, askerId: string): Question {
+  const form = { id, askerId, text: [title, message].filter(Boolean).join('\n') };
+  const isChoice = method === 'select' && options?.length;
+  return {
+    text: title || msg('pi_question'),
+    form: isChoice ? { ...form, options } : method === 'confirm' ? form : undefined,
+  };
 }
 
 /** What a running session is doing, beyond what its transcript says. */
@@ -34,10 +48,10 @@ export abstract class Run {
 
   abstract get runId(): string | undefined;
   abstract calls(): PiCall[];
-  /** `doubted` are calls that may have finished. `dialog` is the title of one that asks the user. */
+  /** `doubted` are calls that may have finished. `dialog` asks the user. */
   protected abstract state(): {
     progress: Progress;
-    dialog?: string;
+    dialog?: Dialog;
     doubted?: PiCall[];
     wasPrompted?: boolean;
   };
@@ -59,7 +73,8 @@ export abstract class Run {
     ];
     const isShell = this.kind === 'shell';
     const compacting = this.isCompacting ? msg('pi_work_compaction') : undefined;
-    const { reader } = this.transcript;
+    const isAgent = this.kind === 'agent' && this.isStreaming;
+    const { loop, isWriting } = isAgent ? this.transcript.reader.running(calls) : {};
     return {
       phase: 'running',
       runId: this.runId,
@@ -67,8 +82,9 @@ export abstract class Run {
       work: isShell ? msg('pi_work_shell') : compacting,
       thresholds: isShell ? undefined : modelThresholds,
       wait: this.wait,
-      question: dialog === undefined ? undefined : { text: dialog || msg('pi_question') },
-      loop: this.kind === 'agent' && this.isStreaming ? reader.running(calls).loop : undefined,
+      question: dialog && questionOf(dialog, this.transcript.id),
+      loop,
+      isWriting,
       progress: { ...progress, at: Math.min(until, Date.now()) || undefined, observedAt },
       notes: notes.length > 0 ? notes : undefined,
     };

@@ -56,6 +56,10 @@ export class SessionIndex {
     return this.knownTitle(id) ?? id.slice(0, 12);
   }
 
+  knownFolder(id: string) {
+    return this.sessions.get(id)?.cwd;
+  }
+
   /** Those of the `running` sessions that are subagents of `parentIds`, at any depth. */
   async subagentsOf(parentIds: string[], running: string[]) {
     const unknown = running.filter((id) => !this.sessions.has(id)).slice(-lookupsPerPoll);

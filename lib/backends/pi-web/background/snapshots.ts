@@ -98,6 +98,7 @@ export function snapshotOf(
   return {
     id,
     title: index.title(id),
+    project: index.knownFolder(id),
     path: pathOf(id),
     actors: [{ ...actor, lastStop, wish, isKeptStopped }],
     details: {

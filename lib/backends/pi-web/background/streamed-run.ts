@@ -142,8 +142,9 @@ export class StreamedRun extends Run {
     if (last?.stopReason !== 'error' || lastTimestamp !== this.lastTimestamp) return;
     if (!this.isStreaming || this.isCompacting || !this.activity?.isEmpty) return;
     // The event that told of the retry is not replayed.
-    const reason = msg('pi_wait_retry_unseen', last.errorMessage ?? '');
-    this.wait ??= { reason, until: movedAt + longestRetryPauseMs };
+    const retryAfter = last.errorMessage ?? '';
+    const reason = msg('pi_wait_retry_unseen', retryAfter);
+    this.wait ??= { reason, until: movedAt + longestRetryPauseMs, retryAfter };
   }
 
   protected state() {

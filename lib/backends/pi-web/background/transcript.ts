@@ -47,7 +47,7 @@ export class Transcript {
   private held?: Message[];
 
   constructor(
-    private readonly id: string,
+    readonly id: string,
     private readonly client: Client,
   ) {}
 
@@ -69,14 +69,17 @@ export class Transcript {
   }
 
   /** What its end means if nothing runs. */
-  get end(): Pick<Actor, 'runId' | 'calls' | 'earlyEnd'> {
+  get end(): Pick<Actor, 'runId' | 'calls' | 'earlyEnd' | 'lastWords' | 'wasStopped'> {
     const { runId, openCalls: calls, last, tail } = this;
+    if (!last?.timestamp) return { runId, calls };
+    if (!this.isMidTurn) {
+      const { earlyEnd, lastWords, wasStopped } = this.reader.atRest();
+      return { runId, calls, earlyEnd, lastWords, wasStopped };
+    }
     // The companion's settle leaves a result with no reply after it.
-    if (!last?.timestamp || (last.text?.startsWith('Stopped by the user') && this.isMidTurn))
-      return { runId, calls };
+    if (last.text?.startsWith('Stopped by the user')) return { runId, calls, wasStopped: true };
     const at = this.client.http.localTime(last.timestamp);
-    const restart = { kind: 'restart', id: String(tail[0]?.timestamp), at } as const;
-    return { runId, calls, earlyEnd: this.isMidTurn ? restart : this.reader.atRest().earlyEnd };
+    return { runId, calls, earlyEnd: { kind: 'restart', id: String(tail[0]?.timestamp), at } };
   }
 
   /** Returns whether there is such a session. */

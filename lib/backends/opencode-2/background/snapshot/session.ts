@@ -1,3 +1,4 @@
+import { wholeInput } from '@/lib/backends/kit/forms';
 import { Actors, type Run } from '@/lib/backends/kit/opencode/actors';
 import { callOf } from '@/lib/backends/kit/opencode/calls';
 import type { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
@@ -6,17 +7,32 @@ import { type Actor, type Session, withSubagents } from '@/lib/model/snapshot';
 import { minute } from '@/lib/model/time';
 import type { UserRequest } from '../schema';
 import type { Tracker } from '../watch/tracker';
+import { callId } from '../watch/turns';
 import { backgroundChildren, canEnd, childOf, mcpServerOf } from './links';
 import { progressOf } from './progress';
 
 /** A provider may send a call's arguments all at once, and a large file takes minutes. */
 const writingThresholds = { slowMs: 5 * minute, stuckMs: 15 * minute };
 
-const wordsOf = (request: UserRequest) =>
-  'action' in request
-    ? msg('opencode_permission', request.action, request.resources.join(', '))
-    : request.fields.flatMap(({ description, title }) => description ?? title ?? []).join('\n') ||
-      (request.title ?? '');
+function questionOf(request: UserRequest, { id: askerId, runningCalls }: Tracker): Run['asks'] {
+  const { id } = request;
+  if ('action' in request) {
+    // Its resources are only parts of a command.
+    const { source } = request;
+    const call = source && runningCalls.find((it) => it.id === callId(source.messageID, source.id));
+    return {
+      text: msg('opencode_permission', request.action, request.resources.join(', ')),
+      form: id && call ? { id, askerId, text: wholeInput(call.input) } : undefined,
+    };
+  }
+  const { fields, title = '' } = request;
+  const text =
+    fields.flatMap(({ description, title }) => description ?? title ?? []).join('\n') || title;
+  const [first, second] = fields;
+  const options = first?.options?.map(({ label }) => label);
+  const isSimple = id && !second && first?.key && first.type === 'string' && options?.length;
+  return { text, form: isSimple ? { id, askerId, text, options } : undefined };
+}
 
 function runOf(session: Tracker, coverage: StreamCoverage, storedAt?: number): Run {
   const { info, transcript, requests, cache } = session;
@@ -27,7 +43,7 @@ function runOf(session: Tracker, coverage: StreamCoverage, storedAt?: number): R
     runId: info?.time.busy?.toString(),
     startedAt: cache.local(info?.time.busy),
     retry: retry && { message: retry.error?.message, at: cache.client.http.localTime(retry.at) },
-    asks: requests?.[0] && wordsOf(requests[0]),
+    asks: requests?.[0] && questionOf(requests[0], session),
   };
 }
 
@@ -68,5 +84,5 @@ export function sessionOf(session: Tracker, coverage: StreamCoverage): Session {
       const stopWarning = wakesParent ? { text: msg('opencode2_wakes_parent') } : undefined;
       return { ...withSubagentsNotes(actors.running(child, [], true)), stopWarning };
     });
-  return { id, title, path, actors: [own, ...background] };
+  return { id, title, path, project: session.directory, actors: [own, ...background] };
 }

@@ -3,7 +3,8 @@ import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { stopRoutes } from '@/lib/backends/kit/page-requests';
 import { mapFew } from '@/lib/backends/kit/polling';
 import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
-import { idleSession, unreadableSession } from '@/lib/model/snapshot';
+import type { Choice } from '@/lib/model/action';
+import { type Form, idleSession, unreadableSession } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { endPlan } from '../actions/background';
@@ -102,16 +103,32 @@ export class OpenCode2Connection implements Connection {
     return this.read(id, { withOutput: true });
   }
 
-  async prompt({ sessionId, text, key }: Prompt, signal: AbortSignal) {
+  async prompt({ sessionId, text, key, model }: Prompt, signal: AbortSignal) {
     const tail = await this.cache.client.tail(sessionId);
     // Sent again, it would wake a session that has since been stopped.
     if (tail.some(({ id }) => isPromptFor(key, id))) return 'duplicate';
     // Notices come at any time, so two browsers may see different ones.
     const last = tail.findLast(({ type }) => ['user', 'assistant', 'idle'].includes(type));
     const id = promptIdAfter(last?.id ?? sessionId.replace('ses', 'msg'), key);
+    if (model) await this.cache.client.setModel(sessionId, model, signal);
     return (await this.cache.client.prompt(sessionId, { id, text }, signal))
       ? undefined
       : 'duplicate';
+  }
+
+  async models(sessionId: string) {
+    const { client } = this.cache;
+    return client.models((await client.session(sessionId)).location?.directory ?? '');
+  }
+
+  answer({ id, askerId }: Form, choice: Choice, signal: AbortSignal) {
+    const { client, sessions } = this.cache;
+    if (typeof choice === 'string') {
+      return client.decide(askerId, id, choice === 'allow' ? 'once' : 'reject', signal);
+    }
+    const form = sessions.get(askerId)?.requests?.find((request) => request.id === id);
+    const [{ key = '', options = [] } = {}] = form && 'fields' in form ? form.fields : [];
+    return client.fillIn(askerId, id, { [key]: options[choice]?.value ?? '' }, signal);
   }
 
   version() {

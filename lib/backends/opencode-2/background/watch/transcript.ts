@@ -64,6 +64,8 @@ export class Transcript {
       else step.finish = end.outcome === 'failed' ? 'error' : 'aborted';
       if (step.finish === 'error') step.error = end.error ?? last?.error;
     }
+    const newest = turns.at(-1);
+    if (newest?.kind === 'compaction' && end?.outcome === 'failed') newest.error = end.error;
     const isWhole = run.length < page.length || page.length < tailLength;
     const asked = isWhole && turns[0]?.kind === 'prompt' ? turns.shift() : undefined;
     this.reader.read(isWhole ? [{ ...asked, ...prompt }, ...turns] : turns, prompt);

@@ -1,3 +1,4 @@
+import { wholeInput } from '@/lib/backends/kit/forms';
 import { Actors, type Run } from '@/lib/backends/kit/opencode/actors';
 import { callOf, type ToolCall } from '@/lib/backends/kit/opencode/calls';
 import { prefixOf } from '@/lib/backends/kit/opencode/mcp';
@@ -18,10 +19,22 @@ const clear: Offer = { action: 'clear', label, warning: msg('opencode_clear_warn
 /** No event tells of a call's arguments being written, and a large file takes minutes. */
 const whileWriting = { isOutputUnseen: true, thresholds: { slowMs: 5 * minute } };
 
-const wordsOf = (request: UserRequest) =>
-  'permission' in request
-    ? msg('opencode_permission', request.permission, request.patterns.join(', '))
-    : request.questions.map(({ question }) => question).join('\n');
+function questionOf(request: UserRequest, { liveParts }: Tracker): Run['asks'] {
+  const ids = { id: request.id, askerId: request.sessionID };
+  if ('permission' in request) {
+    // Its patterns are only parts of a command.
+    const call = liveParts.find(({ callID }) => callID === request.tool?.callID)?.state;
+    return {
+      text: msg('opencode_permission', request.permission, request.patterns.join(', ')),
+      form: call?.status === 'running' ? { ...ids, text: wholeInput(call.input) } : undefined,
+    };
+  }
+  const [first, second] = request.questions;
+  const text = request.questions.map(({ question }) => question).join('\n');
+  const options = first?.options?.map(({ label }) => label);
+  const isSimple = !second && !first?.multiple && options?.length;
+  return { text, form: isSimple ? { ...ids, text, options } : undefined };
+}
 
 /** The MCP server that a call went to, if that is certain. */
 export function mcpServerOf({ directory }: Tracker, { tool }: { tool: string }) {
@@ -47,7 +60,7 @@ function runOf(session: Tracker, coverage: StreamCoverage, storedAt?: number): R
     ...(unwritten && { unwritten, ...whileWriting }),
     runId: session.transcript.runId,
     retry: at === undefined ? undefined : { message: status?.message, at },
-    asks: request && wordsOf(request),
+    asks: request && questionOf(request, session),
     progress: progressOf(session, coverage, storedAt),
   };
 }
@@ -91,5 +104,5 @@ export function sessionOf(session: Tracker, coverage: StreamCoverage): Session {
     ? withNotes(actors.running(session), session, coverage)
     : withEnd(actors.atRest(session), session);
   const offers = session.leftRequests.length > 0 ? [clear] : [];
-  return { id, title, path, actors: [{ offers, ...actor }] };
+  return { id, title, path, project: session.info?.directory, actors: [{ offers, ...actor }] };
 }

@@ -2,7 +2,9 @@ import { LiveFeed } from '@/lib/backends/kit/live-feed';
 import { autoAcceptMs } from '@/lib/backends/kit/opencode/schema';
 import { stopRoutes } from '@/lib/backends/kit/page-requests';
 import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
+import type { Choice } from '@/lib/model/action';
 import { ServerError } from '@/lib/model/failure';
+import type { Form } from '@/lib/model/snapshot';
 import { hour, minute, second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 import type { PlanContext } from '@/lib/watch/actions/plan';
@@ -79,15 +81,24 @@ export class OpenCodeConnection implements Connection {
     return this.snapshots.read(id);
   }
 
-  async prompt({ sessionId, text, key }: Prompt, signal: AbortSignal) {
+  async prompt({ sessionId, text, key, model }: Prompt, signal: AbortSignal) {
     const { client } = this;
     const [session, tail] = await Promise.all([client.session(sessionId), client.tail(sessionId)]);
     if (tail.some(({ info }) => isPromptFor(key, info.id))) return 'duplicate';
     const last = tail.at(-1)?.info;
     if (!last) throw new ServerError({ cause: 'not-understood', status: 404 });
     const messageID = promptIdAfter(last.id, key);
-    await client.promptLike(session, last.parentID ?? last.id, { messageID, text }, signal);
+    await client.promptLike(session, last.parentID ?? last.id, { messageID, text, model }, signal);
     return undefined;
+  }
+
+  async models(sessionId: string) {
+    return this.client.models((await this.client.session(sessionId)).directory);
+  }
+
+  async answer(form: Form, choice: Choice, signal: AbortSignal) {
+    const { directory } = await this.client.session(form.askerId);
+    await this.client.answer(directory, form, choice, signal);
   }
 
   version() {

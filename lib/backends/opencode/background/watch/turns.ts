@@ -2,6 +2,7 @@ import { hasFailed, type ToolCall } from '@/lib/backends/kit/opencode/calls';
 import { finishOf, usageOf, wordsOf } from '@/lib/backends/kit/opencode/schema';
 import type { LocalTime } from '@/lib/backends/kit/times';
 import { digest } from '@/lib/model/digest';
+import type { ProviderError } from '@/lib/model/refusal';
 import type { Turn } from '@/lib/model/turns/turn';
 import type { Message, ToolPart } from '../schema';
 
@@ -42,10 +43,22 @@ export function promptOf({ info, parts }: Message, joinsRun: boolean, local: Loc
   return { kind: 'prompt', id: info.id, at: local(info.time.created), by, text, joinsRun };
 }
 
+function refusalIn({ error }: Message['info']): ProviderError | undefined {
+  if (!error || error.name === 'MessageAbortedError') return undefined;
+  const {
+    message = error.name ?? '',
+    statusCode,
+    responseBody,
+    responseHeaders,
+  } = error.data ?? {};
+  return { message, status: statusCode, body: responseBody, headers: responseHeaders };
+}
+
 export function replyOf(message: Message, local: LocalTime): Turn {
   const { id, time, error, finish, summary } = message.info;
   const turn = { id, at: local(time.created), usage: usageOf(message.info) };
-  if (summary) return { kind: 'compaction', ...turn };
+  const refusal = refusalIn(message.info);
+  if (summary) return { kind: 'compaction', ...turn, error: refusal };
 
   const calls = toolParts(message)
     .filter(({ state }) => state.status !== 'pending')
@@ -58,11 +71,7 @@ export function replyOf(message: Message, local: LocalTime): Turn {
     calls,
     endedAt: local(time.completed),
   } as const;
-  if (error?.name === 'MessageAbortedError') return { ...reply, finish: 'aborted' };
-  if (error) {
-    const { message = error.name ?? '', statusCode: status } = error.data ?? {};
-    return { ...reply, finish: 'error', error: { message, status } };
-  }
+  if (error) return { ...reply, finish: refusal ? 'error' : 'aborted', error: refusal };
   if (time.completed === undefined) return reply;
   // Its parts are written before it ends, so without a reason for its end they may not be whole.
   return { ...reply, finish: finishOf(finish), text: finish ? words.text : undefined };
