@@ -26,6 +26,8 @@ const inFirefoxToo = [
   // The worker's end, permissions, installing and updating.
   'watch/{background,sites}',
   '{archive,upgrade}',
+  // The switch, keeping awake, and pushes.
+  'night/{push,short-night}',
   // Typing into an app's composer.
   'overlay/hand-back',
 ];

@@ -20,6 +20,7 @@ export default defineConfig({
       'alarms',
       'declarativeNetRequestWithHostAccess',
       'notifications',
+      ...(browser === 'firefox' ? [] : ['power']),
       'scripting',
       'storage',
       'webRequest',
@@ -46,9 +47,14 @@ export default defineConfig({
             gecko: {
               id: '{7b0c5f0e-3d52-4c0b-9a55-6f1f6d1c8e42}',
               strict_min_version: '140.0',
-              // Mozilla counts whatever leaves the browser, even for the user's own server.
+              // Mozilla counts whatever leaves the browser, even for the user's own server or push address.
               data_collection_permissions: {
-                required: ['authenticationInfo', 'personalCommunications', 'websiteContent'],
+                required: [
+                  'authenticationInfo',
+                  'browsingActivity',
+                  'personalCommunications',
+                  'websiteContent',
+                ],
               },
             },
           },

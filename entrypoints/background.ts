@@ -3,9 +3,12 @@ import { defineBackground } from 'wxt/utils/define-background';
 import { requestPaths } from '@/lib/background/backends';
 import { handleBuild } from '@/lib/background/handlers/build';
 import { handleCommands } from '@/lib/background/handlers/commands';
+import { listFinished } from '@/lib/background/handlers/finished';
+import { handleLookAfter } from '@/lib/background/handlers/look-after';
 import { handleNotifications } from '@/lib/background/handlers/notifications';
 import { handleOwnPageCommands } from '@/lib/background/handlers/own-page-commands';
 import { handlePorts } from '@/lib/background/handlers/ports';
+import { handlePushes } from '@/lib/background/handlers/pushes';
 import { recordHistory } from '@/lib/background/handlers/record-history';
 import { handleShortcut } from '@/lib/background/handlers/shortcut';
 import { followSites } from '@/lib/background/handlers/sites';
@@ -33,13 +36,15 @@ export default defineBackground(() => {
   handleOwnPageCommands(ready);
   handlePorts(ready);
   handleNotifications(ready);
+  handlePushes(ready);
+  handleLookAfter(ready);
   handleShortcut(ready);
   followSites(ready);
   keepTypedText();
   welcomeOnInstall();
   void ready.then((registry) => {
     showOnToolbar(registry);
-    registry.observers.add(recordHistory);
+    registry.observers.add(recordHistory).add(listFinished());
   });
   // The alarm only has to wake the worker: loading the registry does the rest.
   browser.alarms.onAlarm.addListener(() => {});

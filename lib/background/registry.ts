@@ -1,4 +1,3 @@
-import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import { second } from '@/lib/model/time';
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
@@ -8,18 +7,20 @@ import {
   busyServers,
   setBusyServer,
 } from '@/lib/storage/busy-servers';
-import { type Settings, storedSettings } from '@/lib/storage/settings';
-import type { Entry, Notice } from '@/lib/supervisor/events';
+import { isOn, type LookAfter, storedLookAfter } from '@/lib/storage/look-after';
+import { hasBudget, type Settings, storedSettings } from '@/lib/storage/settings';
+import { seenSites } from '@/lib/storage/sites';
+import type { Entry, Need, Notice } from '@/lib/supervisor/events';
 import { needsWatching } from '@/lib/supervisor/lifetime';
 import { fromStored } from '@/lib/watch/sessions';
 import { type News, type SavedWatcher, Watcher } from '@/lib/watch/watcher';
+import { keepAlarm } from './alarms';
 import { backendOf } from './backends';
 import type { PageRequests } from './page-requests';
-import { platformFor } from './platform';
+import { platformFor, rulesOn } from './platform';
 
 /** Time enough for tabs to find a restarted worker, or to reload. */
 const lingerMs = 2 * second;
-const reviveAlarm = 'revive';
 
 const savedWatchers = storage.defineItem<SavedWatcher[]>('session:watchers', {
   version: 1,
@@ -29,7 +30,10 @@ const savedWatchers = storage.defineItem<SavedWatcher[]>('session:watchers', {
 export interface Observer {
   changed?(watcher: Watcher): void;
   ended?(watcher: Watcher): void;
+  /** The settings, the switch or the browser's grants may have changed. */
+  rulesChanged?(): void;
   notice?(notice: News<Notice>, watcher: Watcher): void;
+  need?(need: News<Need>, watcher: Watcher): void;
   entry?(entry: News<Entry>, watcher: Watcher): Promise<void>;
   /** A server that was busy has been out of reach for a while. */
   outage?(watcher: Watcher): void;
@@ -43,17 +47,22 @@ export class WatcherRegistry {
 
   private constructor(
     public settings: Settings,
+    public lookAfter: LookAfter | null,
+    /** By origin, the backend that was last used there. */
+    public seen: Record<string, string>,
     private readonly busy: BusyServers,
     readonly pageRequests: PageRequests,
   ) {}
 
   static async load(pageRequests: PageRequests) {
-    const [settings, busy, saved] = await Promise.all([
+    const [settings, lookAfter, seen, busy, saved] = await Promise.all([
       storedSettings.getValue(),
+      storedLookAfter.getValue(),
+      seenSites.getValue(),
       busyServers.getValue(),
       savedWatchers.getValue(),
     ]);
-    const registry = new WatcherRegistry(settings, { ...busy }, pageRequests);
+    const registry = new WatcherRegistry(settings, lookAfter, seen, { ...busy }, pageRequests);
     for (const state of saved) registry.start(registry.create(state));
     return registry;
   }
@@ -85,6 +94,16 @@ export class WatcherRegistry {
     }
   }
 
+  /** Looks at each known server on which Unstick may act, even with no tab: a run may begin elsewhere. */
+  keepLooking(mayWatch: (id: ServerId) => boolean) {
+    for (const watcher of this.watchers.values()) this.endIfNotNeeded(watcher);
+    for (const [origin, backend] of Object.entries(this.seen)) {
+      const id = { origin, backend };
+      if (!this.watchers.has(keyOf(id)) && this.isKept(id) && mayWatch(id))
+        this.open(id)?.keepLooking();
+    }
+  }
+
   /** Drops what was kept of servers that the user no longer wants watched at all. */
   forgetBusy(isUnwanted: (id: ServerId) => boolean) {
     for (const [key, { id }] of Object.entries(this.busy)) {
@@ -101,13 +120,31 @@ export class WatcherRegistry {
   }
 
   endIfNotNeeded(watcher: Watcher) {
-    if (watcher.isNeeded) return;
-    setTimeout(() => watcher.isNeeded || this.end(watcher), lingerMs);
+    if (!this.mayStay(watcher)) setTimeout(() => this.letGo(watcher), lingerMs);
+  }
+
+  private isKept({ origin, backend, cookieStore }: ServerId) {
+    const { settings, lookAfter, seen } = this;
+    const hasAutoStop = settings.sites[origin]?.autoStopS !== undefined;
+    const mayAct = isOn(lookAfter) || hasAutoStop || hasBudget(settings, origin);
+    return mayAct && seen[origin] === backend && !cookieStore;
+  }
+
+  /** Only the user's switch keeps a borrowed login for a server on which nothing runs. */
+  private mayStay({ isNeeded, id, credentials }: Watcher) {
+    const hasLogin = Object.keys(credentials.headers).length > 0;
+    return isNeeded || (this.isKept(id) && (isOn(this.lookAfter) || !hasLogin));
+  }
+
+  private letGo(watcher: Watcher) {
+    if (this.mayStay(watcher) || this.watchers.get(watcher.key) !== watcher) return;
+    this.end(watcher);
+    if (this.isKept(watcher.id)) this.open(watcher.id)?.keepLooking();
   }
 
   private create(saved: SavedWatcher) {
     const platform = platformFor(saved.id, {
-      settings: () => this.settings,
+      rules: () => rulesOn(this.settings, saved.id.origin, this.lookAfter),
       pageRequests: this.pageRequests,
       publish: (watcher) => this.publish(watcher),
     });
@@ -119,7 +156,7 @@ export class WatcherRegistry {
   /** For a watcher that no tab asked for. */
   private start(watcher: Watcher) {
     this.endIfNotNeeded(watcher);
-    if (!watcher.isNeeded) return;
+    if (!watcher.isNeeded) return void (this.mayStay(watcher) && watcher.keepLooking());
     const resume = () => {
       watcher.poller.pollNow();
       watcher.actions.resume();
@@ -134,10 +171,13 @@ export class WatcherRegistry {
     // An ended watcher still has the receipts of the actions that its end cancelled.
     const isLive = !watcher.signal.aborted;
     const hasOutage = isLive && watcher.takeOutage();
-    // Begun before the save, so that the history has all that the stored state takes for done.
-    const entries = news.filter((it) => it.type === 'entry');
-    for (const entry of entries)
-      for (const observer of observers) void observer.entry?.(entry, watcher);
+    // Begun before the save, so that the history and the pushes have all that the stored state takes for done.
+    for (const item of news) {
+      for (const observer of observers) {
+        if (item.type === 'entry') void observer.entry?.(item, watcher);
+        if (item.type === 'need') observer.need?.(item, watcher);
+      }
+    }
     if (isLive) {
       for (const observer of observers) observer.changed?.(watcher);
       this.endIfNotNeeded(watcher);
@@ -155,8 +195,7 @@ export class WatcherRegistry {
     const needsAlarm = this.watchers.size > 0;
     if (needsAlarm !== this.hasAlarm) {
       this.hasAlarm = needsAlarm;
-      if (needsAlarm) void browser.alarms.create(reviveAlarm, { periodInMinutes: 0.5 });
-      else void browser.alarms.clear(reviveAlarm);
+      void keepAlarm('revive', needsAlarm && 0.5);
     }
     await savedWatchers.setValue([...this.watchers.values()].map((watcher) => watcher.save()));
   }

@@ -43,6 +43,8 @@ export interface BackendPage {
   isEditingQueue?(): boolean;
   /** The app restores its draft after a reload, so Unstick need not. */
   keepsDraft?: boolean;
+  /** Its runs depend on the page, so Go to never loads another session in it. */
+  mustStay?: boolean;
   /** The app's own prompt for a pending question. */
   questionElement?(): HTMLElement | null;
   /** The default goes by the colour of the page's background. */

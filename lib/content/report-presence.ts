@@ -3,7 +3,11 @@ import type { Presence } from '@/lib/model/presence';
 import { second } from '@/lib/model/time';
 import { connectPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
 import type { BackendPage } from './backend';
+import { findDraftField, textOf } from './draft';
 import type { PageState } from './page-state';
+
+const activityGapMs = 5 * second;
+const attachment = 'img:is([src^="blob:"], [src^="data:"]), [data-component*="attachment"]';
 
 function credentialsOf(page: BackendPage) {
   if (!page.credentials) return undefined;
@@ -27,6 +31,13 @@ function userOf(page: BackendPage) {
   }
 }
 
+/** Where the field can't be found, as behind a question, a draft may be there all the same. */
+function mayLeave(page: BackendPage) {
+  const field = findDraftField(page);
+  if (!field || page.mustStay || textOf(field).trim()) return false;
+  return !page.isEditingQueue?.() && !page.composer()?.querySelector(attachment);
+}
+
 /** Tells the worker what this tab shows, and takes in what the worker knows. */
 export function reportPresence(
   state: PageState,
@@ -35,6 +46,11 @@ export function reportPresence(
   retire: () => void,
 ) {
   let reported: string | undefined;
+  let activeAt = Date.now();
+  for (const type of ['pointermove', 'pointerdown', 'keydown', 'wheel']) {
+    addEventListener(type, noteActivity, { signal, capture: true, passive: true });
+  }
+  addEventListener('focus', noteActivity, { signal });
   // Signing out may leave the page at once, or happen in another tab. Ahead of the port's closing.
   for (const type of ['pagehide', 'storage']) addEventListener(type, report, { signal });
   // A sign-out that only clears this tab's storage fires no event here.
@@ -56,6 +72,12 @@ export function reportPresence(
     onOrphaned: retire,
   });
 
+  function noteActivity({ isTrusted }: Event) {
+    if (!isTrusted || Date.now() - activeAt < activityGapMs) return;
+    activeAt = Date.now();
+    report();
+  }
+
   function reportAgain() {
     reported = undefined;
     report();
@@ -74,6 +96,8 @@ export function reportPresence(
       user: userOf(state.page),
       isVisible: document.visibilityState === 'visible',
       hasFocus: document.hasFocus(),
+      activeAt,
+      mayLeave: mayLeave(state.page),
       credentials: credentialsOf(state.page),
     };
     if (JSON.stringify(presence) === reported) return;

@@ -27,6 +27,8 @@ export function commandsFor(
     tellWhenDone: (actorId?: string) => sendWithRetry('tellWhenDone', { ...ref, actorId }),
     keepStopped: (actorId?: string) => sendWithRetry('keepStopped', { ...ref, actorId }),
     cancelAutoStop: () => sendWithRetry('cancelAutoStop', ref),
+    waitOut: (offerId: string) => sendWithRetry('waitOut', { ...ref, offerId }),
+    listModels: () => sendWithRetry('listModels', ref),
     dismiss: () => sendWithRetry('dismiss', ref),
     claimPrompts: () => sendWithRetry('claimPrompts', ref),
     confirmPrompts: (prompts: string[]) => sendWithRetry('confirmPrompts', { ...ref, prompts }),

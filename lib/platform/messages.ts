@@ -1,7 +1,9 @@
 import { defineExtensionMessaging } from '@webext-core/messaging';
-import type { ActionRequest } from '@/lib/model/action';
+import type { ActionRequest, Model } from '@/lib/model/action';
 import type { CompanionStatus } from '@/lib/model/companion';
 import type { Failure } from '@/lib/model/failure';
+import type { Message } from '@/lib/model/message';
+import type { PushFormat } from '@/lib/model/push';
 import type { ServerId } from '@/lib/model/views';
 import type { Trial } from '@/lib/profiles/trial';
 import type { Catalog } from './i18n';
@@ -43,6 +45,8 @@ export interface Commands {
   /** With no actor, switches it off. */
   keepStopped(data: SessionRef & { actorId?: string }): void;
   cancelAutoStop(data: SessionRef): void;
+  waitOut(data: SessionRef & { offerId: string }): void;
+  listModels(data: SessionRef): { models?: Model[]; failure?: Failure };
   dismiss(data: SessionRef): void;
   pollNow(data: { server: string }): void;
   /** Gives up on the sessions of a server that can't be read. */
@@ -53,8 +57,18 @@ export interface Commands {
   // From the popup or the options.
   goTo(data: Destination): void;
   companion(data: { server: ServerId; action: CompanionAction }): CompanionResponse;
+  /** With no format, it is a heartbeat's address. */
+  testPush(data: { address: string; format?: PushFormat }): Delivery;
   /** `session` is a session's address or id. */
   testProfile(data: { source: string; session: string }): Trial;
+}
+
+export interface Delivery {
+  /** The server's status and its first words, which may quote the address. */
+  answer?: string;
+  failure?: Message;
+  /** Another try would fail too. */
+  isFinal?: boolean;
 }
 
 export interface Destination {

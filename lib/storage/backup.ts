@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { metas, switchOf } from '@/lib/backends/meta';
 import { msg } from '@/lib/model/message';
 import { typedOrigin } from '@/lib/model/origins';
+import { mistakeIn, pushFormats } from '@/lib/model/push';
 import { FileError } from '@/lib/platform/files';
 import { isToolName, largestBudget, type Settings } from './settings';
 import { longestS } from './thresholds';
@@ -69,16 +70,40 @@ const site = object({
   without: v.optional(v.array(backend, 'advice_names')),
 });
 
+const address = v.optional(
+  v.pipe(
+    v.string('advice_address'),
+    v.trim(),
+    v.check((it) => !mistakeIn(it), 'advice_address'),
+  ),
+);
+const push = v.pipe(
+  object({
+    url: address,
+    format: v.optional(v.picklist(pushFormats, 'advice_push_format')),
+    heartbeatUrl: address,
+  }),
+  v.check(
+    ({ url, format = 'ntfy' }) => !url || mistakeIn(url, format) !== 'no-topic',
+    'advice_topic',
+  ),
+);
+
 /** Slow may exceed Stuck here, since the first release stored and exported such figures. */
 const settingsSchema = object({
   thresholds: object({ slowS: seconds, stuckS: seconds }),
   tools: v.pipe(braces, v.record(tool, object(thresholds))),
   sites: v.pipe(braces, v.record(origin, site)),
-  notify: object({ stuck: flag, needsYou: flag }),
+  notify: object({ stuck: flag, needsYou: flag, finished: v.optional(flag) }),
   budget,
+  push: v.optional(push),
 });
 
-export const toBackup = (settings: Settings) => ({ format, version, settings });
+export const toBackup = ({ push, ...settings }: Settings, { withPush = false } = {}) => ({
+  format,
+  version,
+  settings: withPush ? { ...settings, push } : settings,
+});
 
 /** The settings in an exported file. It throws, naming the field, unless all of them are valid. */
 export function fromBackup(file: unknown): Settings {

@@ -72,12 +72,6 @@ export const storedHistory = storage.defineItem<HistoryEntry[]>('local:history',
   },
 });
 
-/** When the user last dismissed the popup's account of what auto-stop did. */
-export const awaySeenAt = storage.defineItem<number>('local:awaySeenAt', {
-  version: 1,
-  fallback: 0,
-});
-
 export const addToHistory = (entry: HistoryEntry) =>
   updateItem(storedHistory, (entries) => [entry, ...entries].slice(0, historyLength));
 

@@ -2,6 +2,7 @@ import { storage } from 'wxt/utils/storage';
 import { switchOf } from '@/lib/backends/meta';
 import { type Budget, budgetNames } from '@/lib/model/budget';
 import { isLoopback } from '@/lib/model/origins';
+import type { PushFormat } from '@/lib/model/push';
 import { updateItem } from '@/lib/platform/lock';
 import { defaultThresholds } from './thresholds';
 
@@ -27,13 +28,21 @@ export interface Site extends Thresholds {
   without?: string[];
 }
 
+/** Both addresses are secrets: whoever has one can read the pushes, or send false ones. */
+export interface PushSettings {
+  url?: string;
+  format?: PushFormat;
+  heartbeatUrl?: string;
+}
+
 export interface Settings {
   thresholds: Required<Thresholds>;
   tools: Record<string, Thresholds>;
   /** By origin. */
   sites: Record<string, Site>;
-  notify: { stuck: boolean; needsYou: boolean };
+  notify: { stuck: boolean; needsYou: boolean; finished?: boolean };
   budget?: Budget;
+  push?: PushSettings;
 }
 
 const defaultSettings: Settings = {
@@ -64,6 +73,9 @@ export const budgetOn = ({ budget, sites }: Settings, origin: string): Budget =>
   Object.fromEntries(
     budgetNames.map((name) => [name, sites[origin]?.budget?.[name] ?? budget?.[name]]),
   );
+
+export const hasBudget = (settings: Settings, origin: string) =>
+  Object.values(budgetOn(settings, origin)).some(Boolean);
 
 export const isToolName = (name: string) => /^\S{1,60}$/.test(name);
 

@@ -1,6 +1,6 @@
 import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
-import { isLoopback, patternOf } from '@/lib/model/origins';
+import { isLoopback, patternOf, webOrigin } from '@/lib/model/origins';
 import { updateItem } from '@/lib/platform/lock';
 import { changeSettings, type Settings, type Site } from './settings';
 
@@ -28,11 +28,27 @@ export const changeSite = (origin: string, changes: Site) =>
 
 const defaultAutoStopS = 120;
 
-/** Switched off and on again, it has the time that it had. */
-export const switchAutoStop = (origin: string, isOn: boolean) =>
-  updateSite(origin, ({ autoStopS, lastAutoStopS, ...site }) => {
-    const seconds = autoStopS ?? lastAutoStopS ?? defaultAutoStopS;
-    if (isOn) return { ...site, autoStopS: seconds };
+/** The countdown that auto-stop has on a site, or would have. */
+export const autoStopSecondsOf = ({ autoStopS, lastAutoStopS }: Site) =>
+  autoStopS ?? lastAutoStopS ?? defaultAutoStopS;
+
+export const stuckChoices = ['tell', 'stop', 'carry-on'] as const;
+
+/** What to do when a run is stuck. */
+export type StuckChoice = (typeof stuckChoices)[number];
+
+export function stuckChoiceOf({ autoStopS, carryOn }: Site): StuckChoice {
+  if (autoStopS === undefined) return 'tell';
+  return carryOn ? 'carry-on' : 'stop';
+}
+
+/** Switched off and on again, auto-stop has the time that it had. */
+export const chooseWhenStuck = (origin: string, choice: StuckChoice) =>
+  updateSite(origin, (before) => {
+    const { autoStopS: _now, lastAutoStopS: _last, carryOn: _carryOn, ...site } = before;
+    const seconds = autoStopSecondsOf(before);
+    if (choice !== 'tell')
+      return { ...site, autoStopS: seconds, carryOn: choice === 'carry-on' || undefined };
     return seconds === defaultAutoStopS ? site : { ...site, lastAutoStopS: seconds };
   });
 
@@ -63,19 +79,24 @@ export async function enableRequestedSite() {
   await requestedSite.removeValue();
 }
 
-/** Unlists the sites, and gives back each host's permission unless another port still needs it. */
-async function release(origins: string[], { sites }: Settings) {
-  await updateItem(seenSites, (seen) =>
-    Object.fromEntries(Object.entries(seen).filter(([origin]) => !origins.includes(origin))),
-  );
-  const needed = Object.keys(sites)
-    .filter((origin) => sites[origin]?.enabled)
-    .map((origin) => patternOf(origin));
+/** Gives back each host's permission, unless another port or a push address still needs it. */
+export async function releaseHosts(origins: string[], { sites, push }: Settings) {
+  const needed = [
+    ...Object.keys(sites).filter((origin) => sites[origin]?.enabled),
+    ...[push?.url, push?.heartbeatUrl].flatMap((address) => webOrigin(address) ?? []),
+  ].map((origin) => patternOf(origin));
   const unneeded = origins
     .filter((origin) => !isLoopback(origin))
     .map((origin) => patternOf(origin))
     .filter((pattern) => !needed.includes(pattern));
   if (unneeded.length > 0) await browser.permissions.remove({ origins: [...new Set(unneeded)] });
+}
+
+async function release(origins: string[], settings: Settings) {
+  await updateItem(seenSites, (seen) =>
+    Object.fromEntries(Object.entries(seen).filter(([origin]) => !origins.includes(origin))),
+  );
+  await releaseHosts(origins, settings);
 }
 
 export async function revokeSite(origin: string) {
@@ -89,10 +110,11 @@ export async function revokeSite(origin: string) {
 /** A remote site that the new settings don't enable is released, as if it were revoked. */
 export async function replaceSettings(settings: Settings) {
   let before: string[] = [];
-  await changeSettings(({ sites }) => {
+  const after = await changeSettings(({ sites, push }) => {
     before = Object.keys(sites);
-    return settings;
+    // An export has the push addresses only if the user asked for them.
+    return push && !settings.push ? { ...settings, push } : settings;
   });
   const isDropped = (origin: string) => !isLoopback(origin) && !settings.sites[origin]?.enabled;
-  await release(before.filter(isDropped), settings);
+  await release(before.filter(isDropped), after);
 }

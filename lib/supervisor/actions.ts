@@ -13,6 +13,7 @@ import {
   changeActor,
   type EndedRun,
   type RunningRun,
+  retryOf,
   type SessionState,
   withIntent,
   withoutSubject,
@@ -53,6 +54,7 @@ function onStart(before: ActorState, journal: Journal, now: number): ActorState 
     action,
     by: policy ?? 'user',
     fault: fault?.key,
+    faultKind: fault?.kind,
     startedAt,
   };
   // The user's Continue is a prompt of theirs, and so a fresh start.
@@ -78,7 +80,7 @@ export function startAction(state: SessionState, journal: Journal, counts?: bool
   const { request, fault, startedAt } = journal;
   const { action, actorId } = request;
   const isStop = action === 'stop' && fault?.subject !== undefined;
-  const mayBeginRun = !['stop', 'end', 'skip', 'continue'].includes(action);
+  const mayBeginRun = !['stop', 'end', 'skip', 'continue', 'answer'].includes(action);
   return {
     state: {
       ...changeActor(state, actorId, (actor) => onStart(actor, journal, startedAt)),
@@ -157,6 +159,7 @@ const expectRun = (
     number: run.number + 1,
     since: now,
     origin: policy ? 'continue' : 'user',
+    retry: retryOf(run),
     until: now + startingMs,
     previous: run,
   },
@@ -219,7 +222,8 @@ function onEnd(before: ActorState, receipt: Receipt, now: number): ActorState {
   ) {
     return expectRun(actor, run, receipt, now);
   }
-  if (!run || request.action === 'end' || !isTarget(actor, receipt)) return actor;
+  if (!run || request.action === 'end' || request.action === 'answer' || !isTarget(actor, receipt))
+    return actor;
   const isStop = request.action === 'stop';
   const next = isStop && run.phase === 'running' ? afterStop(run, receipt) : run;
   const isCancel = outcome === 'cancelled' && (policy || isStop);

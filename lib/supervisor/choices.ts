@@ -32,7 +32,7 @@ export function takeAppStop(
       run?.phase === 'running'
         ? withAppStop(run, appStop, fault && withoutSubject(fault))
         : run && withWish(run, 'stop');
-    return withIntent({ ...actor, run: stopped }, { appStop });
+    return withIntent({ ...actor, run: stopped }, { appStop, waitsOut: false });
   });
   return fault ? { ...next, subjects: { ...next.subjects, [actorId]: fault.subject } } : next;
 }
@@ -46,8 +46,10 @@ export const takeAppPrompt = (state: SessionState, at: number) =>
       keepStopped: keepStopped && { ...keepStopped, prompts: keepStopped.prompts + 1 },
       appStop: undefined,
       spinAcceptedAt: undefined,
+      waitsOut: false,
     });
-    if (run?.phase === 'expected') return { ...next, run: { ...run, origin: 'user' } };
+    if (run?.phase === 'expected')
+      return { ...next, run: { ...run, origin: 'user', retry: undefined } };
     if (run?.phase !== 'ended') return next;
     const offer =
       run.end === 'early' && run.offer ? { ...run.offer, isForUserOnly: true } : undefined;
@@ -75,10 +77,17 @@ function cancelAutoStop(state: SessionState) {
   ];
   return changeActors(state, (actor, id) =>
     actor.run && (counted.length === 0 || counted.includes(id))
-      ? { ...actor, run: withWish(actor.run, 'leave-alone') }
+      ? withIntent({ ...actor, run: withWish(actor.run, 'leave-alone') }, { waitsOut: false })
       : actor,
   );
 }
+
+const waitOut = (state: SessionState, offerId: string) =>
+  changeActors(state, (actor) =>
+    actor.run?.phase === 'ended' && actor.run.offer?.id === offerId
+      ? withIntent(actor, { waitsOut: true })
+      : actor,
+  );
 
 function dismiss(state: SessionState, view: SessionView | undefined, now: number): SessionState {
   const { receipt } = state;
@@ -128,6 +137,8 @@ export function takeChoice(
       };
     case 'cancel-auto-stop':
       return { state: cancelAutoStop(state) };
+    case 'wait-out':
+      return { state: waitOut(state, choice.offerId) };
     case 'dismiss':
       return { state: dismiss(state, view, now) };
     case 'keep-stopped':

@@ -10,6 +10,7 @@ import {
   type RunningRun,
   withIntent,
 } from './state';
+import { waitAfter } from './waits';
 
 // Decides which ends of runs are news, and which are offered a Continue.
 
@@ -22,6 +23,10 @@ const offerLifeMs = 10 * minute;
 const unattendedOfferLifeMs = 12 * hour;
 
 export const isNews = ({ end }: EndedRun) => end !== 'plain' && end !== 'stopped';
+
+/** It ended by itself, with nothing wrong, and not before Unstick knew of it. */
+export const hasFinished = ({ end, earlyEndId, noticed, origin }: EndedRun) =>
+  end === 'plain' && earlyEndId === undefined && (noticed !== 'found' || origin === 'user');
 
 const wasStopped = ({ end }: EndedRun) => end === 'stopped' || end === 'over-budget';
 
@@ -37,7 +42,8 @@ export function endRun(run: RunningRun, reading: Reading): EndedRun {
   const { actor, before, hasGap, isActedOn, now } = reading;
   const { keepWaiting: _keepWaiting, restart: _restart, ...kept } = run;
   // Some apps record a run that was stopped, or whose call was skipped, as failed.
-  const isStop = run.stop !== undefined || isActedOn;
+  const hasAnswered = actor.lastWords !== undefined && !actor.wasStopped;
+  const isStop = run.stop !== undefined || (isActedOn && !hasAnswered);
   const stoppedAs = run.stop?.by === 'budget' ? 'over-budget' : 'stopped';
   return {
     ...kept,
@@ -70,7 +76,7 @@ export function closeEnd(state: ActorState, run: EndedRun, now: number): ActorSt
 }
 
 function asEarly(run: EndedRun, earlyEnd: EarlyEnd, reading: Reading): EndedRun {
-  const { id, kind, at } = earlyEnd;
+  const { id, kind, at, refusal } = earlyEnd;
   const { now, canContinue } = reading;
   // Without an outage, such a transcript may be another program's, or one that a tool has ended.
   const isCredible =
@@ -79,10 +85,13 @@ function asEarly(run: EndedRun, earlyEnd: EarlyEnd, reading: Reading): EndedRun 
   if (!isCredible || now - endedAt > earlyEndLifeMs) return { ...run, earlyEndId: id };
 
   const isOld = run.noticed === 'found' && now - endedAt >= announcedMs;
+  // Some apps date a refusal by its run's start, and a wait that counted from there would be short.
+  const wait = refusal && waitAfter(refusal, run.noticed === 'live' ? now : endedAt, run.retry);
   const offer = {
     id,
+    wait,
     fault: faultOfEnd(earlyEnd),
-    until: endedAt + earlyEndLifeMs,
+    until: (wait && !wait.isTooLong ? wait.until : endedAt) + earlyEndLifeMs,
     isForUserOnly: isOld || run.wasWaiting,
   };
   return {

@@ -19,6 +19,7 @@ export interface Read {
 export type UserChoice =
   | { type: 'keep-waiting' }
   | { type: 'cancel-auto-stop' }
+  | { type: 'wait-out'; offerId: string }
   | { type: 'dismiss' }
   | { type: 'keep-stopped'; actorId?: string }
   | { type: 'tell-when-done'; actorId?: string };
@@ -46,6 +47,10 @@ export interface Rules extends Pick<DiagnoseOptions, 'thresholdsFor'> {
   /** Undefined while auto-stop is off. */
   autoStopMs?: number;
   carriesOn: boolean;
+  /** When Carry on ends, where it is on only for a time. */
+  carriesOnUntil?: number;
+  /** The user wants to hear of every run that finishes. */
+  tellsOfEnds?: boolean;
   budget?: Budget;
 }
 
@@ -58,8 +63,10 @@ export interface Abilities {
 
 export interface Context extends Rules, Abilities {
   now: number;
-  /** Policies have acted on this server as often this hour as they may. */
+  /** Carry on has acted on this server as often this hour as it may. */
   isCapped: boolean;
+  /** The earliest that a wait may end, so that sessions which share a limit don't meet it together. */
+  resumesFrom: number;
   /** How long to put off a Continue, so that another browser's shows first. */
   staggerMs: number;
   translate(message: Message): string;
@@ -69,17 +76,21 @@ export type NoticeKind =
   | 'stuck'
   | 'needs-you'
   | 'restarted'
-  /** The hourly cap has dropped a countdown. */
+  /** The hourly cap has dropped the countdown of a Continue. */
   | 'capped'
+  /** A skip has worked, or a run that Unstick continued has got somewhere. */
   | 'carried-on'
   /** A policy's action has not worked. */
   | 'action-failed'
+  /** It ran, and can no longer be read, though its server can. */
+  | 'unreadable'
   | 'near-budget'
   /** It is over its budget, and a stop would lose something. */
   | 'over-budget-running'
   // Each end of a run gets at most one of these.
   | 'ended'
   | 'ended-early'
+  | 'limit'
   | 'failed'
   | 'auto-stopped'
   | 'over-budget'
@@ -91,6 +102,15 @@ export interface Notice {
   actorId: string;
   /** By Tell me when it ends, so no setting silences it. */
   wasAskedFor?: boolean;
+}
+
+/** Nothing that Unstick may do will get the actor going: only a person can. */
+export interface Need {
+  type: 'need';
+  kind: NoticeKind;
+  actorId: string;
+  /** The actor's `need`, for as long as this one lasts. */
+  key: string;
 }
 
 /** An entry for the history: an incident, or with a receipt, the end of an action. */
@@ -111,6 +131,7 @@ export type Effect =
   | { type: 'cancel' }
   | { type: 'share'; decision: Decision }
   | Notice
+  | Need
   | Entry;
 
 export interface Change {

@@ -41,9 +41,11 @@ export function expire(state: ActorState, now: number, promptedAt = 0): ActorSta
 const isActive = ({ run, trouble }: ActorState) =>
   run?.phase === 'running' || trouble !== undefined;
 
-/** Something runs or asks, as far as is known. */
-export const isBusy = ({ actors, journal }: SessionState) =>
-  journal !== undefined || Object.values(actors).some(isActive);
+/** Something runs, asks or is about to be continued, as far as is known. */
+export const isBusy = ({ actors, journal, countdowns }: SessionState) =>
+  journal !== undefined ||
+  Object.values(actors).some(isActive) ||
+  Object.keys(countdowns).length > 0;
 
 function isUnfinished(state: ActorState, now: number) {
   const { run, intent } = state;

@@ -1,14 +1,11 @@
-import { advance, type BlindSpan, type Clock, isSameRun } from '@/lib/model/clock';
+import { advance, type BlindSpan, type Clock, isSameRun, sleepGapMs } from '@/lib/model/clock';
 import type { Failure } from '@/lib/model/failure';
 import { findActor, type Session } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
 import { type ActorView, type TimelineEntry, worstActor } from '@/lib/model/views';
 import type { Read } from './events';
 
 const timelineLength = 12;
 const blindSpansKept = 20;
-/** Longer than an ended worker stays away, so a longer gap between snapshots was sleep. */
-const sleepGapMs = 45 * second;
 
 /** What has been seen of a session, and when. It holds no decision. */
 export interface Observation {

@@ -17,7 +17,18 @@ const freshLoopMs = 30 * second;
 /** What will happen to an actor if the user does nothing. */
 export type Outlook = Due | { kind: 'gave-up' | 'capped' | 'nothing' };
 
-type Due = Proposal & { kind: 'due'; policy: Policy; countdown: Countdown; dueAt: number };
+interface Due extends Proposal {
+  kind: 'due';
+  policy: Policy;
+  countdown: Countdown;
+  dueAt: number;
+  /** An earlier policy would have done more, but for the cap. */
+  isCapped: boolean;
+}
+
+/** It waits for a provider's limit to lift. */
+export const isWaitingOut = (next: Outlook): next is Due & { notBefore: number } =>
+  next.kind === 'due' && next.notBefore !== undefined;
 
 export function outlookOf(state: SessionState, facts: ActorFacts, context: Context): Outlook {
   const { actor, run } = facts;
@@ -39,9 +50,10 @@ export function outlookOf(state: SessionState, facts: ActorFacts, context: Conte
     const earlier = state.countdowns[actor.id];
     const goesOn = earlier?.run === run.number && earlier.phase === run.phase;
     const countdown = goesOn ? earlier : { run: run.number, phase: run.phase, since: now };
-    const waitMs = proposal.afterMs + (proposal.action === 'continue' ? context.staggerMs : 0);
-    const dueAt = now + waitMs - watchedBetween(countdown.since, now, state.seen.blind);
-    return { ...proposal, kind: 'due', policy, countdown, dueAt };
+    const { afterMs, notBefore = 0, action } = proposal;
+    const countedAt = now + afterMs - watchedBetween(countdown.since, now, state.seen.blind);
+    const dueAt = Math.max(countedAt, notBefore) + (action === 'continue' ? context.staggerMs : 0);
+    return { ...proposal, kind: 'due', policy, countdown, dueAt, isCapped: kind === 'capped' };
   }
   return { kind };
 }
@@ -85,8 +97,9 @@ export function requestOf(
 /** The user has spoken since a policy's action began, here or in another browser, and it has yet to go out. */
 export function isOverruled({ journal, actors }: SessionState) {
   const policy = policies.find(({ id }) => id === journal?.policy);
-  if (!journal || !policy || policy.isOrder || journal.steps.length > 0) return false;
+  if (!journal || !policy || journal.steps.length > 0) return false;
   const { run, intent } = actors[journal.request.actorId] ?? {};
+  if (policy.isOrder) return policy.id === 'asked-wait' && !intent?.waitsOut;
   if (journal.request.action === 'stop') return run?.wish === 'leave-alone';
   const isUsersTurn = run?.phase === 'ended' && run.offer?.isForUserOnly;
   return Boolean(run?.wish || intent?.keepStopped || isUsersTurn);

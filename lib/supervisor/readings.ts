@@ -30,6 +30,9 @@ export function takeReading(
   }
 
   const gaps = { hasGap: hasGap(seen, now), hasLongGap: hasLongGap(seen, now) };
+  const isUnderWay = journal && (!journal.policy || journal.steps.length > 0);
+  // An answer lets the run go on, and explains no end.
+  const actedOn = isUnderWay && journal.request.action !== 'answer' && journal.request.actorId;
   const ids = new Set([...session.actors.map(({ id }) => id), ...Object.keys(state.actors)]);
   const actors = [...ids].map((id) => {
     const reading = {
@@ -41,7 +44,7 @@ export function takeReading(
       actor: findActor(session, id) ?? idleActor(id, 'finished'),
       before: seen.snapshot && findActor(seen.snapshot, id),
       wasToBeContinued: state.countdowns[id]?.phase === 'ended',
-      isActedOn: journal?.request.actorId === id && (!journal.policy || journal.steps.length > 0),
+      isActedOn: actedOn === id,
     };
     return [id, followActor(state.actors[id] ?? newActor(), reading)];
   });

@@ -12,6 +12,7 @@ import {
   type Intent,
   type Run,
   type RunningRun,
+  retryOf,
   withWish,
 } from './state';
 import { applyAppStop, checkStop } from './stops';
@@ -71,11 +72,14 @@ function nextRun(state: ActorState, reading: Reading) {
   const { actor, now } = reading;
   const seen = { id: actor.runId, since: now };
   if (run?.phase === 'expected' && isSameRun(run.id, actor.runId)) {
-    return { ...seen, number: run.number, origin: run.origin, wish: run.wish };
+    const { number, origin, wish, retry } = run;
+    return { ...seen, number, origin, wish, retry };
   }
   // Some apps resume a run under its old id.
   const wish = run?.id !== undefined && run.id === actor.runId ? run.wish : undefined;
-  return { ...seen, number: (run?.number ?? 0) + 1, origin: originAfter(state, reading), wish };
+  const origin = originAfter(state, reading);
+  const retry = origin === 'continue' && run?.phase === 'ended' ? retryOf(run) : undefined;
+  return { ...seen, number: (run?.number ?? 0) + 1, origin, wish, retry };
 }
 
 function whileRunning(state: ActorState, reading: Reading): RunningRun {
@@ -115,7 +119,8 @@ function atRest(state: ActorState, reading: Reading): Run | undefined {
       const { earlyEnd } = actor;
       const hasDied =
         earlyEnd && earlyEnd.kind !== 'restart' && earlyEnd.id !== intent.closedEnd?.id;
-      const isOver = hasDied || (now > run.until && !reading.isActedOn);
+      const hasAnswered = actor.lastWords && actor.runId && actor.runId !== run.previous.id;
+      const isOver = hasDied || hasAnswered || (now > run.until && !reading.isActedOn);
       if (isOver || !isSameRun(run.id, actor.runId)) return unseenRun(noticed);
       return actor.runId === run.previous.id ? run : { ...run, id: actor.runId };
     }
@@ -133,8 +138,22 @@ function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[
   if (before?.phase !== 'ended' || run?.origin !== 'continue' || run.number === before.number)
     return [];
   const { since: at } = run;
-  const attempt = { run: before.number, fault: before.offer?.fault.key, startedAt: at };
-  return [{ ...attempt, action: 'continue', by: 'carry-on', result: { at, outcome: 'settled' } }];
+  const { fault, wait } = before.offer ?? {};
+  const attempt = { run: before.number, fault: fault?.key, faultKind: fault?.kind, startedAt: at };
+  const by = wait ? 'wait-out' : 'carry-on';
+  return [{ ...attempt, action: 'continue', by, result: { at, outcome: 'settled' } }];
+}
+
+/** A refused request has no tokens, no call and no words. */
+function hasGotSomewhere(
+  run: Run,
+  { calls, totals, lastWords, isWriting, earlyEnd, phase }: Actor,
+) {
+  if (run.phase === 'expected') return false;
+  // For a moment, an app may still give the figures of the run before.
+  const areOwn = !totals?.isOfSession && (totals?.startedAt ?? 0) >= (run.retry?.since ?? 0);
+  const isInCall = phase === 'running' && calls.length > 0;
+  return Boolean(isInCall || isWriting || (lastWords && !earlyEnd) || (areOwn && totals?.tokens));
 }
 
 /** What a new run, or the end of one, means for the wishes that span runs. */
@@ -152,6 +171,7 @@ function reviseIntent({ run: before, intent }: ActorState, run: Run | undefined)
       ? attempts.filter(({ result }) => !result)
       : [...othersContinue(before, run), ...attempts],
     keepStopped: isReleased || hasGivenUp ? undefined : keepStopped,
+    waitsOut: intent.waitsOut && (run?.retry !== undefined || (!isNew && run?.phase === 'ended')),
   };
 }
 
@@ -172,23 +192,25 @@ function noteRestart(before: ActorState, { run, intent }: ActorState, reading: R
 }
 
 /** Takes on what the user has decided in another browser, where the server holds that. */
-function adoptShared({ run, intent, trouble }: ActorState, { actor, before, now }: Reading) {
+function adoptShared(state: ActorState, { actor, before, now }: Reading): ActorState {
+  const { run, intent } = state;
   const hasChanged = actor.isKeptStopped !== before?.isKeptStopped;
   let { keepStopped } = intent;
   if (hasChanged && actor.isKeptStopped) keepStopped ??= { since: now, stops: 0, prompts: 0 };
   if (before?.isKeptStopped && actor.isKeptStopped === false) keepStopped = undefined;
   const hasNewWish = run && run.phase !== 'expected' && actor.wish !== before?.wish;
   return {
+    ...state,
     run: hasNewWish ? withWish(run, actor.wish) : run,
     intent: { ...intent, keepStopped },
-    trouble,
   };
 }
 
 /** Moves an actor's state on to a good snapshot. */
 export function followActor(before: ActorState, reading: Reading): ActorState {
-  const run =
-    reading.actor.phase === 'running' ? whileRunning(before, reading) : atRest(before, reading);
+  const { actor } = reading;
+  let run = actor.phase === 'running' ? whileRunning(before, reading) : atRest(before, reading);
+  if (run?.retry && hasGotSomewhere(run, actor)) run = { ...run, retry: undefined };
   let state: ActorState = adoptShared(
     { ...before, run, intent: reviseIntent(before, run) },
     reading,

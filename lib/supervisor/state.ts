@@ -4,6 +4,7 @@ import type { DiagnoseOptions } from '@/lib/model/diagnose';
 import type { Fault } from '@/lib/model/fault';
 import type { Wish } from '@/lib/model/snapshot';
 import type { Totals } from '@/lib/model/totals';
+import type { LimitWait } from '@/lib/model/views';
 import type { Observation } from './observation';
 
 // All of it is JSON. docs/architecture.md explains a run's life.
@@ -33,6 +34,8 @@ export interface ActorState {
   intent: Intent;
   trouble?: Trouble;
   task?: Task;
+  /** Stands for what it last needed a person for, until that is over. */
+  need?: string;
 }
 
 /** What a prompt's run has used, with the runs that went on from it unasked. A budget is for this. */
@@ -60,6 +63,8 @@ export interface Intent {
   /** `prompts` counts the user's since then. The run that one of them begins ends this. */
   keepStopped?: { since: number; stops: number; prompts: number };
   tellWhenDone?: boolean;
+  /** The user has asked to wait out a limit. That holds until a run gets somewhere. */
+  waitsOut?: boolean;
   /** The app's own Stop, until a reading that began after it shows which run it was for. */
   appStop?: AppStop;
   /** An early end that is no longer news: it was dismissed or continued, or it was a stop. */
@@ -77,8 +82,9 @@ export interface Attempt {
   run: number;
   action: ActionName;
   by: By;
-  /** The key of what was wrong. */
+  /** The key and the kind of what was wrong. */
   fault?: string;
+  faultKind?: Fault['kind'];
   startedAt: number;
   wasSent?: boolean;
   /** Absent while it is under way, and if the browser was closed meanwhile. */
@@ -114,8 +120,19 @@ interface RunBase {
   /** It lives in the run, so it can't be held against another. */
   wish?: Wish;
   stop?: Stop;
+  /** A Continue began it, and it has yet to get anywhere. */
+  retry?: Retry;
   /** The note that it started again by itself, or tried to, until that is dismissed. */
   restart?: { at: number; refusalId?: number; isDismissed?: boolean };
+}
+
+/** The Continues that have been sent since the model last said anything. */
+export interface Retry {
+  /** The key of the fault that the last was for. */
+  of: string;
+  count: number;
+  /** When the run before the first had ended. */
+  since: number;
 }
 
 /** A Continue has gone out, and its run has yet to show. */
@@ -158,6 +175,8 @@ export interface ContinueOffer {
   until: number;
   /** It may be somebody's stop, or is old news, so only the user may take it up. */
   isForUserOnly?: boolean;
+  /** For a refusal that may pass. */
+  wait?: LimitWait;
 }
 
 /** One spell of being stuck, or of needing the user. */
@@ -169,6 +188,8 @@ export interface Trouble {
   progressAt?: number;
   /** Nor does a lapse in this loop. A loop of runs outlasts `run`. */
   loopId?: string;
+  /** Another request is another spell. */
+  formId?: string;
 }
 
 /** Since when a policy has wanted to act on a run in its present phase. */
@@ -179,6 +200,13 @@ export interface Countdown {
 }
 
 export const beginsTask = ({ origin }: Run) => origin !== 'continue' && origin !== 'itself';
+
+/** For the run that a Continue begins after this one. */
+export const retryOf = ({ retry, offer, at }: EndedRun): Retry => ({
+  of: offer?.fault.key ?? '',
+  count: (retry?.count ?? 0) + 1,
+  since: retry?.since ?? at,
+});
 
 export const newActor = (): ActorState => ({ intent: { attempts: [] } });
 

@@ -12,6 +12,7 @@ import {
 import { takeAppPrompt, takeAppStop, takeChoice } from './choices';
 import type { Change, Context, Effect, Event } from './events';
 import { expire } from './lifetime';
+import { followNeed, followUnreadable } from './needs';
 import {
   announceEnd,
   noticeChanges,
@@ -24,7 +25,7 @@ import { extendTimeline } from './observation';
 import { isOverruled, type Outlook, outlookOf, passesLastLook, requestOf } from './outlook';
 import { takeAbsence, takeReading } from './readings';
 import { closeLostAttempts, reviseReceipt } from './receipts';
-import { changeActors, newActor, type SessionState } from './state';
+import { changeActor, changeActors, newActor, type SessionState } from './state';
 import { diagnoseActors, offerOf, viewOf } from './view';
 
 export interface Step {
@@ -54,7 +55,7 @@ export function step(before: SessionState, event: Event, context: Context): Step
   const effects = [...(taken.effects ?? []), ...sharedWishes(before, state, event)];
   if (isOverruled(state)) effects.push({ type: 'cancel' });
   const { snapshot } = state.seen;
-  if (!snapshot) return { state, effects, wake: wakeOf(state, [], []) };
+  if (!snapshot) return { state, effects, wake: wakeOf(state, [], [], context) };
 
   const apply = (change: Change) => {
     state = change.state;
@@ -70,14 +71,14 @@ export function step(before: SessionState, event: Event, context: Context): Step
     if (event.type !== 'receipt') apply(reviseReceipt(state, actors, now));
   }
   const outlooks = new Map(actors.map((actor) => [actor, lookAhead(state, actor, context)]));
-  for (const [actor, outlook] of outlooks) apply(announce(state, actor, outlook, event, now));
+  for (const [actor, outlook] of outlooks) apply(announce(state, actor, outlook, event, context));
   apply({ state: { ...state, countdowns: countdownsOf(outlooks) } });
   const isLastLook = event.type === 'reading' && event.read?.isInspection;
   if (isLastLook) apply(actOnDue(state, snapshot, outlooks, event.read?.startedAt, context));
 
   const ahead = [...outlooks.values()];
   const view = viewOf(state, snapshot, actors, ahead);
-  return { state, effects, view, wake: wakeOf(state, actors, ahead) };
+  return { state, effects, view, wake: wakeOf(state, actors, ahead, context) };
 }
 
 function take(state: SessionState, event: Event, context: Context): Change {
@@ -147,7 +148,13 @@ function lookAhead(state: SessionState, actor: ActorView, context: Context): Out
   return run ? outlookOf(state, { ...known, run, actor }, context) : { kind: 'nothing' };
 }
 
-function announce(state: SessionState, shown: ActorView, next: Outlook, event: Event, now: number) {
+function announce(
+  state: SessionState,
+  shown: ActorView,
+  next: Outlook,
+  event: Event,
+  context: Context,
+) {
   const { id } = shown;
   const actor = state.actors[id] ?? newActor();
   const hasReceipt = event.type === 'receipt' && event.receipt.request.actorId === id;
@@ -159,12 +166,18 @@ function announce(state: SessionState, shown: ActorView, next: Outlook, event: E
     kind ? [{ type: 'notice', kind, actorId: id }] : [],
   );
   // An action under way has the last word on how the run ended.
-  if (state.seen.failure || state.journal?.request.actorId === id) return { state, effects };
+  if (state.journal?.request.actorId === id) return { state, effects };
+  if (state.seen.failure) {
+    const lost = followUnreadable(actor, id, state.seen.failingSince, context.now);
+    const changed = lost.state === actor ? state : changeActor(state, id, () => lost.state);
+    return { state: changed, effects: [...effects, ...lost.effects] };
+  }
   const warned = warnOfBudget(actor, shown);
-  const end = announceEnd(warned.state, id, next, now);
+  const end = announceEnd(warned.state, id, next, context);
+  const needed = followNeed(end.state, shown, next, context.now);
   return {
-    state: { ...state, actors: { ...state.actors, [id]: end.state } },
-    effects: [...effects, ...warned.effects, ...end.effects],
+    state: { ...state, actors: { ...state.actors, [id]: needed.state } },
+    effects: [...effects, ...warned.effects, ...end.effects, ...needed.effects],
   };
 }
 
@@ -196,7 +209,12 @@ function actOnDue(
   return { state };
 }
 
-function wakeOf(state: SessionState, actors: ActorView[], outlooks: Outlook[]): Step['wake'] {
+function wakeOf(
+  state: SessionState,
+  actors: ActorView[],
+  outlooks: Outlook[],
+  context: Context,
+): Step['wake'] {
   if (state.journal || state.seen.failure) return undefined;
   const known = Object.values(state.actors);
   const due = outlooks.flatMap((next) => (next.kind === 'due' ? next : []));
@@ -205,13 +223,15 @@ function wakeOf(state: SessionState, actors: ActorView[], outlooks: Outlook[]): 
     ...known.flatMap(({ run }) =>
       run?.phase === 'running' && !run.stop?.wasIgnored ? (run.stop?.check?.dueAt ?? []) : [],
     ),
-    ...due.filter(({ afterMs }) => afterMs === 0).map(({ dueAt }) => dueAt),
+    ...due
+      .filter(({ afterMs, notBefore }) => afterMs === 0 && !notBefore)
+      .map(({ dueAt }) => dueAt),
   ];
   const at = Math.min(
     ...urgent,
     ...due.map(({ dueAt }) => dueAt),
     ...actors.flatMap(({ diagnosis }) => diagnosis.stuckAt ?? []),
-    ...known.flatMap((actor) => settlesAt(actor) ?? []),
+    ...known.flatMap((actor) => settlesAt(actor, context) ?? []),
     ...known.flatMap(({ run }) => (run?.phase === 'expected' ? (state.seen.at ?? 0) + second : [])),
   );
   return Number.isFinite(at) ? { at, isUrgent: urgent.includes(at) } : undefined;

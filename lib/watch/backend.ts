@@ -1,7 +1,7 @@
-import type { ActionName } from '@/lib/model/action';
+import type { ActionName, Choice, Model } from '@/lib/model/action';
 import type { CompanionNotice, CompanionStatus } from '@/lib/model/companion';
 import type { Facts } from '@/lib/model/presence';
-import type { Json, Session } from '@/lib/model/snapshot';
+import type { Form, Json, Session } from '@/lib/model/snapshot';
 import type { Decision } from '@/lib/supervisor/events';
 import type { Planner } from './actions/plan';
 import type { HttpClient } from './http/http-client';
@@ -60,6 +60,10 @@ export interface Connection {
    * `duplicate` if the app shows that a prompt with this key was sent already.
    */
   prompt?(prompt: Prompt, signal: AbortSignal): Promise<'duplicate' | undefined> | Promise<void>;
+  /** The app's own list, where a prompt can name a model. */
+  models?(sessionId: string): Promise<Model[]>;
+  /** Answers the one request that `form` names, for this once. */
+  answer?(form: Form, choice: Choice, signal: AbortSignal): Promise<void>;
   /** Two browsers can't both continue one run: the app goes by `key`, or there is a `claim`. */
   sendsOnce?: boolean;
   /** Asked before a Continue. It is false if another claimant has asked for that key first. */
@@ -77,6 +81,8 @@ export interface Prompt {
   text: string;
   /** The same in every browser for the same ended run. */
   key: string;
+  /** In place of the session's own, at the user's word. */
+  model?: Model;
 }
 
 export interface Claim extends Pick<Prompt, 'sessionId' | 'key'> {
@@ -113,6 +119,8 @@ export interface PageRequest {
 export interface Companion {
   /** As of the last poll. */
   readonly notice?: CompanionNotice;
+  /** Whether it is there, as far as polls and `status` have shown. */
+  readonly isInstalled: boolean;
   status(): Promise<CompanionStatus>;
   install(): Promise<void>;
   remove(): Promise<void>;

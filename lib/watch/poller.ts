@@ -17,7 +17,8 @@ export class Poller {
   constructor(
     /** Resolves to why it failed, if it did. */
     private readonly poll: () => Promise<Failure | undefined>,
-    private readonly regularMs: number,
+    /** The time between regular polls, which may change. */
+    private readonly regularMs: () => number,
     private readonly signal: AbortSignal,
   ) {
     signal.addEventListener('abort', () => clearTimeout(this.timer));
@@ -25,8 +26,18 @@ export class Poller {
 
   /** Even during a back-off, though not before a server's `Retry-After`. */
   pollNow() {
-    this.dueAt = Date.now();
+    this.pollAt(Date.now());
+  }
+
+  pollAt(time: number) {
+    this.dueAt = Math.min(this.dueAt, time);
     this.schedule();
+  }
+
+  /** For when `regularMs` may have become shorter. */
+  hasten() {
+    const time = Date.now() + this.regularMs();
+    if (time < this.dueAt && Number.isFinite(this.dueAt)) this.pollAt(time);
   }
 
   /** For hints, which must not undo a back-off. */
@@ -55,9 +66,9 @@ export class Poller {
     this.isPolling = false;
     this.failures = failure ? this.failures + 1 : 0;
     if (failure) this.notBefore = Date.now() + (failure.retryAfterMs ?? leastGapMs);
-    const pauseMs = failure
-      ? Math.min(longestBackOffMs, second * 2 ** this.failures)
-      : this.regularMs;
+    const regularMs = this.regularMs();
+    const backsOff = failure && regularMs <= longestBackOffMs;
+    const pauseMs = backsOff ? Math.min(longestBackOffMs, second * 2 ** this.failures) : regularMs;
     this.dueAt = Math.min(this.dueAt, Date.now() + pauseMs);
     this.schedule();
   }

@@ -1,6 +1,6 @@
-import { autoStopsPerHour } from '@/lib/model/action';
+import { rescuesPerHour } from '@/lib/model/action';
 import type { Session } from '@/lib/model/snapshot';
-import { hour } from '@/lib/model/time';
+import { hour, second } from '@/lib/model/time';
 import type { SessionView } from '@/lib/model/views';
 import type { Context, Effect, Event } from '@/lib/supervisor/events';
 import { isBusy, needsWatching, worthKeeping } from '@/lib/supervisor/lifetime';
@@ -8,7 +8,7 @@ import { type Actors, newSession, type SessionState } from '@/lib/supervisor/sta
 import { type Step, step } from '@/lib/supervisor/step';
 
 export interface SessionsDeps {
-  context(): Omit<Context, 'now' | 'isCapped'>;
+  context(): Omit<Context, 'now' | 'isCapped' | 'resumesFrom'>;
   /** `view` is the session as it was when the effect arose. */
   onEffect(effect: Effect, sessionId: string, view: SessionView | undefined): void;
   onChange(): void;
@@ -23,7 +23,7 @@ export interface SavedSessions {
 /** What outlives the watcher, and the browser: ids, times and counts only. */
 export interface StoredSessions {
   sessions: Record<string, Actors>;
-  /** When policies acted, within the last hour. */
+  /** When Carry on acted, within the last hour. */
   autoStops: number[];
 }
 
@@ -32,12 +32,16 @@ export const fromStored = ({ sessions, autoStops }: StoredSessions): SavedSessio
   autoStops,
 });
 
+/** Between the Continues of sessions that have waited for a limit. */
+const resumeGapMs = 4 * second;
+
 const isEmpty = (record: object) => Object.keys(record).length === 0;
 
 /** Holds the state of one server's sessions, and feeds their events to `step`. */
 export class Sessions {
   private readonly steps = new Map<string, Step>();
   private autoStops: number[];
+  private resumesFrom = 0;
 
   constructor(
     private readonly deps: SessionsDeps,
@@ -48,8 +52,9 @@ export class Sessions {
   }
 
   dispatch(id: string, event: Event) {
-    const isCapped = this.recentAutoStops().length >= autoStopsPerHour;
-    const context = { ...this.deps.context(), now: Date.now(), isCapped };
+    const { resumesFrom } = this;
+    const isCapped = this.recentAutoStops().length >= rescuesPerHour;
+    const context = { ...this.deps.context(), now: Date.now(), isCapped, resumesFrom };
     const next = step(this.state(id) ?? newSession(), event, context);
     const { state, view, effects } = next;
     const isForgotten = event.type === 'absent' && !view && !state.receipt && !state.promptedAt;
@@ -57,8 +62,10 @@ export class Sessions {
     else this.steps.set(id, next);
 
     for (const effect of effects) this.deps.onEffect(effect, id, view);
-    if (effects.some((effect) => effect.type === 'act' && effect.counts)) {
-      this.autoStops = [...this.recentAutoStops(), Date.now()];
+    const act = effects.find((effect) => effect.type === 'act');
+    if (act?.journal.policy) {
+      if (act.counts) this.autoStops = [...this.recentAutoStops(), Date.now()];
+      if (act.journal.fault?.kind === 'refused') this.resumesFrom = Date.now() + resumeGapMs;
       this.dispatchToAll({ type: 'tick' });
     }
     this.deps.onChange();
@@ -108,6 +115,10 @@ export class Sessions {
 
   hasTrouble(id: string) {
     return Object.values(this.state(id)?.actors ?? {}).some(({ trouble }) => trouble);
+  }
+
+  needOf(id: string, actorId: string) {
+    return this.state(id)?.actors[actorId]?.need;
   }
 
   get isBusy() {

@@ -1,4 +1,8 @@
 import type { Presence } from '@/lib/model/presence';
+import { minute } from '@/lib/model/time';
+
+/** With no key or pointer for this long, a tab that is in front has nobody before it. */
+const awayMs = 2 * minute;
 
 /** The open tabs of one server. */
 export class Tabs {
@@ -51,10 +55,20 @@ export class Tabs {
     return this.present.get(tabId);
   }
 
+  /** The tab that has a session in front of the user. */
+  inFront(sessionId: string) {
+    return this.all().find((tab) => tab.sessionId === sessionId && tab.isVisible && tab.hasFocus);
+  }
+
+  /** Somebody is at the machine, and has the session in front of them. */
   isLookingAt(sessionId: string) {
-    return [...this.present.values()].some(
-      (tab) => tab.sessionId === sessionId && tab.isVisible && tab.hasFocus,
-    );
+    const tab = this.inFront(sessionId);
+    return tab !== undefined && Date.now() - (tab.activeAt ?? Date.now()) < awayMs;
+  }
+
+  /** A tab that can show another session, and lose nothing by that. */
+  spare() {
+    return this.visibleFirst().find(([, { mayLeave }]) => mayLeave)?.[0];
   }
 
   all() {

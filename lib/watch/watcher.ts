@@ -2,11 +2,11 @@ import type { BackendMeta } from '@/lib/backends/meta';
 import { type Failure, ServerError } from '@/lib/model/failure';
 import type { LentHeaders, Presence } from '@/lib/model/presence';
 import type { Json } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
+import { minute, second } from '@/lib/model/time';
 import { mayBeVersionFault } from '@/lib/model/version';
 import { keyOf, type ServerId, type ServerView, type SessionView } from '@/lib/model/views';
 import { logFailure } from '@/lib/platform/log';
-import type { Abilities, Decision, Effect, Entry, Notice } from '@/lib/supervisor/events';
+import type { Abilities, Decision, Effect, Entry, Need, Notice } from '@/lib/supervisor/events';
 import { ActionRunner } from './actions/action-runner';
 import { AppRequests } from './app-requests';
 import { AppVersion } from './app-version';
@@ -26,6 +26,8 @@ const leastPublishGapMs = 50;
 const briefOutageMs = 20 * second;
 /** Many times as long as a Continue takes to show, so two browsers seldom draw too close. */
 const longestStaggerMs = 5 * second;
+/** Between polls of a server that has no tab and nothing to watch, in case a run begins there. */
+const idlePollMs = minute;
 
 export interface Backend {
   meta: BackendMeta;
@@ -41,6 +43,8 @@ export interface SavedWatcher {
   claimant?: string;
   pageLoadedAt?: number;
   outage?: Outage;
+  polledAt?: number;
+  triedAt?: number;
   backendState?: Json;
   credentials?: LentHeaders;
 }
@@ -53,8 +57,8 @@ interface Outage {
   wasReported?: boolean;
 }
 
-/** A notice or an entry for the history, with its session as it was then. */
-export type News<Kind = Notice | Entry> = Kind & { session: SessionView };
+/** A notice, a need or an entry for the history, with its session as it was then. */
+export type News<Kind = Notice | Need | Entry> = Kind & { session: SessionView };
 
 /** Watches one server under one login, for all of its tabs. It carries out what `step` decides. */
 export class Watcher {
@@ -77,14 +81,16 @@ export class Watcher {
   readonly signal = this.lifetime.signal;
   private readonly inspector: Inspector;
   private connecting?: Promise<Connection>;
-  private companion?: Connection['companion'];
+  private connected?: Connection;
   private appRequests?: AppRequests;
   private abilities: NonNullable<SavedWatcher['abilities']>;
   private staggerMs = Math.random() * longestStaggerMs;
   private news: News[] = [];
   private backendState?: Json;
   private outage?: Outage;
+  /** When the last good poll began, and the last of any kind. */
   private polledAt?: number;
+  private triedAt = 0;
   private publishedAt = 0;
   private publishTimer?: ReturnType<typeof setTimeout>;
 
@@ -102,6 +108,8 @@ export class Watcher {
     this.appName = platform.translate(meta.name);
     this.pageLoadedAt = saved.pageLoadedAt ?? 0;
     this.outage = saved.outage;
+    this.polledAt = saved.polledAt;
+    this.triedAt = saved.triedAt ?? 0;
     this.abilities = saved.abilities ?? { canContinue: false, seesPrompts: false };
     this.backendState = saved.backendState;
 
@@ -119,14 +127,23 @@ export class Watcher {
     this.prompts = platform.handedBack(onChange);
     const askVersion = async () => (await this.connection()).version?.();
     this.version = new AppVersion(askVersion, meta.newestTested, onChange);
-    this.poller = new Poller(() => this.poll(), platform.pollMs, this.signal);
+    this.poller = new Poller(
+      () => this.poll(),
+      () => (this.isNeeded ? platform.pollMs : idlePollMs),
+      this.signal,
+    );
     this.inspector = new Inspector(this.sessions, (id) => this.inspect(id), this.signal);
     this.sessions.dispatchToAll({ type: 'tick' });
   }
 
-  /** Whether there is still a reason to make requests. */
+  /** Whether a tab or a session calls for regular polls. */
   get isNeeded() {
     return this.tabs.size > 0 || this.sessions.unfinished().length > 0;
+  }
+
+  /** Goes on looking, at the slow pace. A new worker doesn't look sooner than the last would have. */
+  keepLooking() {
+    this.poller.pollAt(this.triedAt + idlePollMs);
   }
 
   connection() {
@@ -175,6 +192,8 @@ export class Watcher {
     clearTimeout(this.publishTimer);
     this.publishTimer = undefined;
     this.publishedAt = Date.now();
+    // A stream may have told of a run since the last slow poll.
+    if (!this.outage) this.poller.hasten();
     this.inspector.schedule();
     const views = [undefined, ...this.sessions.views()];
     if (views.some((it) => mayBeVersionFault(this.outage?.failure, it))) void this.version.read();
@@ -193,7 +212,9 @@ export class Watcher {
       polledAt: this.polledAt,
       failure: this.outage?.failure,
       untested: this.version.untested,
-      companionNotice: this.companion?.notice,
+      companionNotice: this.connected?.companion?.notice,
+      lacksCompanion: this.connected?.companion?.isInstalled === false,
+      hasModels: this.connected?.models !== undefined,
       wasBusy: this.sessions.isBusy,
       isRelayed: this.http.isRelayed,
       tabIds: this.tabs.ids(),
@@ -204,9 +225,9 @@ export class Watcher {
   }
 
   save(): SavedWatcher {
-    const { id, pageLoadedAt, outage, backendState, abilities, claimant } = this;
+    const { id, pageLoadedAt, outage, backendState, abilities, claimant, polledAt, triedAt } = this;
     return {
-      ...{ id, pageLoadedAt, outage, backendState, abilities, claimant },
+      ...{ id, pageLoadedAt, outage, backendState, abilities, claimant, polledAt, triedAt },
       sessions: this.sessions.save(),
       isRelayed: this.http.isRelayed,
       credentials: id.cookieStore ? undefined : this.credentials.headers,
@@ -243,7 +264,7 @@ export class Watcher {
     const connection = await this.backend.connect(this.host());
     const { appName, stopRequests } = connection;
     this.appName = appName ?? this.appName;
-    this.companion = connection.companion;
+    this.connected = connection;
     this.noteAbilities(connection);
     const requests = new AppRequests(stopRequests, {
       hasTab: (tabId) => this.tabs.has(tabId),
@@ -291,6 +312,7 @@ export class Watcher {
 
   private async poll() {
     const startedAt = Date.now();
+    this.triedAt = startedAt;
     try {
       const connection = await this.connection();
       const wanted = [...new Set([...this.tabs.wanted(), ...this.sessions.unfinished()])];

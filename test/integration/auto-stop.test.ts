@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { hour, minute, second } from '@/lib/model/time';
-import { ask, bash, hangs, neverReturns, prints, repeat, think } from './harness/agent.ts';
+import { ask, bash, dies, hangs, neverReturns, prints, repeat, think } from './harness/agent.ts';
 import { english } from './harness/browser.ts';
 import { answer } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
@@ -10,7 +10,7 @@ const site = { stuckS: 30, autoStopS: 20 };
 async function useAutoStop() {
   const world = useWorld();
   await world.setSite(site);
-  return { ...world, titles: () => world.browser.notifications.map(({ title }) => title) };
+  return { ...world, headlines: () => world.browser.notifications.map(({ headline }) => headline) };
 }
 
 test('it is off until the user switches it on', async () => {
@@ -21,7 +21,7 @@ test('it is off until the user switches it on', async () => {
 });
 
 test('it warns, stops what stays stuck when the countdown ends, and says so', async () => {
-  const { watch, browser, history, titles } = await useAutoStop();
+  const { watch, browser, history, headlines } = await useAutoStop();
   const { session, tab } = await watch('Doomed', hangs);
   await until(() => tab.view.autoStopAt);
   const { autoStopAt } = tab.view;
@@ -29,7 +29,10 @@ test('it warns, stops what stays stuck when the countdown ends, and says so', as
   await pass(minute);
 
   expect(session.runs[0].endedAt - autoStopAt).toSatisfy((ms) => ms >= 0 && ms < second);
-  expect(titles()).toEqual([english('notify_stuck_in', ['bash']), english('notify_auto_stopped')]);
+  expect(headlines()).toEqual([
+    english('notify_stuck_in', ['bash']),
+    english('notify_auto_stopped'),
+  ]);
   expect(browser.notifications[0].message).toContain(english('notify_auto_stop'));
   expect((await history())[0].receipt).toMatchObject({ outcome: 'settled', policy: 'auto-stop' });
 });
@@ -88,12 +91,12 @@ test('switching it on gives a session that is already stuck the whole countdown'
 });
 
 test('it installs nothing, tries only once, and says that it needs the user', async () => {
-  const { watch, app, titles } = await useAutoStop();
+  const { watch, app, headlines } = await useAutoStop();
   const { session, tab } = await watch('Ignores abort', neverReturns);
   await pass(10 * minute);
   expect([tab.view.receipt.outcome, tab.view.autoStopAt]).toEqual(['needs-consent', undefined]);
   expect([app.hasCompanion, session.run.stops.length]).toEqual([false, 1]);
-  expect(titles().at(-1)).toBe(
+  expect(headlines().at(-1)).toBe(
     english('notify_auto_stop_failed', [english('outcome_needs_consent')]),
   );
 
@@ -134,34 +137,46 @@ describe.each(interruptions)('after %s', (_, interrupt) => {
     await until(() => !session.isRunning, 2 * minute);
   });
 
-  test('the hourly cap holds, and is said in place of a promise', async () => {
+  test('beyond the hourly cap a run is still stopped, and not continued, and that is said', async () => {
     const world = await useAutoStop();
+    const carryOn = () => world.setSite({ ...site, carryOn: true });
+    await carryOn();
     world.open();
-    for (const title of ['One', 'Two', 'Three']) world.app.run(title, hangs);
+    const rescued = ['One', 'Two', 'Three'].map((title) => world.app.run(title, hangs));
     await pass(2 * minute);
-    expect(world.app.commands()).toEqual(['abort', 'abort', 'abort']);
+    expect(rescued.map(({ runs }) => runs.length)).toEqual([2, 2, 2]);
     await interrupt(world);
+    await carryOn();
 
     const { session, tab } = await world.watch('Four', hangs);
-    await pass(50 * minute);
-    expect(tab.view).toMatchObject({ state: 'stuck', isAutoStopCapped: true });
-    const { message } = world.browser.notifications.at(-1);
-    expect(message).toContain(english('auto_stop_capped', ['3']));
-    expect(message).not.toContain(english('notify_auto_stop'));
-    await until(() => !session.isRunning, 10 * minute);
+    await until(() => tab.view.autoStopAt);
+    await pass(second);
+    expect(world.browser.notifications.at(-1).message).toContain(
+      english('auto_stop_capped', ['3']),
+    );
+    await pass(minute);
+    expect([world.app.commands(session), world.headlines().at(-1)]).toEqual([
+      ['abort'],
+      english('notify_auto_stopped'),
+    ]);
+    await pass(hour);
+    expect(session.runs).toHaveLength(1);
   });
 });
 
-test('a promise that the cap then breaks is taken back in so many words', async () => {
-  const { app, open, browser } = await useAutoStop();
-  const sessions = ['One', 'Two', 'Three', 'Four'].map((title) => app.run(title, hangs));
+test('a promise of a Continue that the cap then breaks is taken back in so many words', async () => {
+  const { app, open, browser, setSite } = await useAutoStop();
+  await setSite({ ...site, carryOn: true });
+  const sessions = ['One', 'Two', 'Three', 'Four'].map((title) =>
+    app.run(title, think(10 * second), dies('stop')),
+  );
   open();
   await pass(3 * minute);
-  const left = sessions.filter(({ isRunning }) => isRunning);
+  const left = sessions.filter(({ runs }) => runs.length === 1);
   expect(left).toHaveLength(1);
   const told = browser.notifications.filter(({ id }) => id.includes(left[0].id));
-  expect(told.map(({ message }) => message.split('\n').at(-1))).toEqual([
-    english('notify_auto_stop'),
+  expect(told.map(({ message }) => message.split('\n')[1])).toEqual([
+    english('notify_auto_continue'),
     english('auto_stop_capped', ['3']),
   ]);
 });

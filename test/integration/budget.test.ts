@@ -18,19 +18,19 @@ async function useSpender(site = {}) {
   actor.continuesAs = 'spends';
   const run = actor.begin('spends');
   await until(() => tab.view);
-  const titles = () => world.browser.notifications.map(({ title }) => title);
-  return { ...world, app, session, actor, run, tab, setSite, titles };
+  const headlines = () => world.browser.notifications.map(({ headline }) => headline);
+  return { ...world, app, session, actor, run, tab, setSite, headlines };
 }
 
 const isWithinAPollOf = (budget) => (cost) => cost >= budget && cost <= budget + 6;
 const [near, stopped] = ['near', 'over'].map((it) => english(`notify_${it}_budget`));
 
 test('it warns, stops with auto-stop off and no tab open, and leaves one entry', async () => {
-  const { tab, run, titles, history } = await useSpender();
+  const { tab, run, headlines, history } = await useSpender();
   tab.close();
   await pass(hour);
   expect(costOf(run)).toSatisfy(isWithinAPollOf(60));
-  expect(titles()).toEqual([near, stopped]);
+  expect(headlines()).toEqual([near, stopped]);
   expect(await history()).toMatchObject([
     { state: 'failed', why: 'over-budget', receipt: { outcome: 'settled', policy: 'budget' } },
   ]);
@@ -57,7 +57,7 @@ test.each(['a pause', 'a restart of the browser', 'the end of the worker'])(
   'what a run and its automatic Continue have used outlasts %s, and so does the stop',
   async (what) => {
     const world = await useSpender({ autoStopS: 2, carryOn: true });
-    const { browser, actor, run, setSite, titles, openPopup } = world;
+    const { browser, actor, run, setSite, headlines, openPopup } = world;
     async function interrupt() {
       if (what === 'the end of the worker') return browser.endWorker();
       await (what === 'a pause' ? setSite({ paused: true }) : browser.quit());
@@ -77,6 +77,6 @@ test.each(['a pause', 'a restart of the browser', 'the end of the worker'])(
     await pass(10 * minute);
     expect(popup.sessions).toMatchObject([{ state: 'failed', continueOffer: {} }]);
     expect(actor.runs).toHaveLength(2);
-    expect(titles().filter((it) => it === near || it === stopped)).toEqual([near, stopped]);
+    expect(headlines().filter((it) => it === near || it === stopped)).toEqual([near, stopped]);
   },
 );

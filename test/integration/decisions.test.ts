@@ -27,7 +27,7 @@ async function scene(kind, site = carryOn, options = {}) {
   return {
     ...{ ...world, app, session, actor, other, run, open, setSite },
     tab: await open(),
-    titles: (own = browser) => own.notifications.map(({ title }) => title),
+    headlines: (own = browser) => own.notifications.map(({ headline }) => headline),
     async openSecond() {
       const second = world.addBrowser();
       await setSite({}, second);
@@ -86,7 +86,7 @@ describe.each([
     await pass(second);
     await interrupt(it);
     await pass(10 * minute);
-    expect([it.run.continues, it.titles()]).toEqual([[], [english('notify_ended_early')]]);
+    expect([it.run.continues, it.headlines()]).toEqual([[], [english('notify_ended_early')]]);
   });
 
   test('Tell me when it ends still does', async () => {
@@ -96,7 +96,7 @@ describe.each([
     await pass(minute);
     it.actor.end('well');
     await pass(minute);
-    expect(it.titles()).toEqual([english('notify_ended_well')]);
+    expect(it.headlines()).toEqual([english('notify_ended_well')]);
   });
 
   test('Keep stopped still does', async () => {
@@ -118,7 +118,7 @@ describe('two stuck actors', () => {
     await pass(minute);
     expect([it.run.how, second.how]).toEqual(['abort', 'abort']);
     expect(
-      it.browser.notifications.map(({ title, message }) => [title, message.split('\n')[0]]),
+      it.browser.notifications.map(({ title, message }) => [message.split('\n')[0], title]),
     ).toEqual([
       [english('notify_stuck_in', ['bash']), 's1 · main'],
       [english('notify_stuck_in', ['bash']), 's1 · helper'],
@@ -187,11 +187,11 @@ describe.each([0, 500, 1000, 8000])('a continued run that shows after %i ms', (s
     it.tab.close();
     await until(() => it.actor.runs.length === 2, 2 * minute);
     await pass(5 * minute);
-    const before = it.titles();
+    const before = it.headlines();
     it.actor.end('well');
     await pass(minute);
     expect(before).toEqual([english('notify_stuck_in', ['bash']), english('notify_carried_on')]);
-    expect(it.titles().slice(2)).toEqual([english('notify_ended_well')]);
+    expect(it.headlines().slice(2)).toEqual([english('notify_ended_well')]);
   });
 });
 
@@ -212,7 +212,7 @@ describe('Keep stopped', () => {
     it.actor.begin('deaf', 'itself');
     await pass(minute);
     const told = english('notify_not_kept_stopped', [english('outcome_still_running')]);
-    expect(it.titles().at(-1)).toBe(told);
+    expect(it.headlines().at(-1)).toBe(told);
   });
 
   test('stops a run that began while the worker was dead', async () => {
@@ -232,7 +232,7 @@ describe('Keep stopped', () => {
     await pass(hour);
     it.browser.launch();
     await pass(minute);
-    expect([run.stops, it.titles().at(-1)]).toEqual([[], english('notify_restarted')]);
+    expect([run.stops, it.headlines().at(-1)]).toEqual([[], english('notify_restarted')]);
   });
 });
 
@@ -246,7 +246,7 @@ describe('Carry on', () => {
       await pass(hour);
       it.actor.begin('dies');
     }
-    expect(it.titles()).not.toContain(english('notify_gave_up'));
+    expect(it.headlines()).not.toContain(english('notify_gave_up'));
   });
 
   test.each([
@@ -292,7 +292,7 @@ test.each([
     it.run.how = how;
   }
   await pass(2 * minute);
-  expect(it.titles().filter((title) => !title.includes('is stuck'))).toEqual([english(key)]);
+  expect(it.headlines().filter((it) => !it.startsWith('Stuck'))).toEqual([english(key)]);
 });
 
 describe('two browsers with Carry on', () => {
@@ -335,7 +335,7 @@ describe('two browsers with Carry on', () => {
     it.actor.continuesAs = 'dies';
     await pass(2 * hour);
     expect(it.actor.runs.length).toBeLessThanOrEqual(4);
-    expect(it.browsers.flatMap(it.titles)).not.toContain(english('notify_restarted'));
+    expect(it.browsers.flatMap(it.headlines)).not.toContain(english('notify_restarted'));
   });
 
   test('do not both record a success when the server refuses the second', async () => {

@@ -10,7 +10,7 @@ test('a hang gives one notification, with no arguments in it, and one count', as
   await watch('Deploy the shop', bash('sleep 3600 # hunter2'));
   await pass(20 * minute);
   expect(browser.notifications).toMatchObject([
-    { title: 'A session is stuck in bash', message: expect.stringContaining('Deploy the shop') },
+    { title: 'Deploy the shop', headline: 'Stuck in bash' },
   ]);
   expect(JSON.stringify(browser.notifications)).not.toContain('hunter2');
   expect((await browser.toolbar()).badge).toBe('1');
@@ -37,7 +37,7 @@ test('each kind can be switched off', async () => {
   await watch('Hangs', hangs);
   await watch('Asks', ask('Deploy?'));
   await pass(10 * minute);
-  expect(browser.notifications).toMatchObject([{ title: english('notify_needs_you') }]);
+  expect(browser.notifications).toMatchObject([{ headline: 'Allow asks_first?' }]);
   expect((await browser.toolbar()).badge).toBe('2');
 });
 
@@ -77,7 +77,7 @@ test('the end of a run is announced only if the user asked for that', async () =
   await tab.command('tellWhenDone', { actorId: session.id });
   await pass(2 * minute);
   expect(browser.notifications).toMatchObject([
-    { title: english('notify_ended_well'), message: expect.stringMatching(/^Followed/) },
+    { title: 'Followed', headline: english('notify_ended_well') },
   ]);
 });
 
@@ -106,11 +106,16 @@ describe('a server that cannot be watched', () => {
     await pass(minute);
 
     expect(browser.notifications).toMatchObject([
-      { title: english('notify_not_watching'), message: expect.stringContaining(english(reason)) },
+      {
+        headline: english('notify_not_watching'),
+        message: expect.stringContaining(english(reason)),
+      },
     ]);
     expect((await browser.toolbar()).badge).toBe('3');
     const shown = await browser.shownNotifications();
-    expect(shown.map(({ title }) => title)).not.toContain(english('notify_not_watching'));
+    expect(shown.map(({ message }) => message).join()).not.toContain(
+      english('notify_not_watching'),
+    );
   });
 
   test('is reported too if it is down when the browser starts', async () => {
@@ -120,7 +125,7 @@ describe('a server that cannot be watched', () => {
     app.kill();
     browser.launch();
     await pass(2 * minute);
-    expect(browser.notifications).toMatchObject([{ title: english('notify_not_watching') }]);
+    expect(browser.notifications).toMatchObject([{ headline: english('notify_not_watching') }]);
     expect((await browser.toolbar()).badge).toBe('!');
 
     const popup = openPopup();

@@ -41,8 +41,8 @@ function usePentagi(version = NEWEST) {
       },
     });
   }
-  const titles = () => browser.notifications.map(({ title }) => title);
-  return { ...harness, world, open, titles };
+  const headlines = () => browser.notifications.map(({ headline }) => headline);
+  return { ...harness, world, open, headlines };
 }
 
 test.for([
@@ -57,7 +57,7 @@ test.for([
   const states = new Set();
   for (let count = 0; count < 40; count++) {
     // Calls that differ only by a number would be a loop.
-    const path = `/work/${'a'.repeat(count)}`;
+    const path = `/work/${'x'.repeat(count)}`;
     flow.run.settle(flow.call('file', { path }), { result: 'ok' });
     await pass(2500);
     const { state, actors } = tab.server.sessions.find((session) => session.id === '1');
@@ -214,12 +214,12 @@ test("the user's threshold for `terminal` holds inside the command's own timeout
 
 describe('a task that fails', () => {
   test('is notified, from a flow that no tab shows', async () => {
-    const { world, open, titles } = usePentagi();
+    const { world, open, headlines } = usePentagi();
     const flow = scanning(world, 'Flow');
     const tab = await open(world.addFlow('Other'));
     flow.endTask('failed', 'No route');
-    await until(() => titles().length > 0);
-    expect(titles()).toEqual(['A run has failed']);
+    await until(() => headlines().length > 0);
+    expect(headlines()).toEqual(['The run has failed']);
     expect(tab.session('1')).toMatchObject({ state: 'failed', failedRun: {} });
   });
 

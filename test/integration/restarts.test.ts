@@ -30,7 +30,9 @@ test.each([
   nag();
   await pass(minute);
   expect([tab.view.restart?.actorId, session.isRunning]).toEqual([session.id, true]);
-  expect(browser.notifications.map(({ title }) => title)).toEqual([english('notify_restarted')]);
+  expect(browser.notifications.map(({ headline }) => headline)).toEqual([
+    english('notify_restarted'),
+  ]);
 });
 
 test.each([

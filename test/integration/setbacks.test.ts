@@ -10,7 +10,7 @@ const same = (command) => [think(2 * second), bash(command, { ms: 100, result: '
 const gitStatus = repeat(2000, ...same('git status'));
 const empty = [bash('ls', { ms: 8 * second }), dies('stop')];
 const refusal = (errorMessage) => [think(8 * second), dies('error', { errorMessage })];
-const titlesOf = ({ notifications }) => notifications.map(({ title }) => title);
+const headlinesOf = ({ notifications }) => notifications.map(({ headline }) => headline);
 const reasonOf = (tab) => tab.view.actors[0].diagnosis.reason;
 const prompts = ({ runs }) => runs.map(({ prompt }) => prompt);
 
@@ -31,7 +31,7 @@ describe('a loop', () => {
     expect(await until(() => tab.state === 'stuck', hour)).toBeCloseTo(5 * minute, -4);
     await pass(10 * minute);
     expect([tab.states.slice(-2), reasonOf(tab)]).toEqual([['slow', 'stuck'], 'repeating']);
-    expect(titlesOf(browser)).toEqual([english('notify_loop')]);
+    expect(headlinesOf(browser)).toEqual([english('notify_loop')]);
     expect(JSON.stringify([browser.notifications, await history()])).not.toMatch(/secret|git st/);
   });
 
@@ -89,7 +89,10 @@ describe('an early end', () => {
     await browser.restart();
     const again = world.open(session);
     await pass(minute);
-    expect([again.states, titlesOf(browser)]).toEqual([['idle'], [english('notify_ended_early')]]);
+    expect([again.states, headlinesOf(browser)]).toEqual([
+      ['idle'],
+      [english('notify_ended_early')],
+    ]);
   });
 
   test("is never the user's own stop", async () => {
@@ -197,7 +200,7 @@ describe('carrying on', () => {
   ])('gives up when %s has come back twice', async (_, script, actions) => {
     const { session, done, browser } = await overnight(script, script);
     expect([done.toSorted(), session.runs.length]).toEqual([actions.toSorted(), 3]);
-    expect(titlesOf(browser).at(-1)).toBe(english('notify_gave_up'));
+    expect(headlinesOf(browser).at(-1)).toBe(english('notify_gave_up'));
   });
 
   test('is capped, though each fault is another, and leaves nothing running', async () => {
@@ -214,7 +217,7 @@ describe('carrying on', () => {
     await tab.command('tellWhenDone', { actorId: session.id });
     tab.close();
     await pass(5 * minute);
-    expect(titlesOf(browser).at(-1)).toBe(english('notify_ended_well'));
+    expect(headlinesOf(browser).at(-1)).toBe(english('notify_ended_well'));
   });
 
   test.each([
@@ -257,5 +260,5 @@ test.each([
   await tab.command('tellWhenDone', { actorId: session.id });
   tab.close();
   await pass(minute);
-  expect(titlesOf(browser)).toEqual([english(key)]);
+  expect(headlinesOf(browser)).toEqual([english(key)]);
 });

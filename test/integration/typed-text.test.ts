@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { unsavedFiguresPort } from '@/lib/storage/figures';
-import { switchAutoStop } from '@/lib/storage/sites';
+import { chooseWhenStuck } from '@/lib/storage/sites';
 import { hangs } from './harness/agent.ts';
 import { origin, pass, useWorld } from './harness/world.ts';
 
@@ -24,8 +24,8 @@ test('the time that was last typed is saved when the options close, and not befo
 test('auto-stop that is switched off and on has the time that it had', async () => {
   const { setSite } = useWorld();
   await setSite({ autoStopS: 600 });
-  expect((await switchAutoStop(origin, false)).sites[origin].autoStopS).toBeUndefined();
-  expect((await switchAutoStop(origin, true)).sites[origin]).toEqual({ autoStopS: 600 });
+  expect((await chooseWhenStuck(origin, 'tell')).sites[origin].autoStopS).toBeUndefined();
+  expect((await chooseWhenStuck(origin, 'stop')).sites[origin]).toEqual({ autoStopS: 600 });
 });
 
 test('an edited prompt outlives the popup and the worker, for its own server and offer', async () => {

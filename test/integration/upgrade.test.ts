@@ -84,7 +84,7 @@ test("a run that 0.2 watched is watched on, with the user's Cancel and the hour'
   const [spared, other] = [app.run('Spared', hangs), app.run('Other', hangs)];
   await storedSettings.setValue({
     ...secondRelease.settings,
-    sites: { [app.origin]: { autoStopS: 10 } },
+    sites: { [app.origin]: { autoStopS: 10, carryOn: true } },
   });
   await browser.quit();
   const id = { backend: 'pi-web', origin: app.origin };

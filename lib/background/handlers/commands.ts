@@ -3,6 +3,7 @@ import { metas } from '@/lib/backends/meta';
 import profileMeta from '@/lib/backends/profile/meta';
 import { keyOf } from '@/lib/model/views';
 import { t } from '@/lib/platform/i18n';
+import { logFailure } from '@/lib/platform/log';
 import { type Commands, onMessage } from '@/lib/platform/messages';
 import { allows } from '@/lib/storage/settings';
 import type { Watcher } from '@/lib/watch/watcher';
@@ -33,6 +34,13 @@ const serverCommands: {
     sessions.dispatch(sessionId, { type: 'keep-stopped', actorId }),
   cancelAutoStop: ({ sessions }, { sessionId }) =>
     sessions.dispatch(sessionId, { type: 'cancel-auto-stop' }),
+  waitOut: ({ sessions }, { sessionId, offerId }) =>
+    sessions.dispatch(sessionId, { type: 'wait-out', offerId }),
+  listModels: (watcher, { sessionId }) =>
+    watcher
+      .connection()
+      .then(async (connection) => ({ models: await connection.models?.(sessionId) }))
+      .catch((error) => ({ failure: logFailure('models', error) })),
   dismiss: ({ sessions }, { sessionId }) => sessions.dispatch(sessionId, { type: 'dismiss' }),
   dismissOutage: ({ sessions }) => sessions.dropOffline(),
   pollNow: ({ poller }) => poller.pollNow(),
@@ -55,6 +63,9 @@ export function handleCommands(ready: Promise<WatcherRegistry>) {
   for (const name of Object.keys(serverCommands) as ServerCommand[]) {
     onMessage(name, async ({ data, sender }) => {
       const watcher = await watcherFor(data.server, sender);
+      // An app's page has its own dialogs, and must have no second way to allow something.
+      if ('request' in data && data.request.action === 'answer' && !isOwnPage(sender))
+        return undefined as never;
       const result = await serverCommands[name](watcher, data as never, sender);
       // Saved before the reply, so that a sender whose worker is ended here asks again.
       await watcher.publish();

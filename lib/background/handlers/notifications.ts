@@ -1,21 +1,20 @@
 import browser from 'webextension-polyfill';
-import { autoStopsPerHour } from '@/lib/model/action';
-import { findActor } from '@/lib/model/snapshot';
 import { delay } from '@/lib/model/time';
-import { type SessionView, worstActor } from '@/lib/model/views';
-import { failureText, snake, stateName, t, translate } from '@/lib/platform/i18n';
+import type { SessionView } from '@/lib/model/views';
+import { failureText, t } from '@/lib/platform/i18n';
 import { withLock } from '@/lib/platform/lock';
 import type { Destination } from '@/lib/platform/messages';
-import type { Settings } from '@/lib/storage/settings';
+import { isOn } from '@/lib/storage/look-after';
 import type { Notice } from '@/lib/supervisor/events';
 import type { News, Watcher } from '@/lib/watch/watcher';
+import { headlineOf, outlookText, serverName, sessionName } from '../notice-text';
 import type { WatcherRegistry } from '../registry';
 import { goTo } from './go-to';
 
 /** Firefox may show none of several notifications that are made at once. */
 const gapMs = 500;
 
-/** A notification may outlive the worker, so its id is all that a click needs. */
+/** A session has one, which each notice replaces. It may outlive the worker, so a click needs only this. */
 const idOf = ({ key, id }: Watcher, session?: SessionView) =>
   JSON.stringify({
     server: key,
@@ -24,51 +23,18 @@ const idOf = ({ key, id }: Watcher, session?: SessionView) =>
     path: session?.path,
   } satisfies Destination);
 
-/** Names the tool at most. Arguments and questions may hold secrets, and lock screens show these. */
-function headline({ kind, actorId, session }: News<Notice>) {
-  const { state, reason, call, loop } = (findActor(session, actorId) ?? worstActor(session))
-    .diagnosis;
-  switch (kind) {
-    case 'stuck':
-      if (reason === 'failing' || reason === 'spinning') return t(`notify_${reason}`);
-      if (reason === 'input' || reason === 'serving') return t(`notify_${reason}`);
-      return loop ? t('notify_loop') : call ? t('notify_stuck_in', call.tool) : t('notify_stuck');
-    case 'capped':
-      return t(state === 'stuck' ? 'notify_still_stuck' : 'notify_ended_early');
-    case 'ended':
-      return state === 'idle' ? t('notify_ended_well') : t('notify_ended', stateName(state));
-    case 'action-failed': {
-      const { policy, outcome = 'unconfirmed' } = session.receipt ?? {};
-      if (policy === 'budget') return t('notify_over_budget_running');
-      const key = policy === 'keep-stopped' ? 'notify_not_kept_stopped' : 'notify_auto_stop_failed';
-      return t(key, t(`outcome_${snake(outcome)}`));
-    }
-    default:
-      return t(`notify_${snake(kind)}`);
-  }
-}
-
 /** Whoever sets a budget has asked to hear of it. */
 const isOfBudget = ({ kind, session }: News<Notice>) =>
   kind.includes('budget') || (kind === 'action-failed' && session.receipt?.policy === 'budget');
 
-const isWanted = (notice: News<Notice>, { notify }: Settings) =>
-  notice.wasAskedFor ||
-  isOfBudget(notice) ||
-  (notice.kind === 'needs-you' ? notify.needsYou : notify.stuck);
+const isSuccess = ({ kind }: Notice) => kind === 'carried-on' || kind === 'ended';
 
-/** With the actor's name, where the session has several. */
-function sessionLabel({ actorId, session }: News<Notice>) {
-  const name = session.actors.length > 1 && findActor(session, actorId)?.name;
-  return name ? `${session.title} · ${translate(name)}` : session.title;
+function isWanted(notice: News<Notice>, { settings: { notify }, lookAfter }: WatcherRegistry) {
+  if (notice.wasAskedFor || isOfBudget(notice)) return true;
+  if (isSuccess(notice) && isOn(lookAfter)) return false;
+  if (notice.kind === 'ended') return notify.finished;
+  return notice.kind === 'needs-you' ? notify.needsYou : notify.stuck;
 }
-
-function autoStopLine({ kind, session: { autoAction, isAutoStopCapped } }: News<Notice>) {
-  if (kind === 'capped' || isAutoStopCapped) return t('auto_stop_capped', autoStopsPerHour);
-  return autoAction && t(`notify_auto_${autoAction}`);
-}
-
-const serverLabel = ({ appName, id }: Watcher) => `${appName} · ${new URL(id.origin).host}`;
 
 /** Whether a session's incident goes on; or with no session, the server's outage. */
 const stillHolds = (watcher: Watcher, sessionId?: string) => () =>
@@ -126,18 +92,17 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
     registry.observers.add({
       notice(notice, watcher) {
         const { kind, session } = notice;
-        if (!isWanted(notice, registry.settings) || watcher.tabs.isLookingAt(session.id)) return;
-        const isAlarm =
-          kind === 'stuck' ||
-          kind === 'needs-you' ||
-          (kind === 'capped' && session.state === 'stuck');
-        const lines = [sessionLabel(notice), serverLabel(watcher), autoStopLine(notice)];
-        show(
-          idOf(watcher, session),
-          headline(notice),
-          lines,
-          isAlarm ? stillHolds(watcher, session.id) : undefined,
-        );
+        const id = idOf(watcher, session);
+        if (!isWanted(notice, registry) || watcher.tabs.inFront(session.id)) {
+          // The incident that is on the screen is over.
+          if (isSuccess(notice))
+            void withLock('notifications', () => browser.notifications.clear(id));
+          return;
+        }
+        const isAlarm = kind === 'stuck' || kind === 'needs-you';
+        const place = [session.project, watcher.appName].filter(Boolean).join(' · ');
+        const lines = [headlineOf(notice), outlookText(notice), place];
+        show(id, sessionName(notice), lines, isAlarm ? stillHolds(watcher, session.id) : undefined);
       },
       outage(watcher) {
         const { failure } = watcher.view();
@@ -145,8 +110,8 @@ export function handleNotifications(ready: Promise<WatcherRegistry>) {
         if (!failure || !(stuck || needsYou)) return;
         show(
           idOf(watcher),
-          t('notify_not_watching'),
-          [serverLabel(watcher), failureText(failure)],
+          serverName(watcher),
+          [t('notify_not_watching'), failureText(failure)],
           stillHolds(watcher),
         );
       },

@@ -5,6 +5,7 @@ import { patternOf } from '@/lib/model/origins';
 import type { LentHeaders } from '@/lib/model/presence';
 import { timeout, unlessAborted } from '@/lib/model/time';
 import { keyOf } from '@/lib/model/views';
+import { t } from '@/lib/platform/i18n';
 import { logFailure } from '@/lib/platform/log';
 import { type Commands, type CompanionResponse, onMessage } from '@/lib/platform/messages';
 import { checkSource } from '@/lib/profiles/check';
@@ -18,6 +19,7 @@ import { HttpClient } from '@/lib/watch/http/http-client';
 import type { WatcherRegistry } from '../registry';
 import { direct } from '../routes/direct';
 import { relay } from '../routes/relay';
+import { sendHeartbeat, sendPush } from '../send-push';
 import { goTo } from './go-to';
 import { isOwnPage } from './senders';
 
@@ -93,6 +95,11 @@ export function handleOwnPageCommands(ready: Promise<WatcherRegistry>) {
   onMessage('companion', async ({ data, sender }) =>
     manageCompanion(await registryFor(sender), data),
   );
+  onMessage('testPush', async ({ data: { address, format }, sender }) => {
+    await registryFor(sender);
+    const push = { title: 'Unstick', reason: t('push_test_text') };
+    return format ? sendPush(address, format, push) : sendHeartbeat(address);
+  });
   onMessage('testProfile', async ({ data, sender }) =>
     testProfile(await registryFor(sender), data),
   );

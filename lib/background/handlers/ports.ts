@@ -1,6 +1,7 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import type { Presence } from '@/lib/model/presence';
 import { overviewPort, type TabUpdate, tabPort } from '@/lib/platform/ports';
+import { forgetFinished, isOf } from '@/lib/storage/finished';
 import { allows } from '@/lib/storage/settings';
 import type { Watcher } from '@/lib/watch/watcher';
 import type { Observer, WatcherRegistry } from '../registry';
@@ -62,6 +63,9 @@ function serveTab(
     if (newUser) void followUser(registry, place, newUser);
     if (credentials) watcher.credentials.offer(lender, credentials);
     watcher.noteTab(tabId, presence);
+    const { sessionId } = presence;
+    if (sessionId && watcher.tabs.isLookingAt(sessionId))
+      void forgetFinished(isOf(watcher.key, sessionId));
   });
   onClosed(port, ready, (registry) => {
     registry.observers.delete(observer);
@@ -84,6 +88,7 @@ function serveOverview(port: Runtime.Port, ready: Promise<WatcherRegistry>) {
       );
     registry.observers.add(Object.assign(observer, { changed: tell, ended: tell }));
     tell();
+    for (const { isNeeded, poller } of registry.watchers.values()) if (!isNeeded) poller.pollNow();
   });
   onClosed(port, ready, (registry) => registry.observers.delete(observer));
 }

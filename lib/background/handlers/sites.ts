@@ -3,9 +3,11 @@ import profileMeta from '@/lib/backends/profile/meta';
 import { isLoopback, patternOf, webOrigin } from '@/lib/model/origins';
 import type { ServerId } from '@/lib/model/views';
 import { withLock } from '@/lib/platform/lock';
+import { forgetFinished } from '@/lib/storage/finished';
+import { storedLookAfter } from '@/lib/storage/look-after';
 import { storedProfiles } from '@/lib/storage/profiles';
 import { allows, isWatched, type Settings, storedSettings } from '@/lib/storage/settings';
-import { enableRequestedSite, isGranted } from '@/lib/storage/sites';
+import { enableRequestedSite, isGranted, seenSites } from '@/lib/storage/sites';
 import type { WatcherRegistry } from '../registry';
 
 const detector = '/detect.js';
@@ -54,8 +56,12 @@ async function applyToWatchers(registry: WatcherRegistry) {
     if (!mayWatch(watcher.id)) registry.end(watcher);
     else watcher.sessions.dispatchToAll({ type: 'tick' });
   }
-  registry.forgetBusy((id) => !mayWatch(id) && !registry.settings.sites[id.origin]?.paused);
+  const isUnwanted = (id: ServerId) => !mayWatch(id) && !registry.settings.sites[id.origin]?.paused;
+  registry.forgetBusy(isUnwanted);
   registry.resumeBusy(mayWatch);
+  registry.keepLooking(mayWatch);
+  for (const observer of registry.observers) observer.rulesChanged?.();
+  await forgetFinished(({ server }) => isUnwanted(server));
   return { remote, mayReach };
 }
 
@@ -68,11 +74,20 @@ async function applySites(registry: WatcherRegistry) {
 /** Keeps what is watched in step with the settings and the browser's grants, with no reload. */
 export function followSites(ready: Promise<WatcherRegistry>) {
   const apply = () => void withLock('sites', async () => applySites(await ready));
+  const applyRules = () => void withLock('sites', async () => applyToWatchers(await ready));
   // No event marks the extension's being switched on again.
-  void withLock('sites', async () => applyToWatchers(await ready));
+  applyRules();
   storedSettings.watch(async (settings) => {
     (await ready).settings = settings;
     apply();
+  });
+  storedLookAfter.watch(async (lookAfter) => {
+    (await ready).lookAfter = lookAfter;
+    applyRules();
+  });
+  seenSites.watch(async (seen) => {
+    (await ready).seen = seen;
+    applyRules();
   });
   storedProfiles.watch(async (profiles, before) => {
     const registry = await ready;

@@ -1,4 +1,5 @@
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
+import { forgetFinished, isOf } from '@/lib/storage/finished';
 import { switchHistory } from '@/lib/storage/history';
 import { noteUser } from '@/lib/storage/users';
 import type { Watcher } from '@/lib/watch/watcher';
@@ -22,5 +23,6 @@ export async function followUser(
     replacedWatchers.add(watcher);
     registry.end(watcher);
   }
+  await forgetFinished(isOf(key));
   if (place.cookieStore !== privateStore) await switchHistory(place.origin, change);
 }

@@ -39,9 +39,8 @@ function afterEnd(facts: ActorFacts, { offer, end }: EndedRun, afterMs: number) 
   if (last?.action === 'continue') return undefined;
 
   const isOwnStop = last?.by === 'carry-on' && last.action === 'stop';
-  // An unknown end may be somebody's stop.
-  const isFinal =
-    earlyEnd?.kind === 'unknown' || (earlyEnd?.kind === 'refused' && !earlyEnd.mayPass);
+  // An unknown end may be somebody's stop. A refusal is waited out, or lasts.
+  const isFinal = earlyEnd?.kind === 'unknown' || earlyEnd?.kind === 'refused';
   const mayGoOn = end === 'early' ? !isFinal : isOwnStop && last.result?.outcome === 'settled';
   if (!mayGoOn) return undefined;
   if (keepsComingBack(facts, offer.fault.key)) return 'give-up';

@@ -14,6 +14,8 @@ export interface Proposal {
   action: 'stop' | 'skip' | 'continue';
   /** The countdown, in watched time. */
   afterMs: number;
+  /** By the wall clock, which goes on while the computer sleeps. */
+  notBefore?: number;
   /** It counts toward the hourly cap, and is held back by it. */
   counts: boolean;
   /** Why, where the diagnosis doesn't say. It decides the prompt of the Continue that is offered. */

@@ -2,7 +2,9 @@ import type { Journal } from '@/lib/model/action';
 import { isSameRun } from '@/lib/model/clock';
 import { findActor, type Session } from '@/lib/model/snapshot';
 import { isOffered } from '@/lib/supervisor/actions';
+import type { Connection } from '../backend';
 import type { Watcher } from '../watcher';
+import { answerPlan } from './answer';
 import { continuePlan } from './continue';
 import type { PlanContext } from './plan';
 import { runPlan } from './plan-runner';
@@ -73,10 +75,12 @@ export class ActionRunner {
       claimant: watcher.claimant,
       isOffered: () => isOffered(state(), request),
     };
-    const planner =
-      action === 'continue'
-        ? (context: PlanContext) => continuePlan(context, sender)
-        : connection.plans[action];
+    const plans: Connection['plans'] = {
+      ...connection.plans,
+      continue: (context) => continuePlan(context, sender),
+      answer: (context) => answerPlan(context, connection),
+    };
+    const planner = plans[action];
     if (!planner) throw new Error(`${watcher.id.backend} has no action "${action}"`);
     return planner({
       request,

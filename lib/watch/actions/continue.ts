@@ -18,7 +18,7 @@ interface Sender {
 
 /** Sends one prompt, at most once. */
 export function continuePlan({ request, stepRecord }: PlanContext, sender: Sender): Plan {
-  const { sessionId, actorId, input: text = '', offerId: key = '' } = request;
+  const { sessionId, actorId, input: text = '', offerId: key = '', model } = request;
   const { connection, claimant, isOffered } = sender;
   const wasBegunEarlier = stepRecord(id) !== undefined;
   const runs = (session: Session) => findActor(session, actorId)?.phase === 'running';
@@ -42,7 +42,8 @@ export function continuePlan({ request, stepRecord }: PlanContext, sender: Sende
           return isClaimed;
         },
         run: async (signal) =>
-          (await connection.prompt?.({ sessionId, actorId, text, key }, signal)) ?? 'accepted',
+          (await connection.prompt?.({ sessionId, actorId, text, key, model }, signal)) ??
+          'accepted',
       },
     ],
     spansRuns: true,
@@ -59,7 +60,7 @@ export function continuePlan({ request, stepRecord }: PlanContext, sender: Sende
       const isAnswerLost = step && (step.failure || wasBegunEarlier);
       return step?.result === 'accepted' || Boolean(isAnswerLost && runs(session));
     },
-    done: msg('outcome_continued'),
+    done: model ? msg('outcome_continued_with', model.name) : msg('outcome_continued'),
     remarks(outcome, [step]) {
       if (outcome === 'superseded') return step || !isClaimed ? [] : [msg('remark_moved_on')];
       return outcome === 'still-running' && !step?.failure?.status ? [msg('remark_sent_once')] : [];

@@ -30,6 +30,16 @@ export const dies = (stopReason, fields?) => (run) => {
   return new Promise(() => {});
 };
 
+export const refused = (errorMessage) => dies('error', { errorMessage });
+
+/** Each later reply of the run costs this much. */
+export const costs = (total) => (run) => {
+  run.usage = { totalTokens: 1000, cost: { total } };
+};
+
+/** The run ends well, with these words. */
+export const answers = (words) => dies('stop', { content: text(words) });
+
 /**
  * A tool call that takes `ms`. It prints each `printsEveryMs`, from `silentMs` to `fallsSilentMs`.
  * One that `resists` an abort does so as a `tool`, which the companion abandons, or in a `hook`,
@@ -94,6 +104,8 @@ class Run {
   message;
   call;
   dialog;
+  /** What each of its replies reports. */
+  usage;
   private timer;
 
   constructor(
@@ -145,7 +157,7 @@ class Run {
       ...begun,
       content: [...content, ...blocks],
       stopReason,
-      usage: { output: 9 },
+      usage: stopReason === 'error' ? { totalTokens: 0 } : { output: 9, ...this.usage },
     };
     this.message = undefined;
     this.session.append(message);

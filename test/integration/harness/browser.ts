@@ -61,6 +61,7 @@ export class Browser {
   readonly api;
   private readonly alarmTimers = new Map();
   isRunning = true;
+  keepsAwake = false;
   private requestCount = 0;
 
   /** A second browser has a `profile` of its own, and the first one's network. */
@@ -72,7 +73,10 @@ export class Browser {
     this.api = this.createApi();
     profile.storage.local.onChanged.addListener((changes) => {
       // The worker hears of its own writes too, but listens only for these.
-      if (changes.settings || changes.profiles) this.emit('storage.local.onChanged', changes);
+      const isHeard = ['settings', 'profiles', 'lookAfter', 'seenSites'].some(
+        (key) => changes[key],
+      );
+      if (isHeard) this.emit('storage.local.onChanged', changes);
     });
   }
 
@@ -90,7 +94,7 @@ export class Browser {
 
   /** Tabs, alarms, notifications and session storage go too. */
   async quit() {
-    this.isRunning = false;
+    this.isRunning = this.keepsAwake = false;
     for (const page of this.pages) page.close();
     this.endWorker();
     for (const name of this.alarmTimers.keys()) await this.api.alarms.clear(name);
@@ -200,6 +204,10 @@ export class Browser {
       storage,
       action,
       windows,
+      power: {
+        requestKeepAwake: () => Object.assign(this, { keepsAwake: true }),
+        releaseKeepAwake: () => Object.assign(this, { keepsAwake: false }),
+      },
       commands: {},
       webRequest: {},
       i18n: { getMessage: english },
@@ -216,12 +224,13 @@ export class Browser {
       notifications: {
         ...notifications,
         create: (id, options) => {
-          this.notifications.push({ id, at: Date.now(), ...options });
+          const [headline] = options.message.split('\n');
+          this.notifications.push({ id, at: Date.now(), headline, ...options });
           return notifications.create(id, options);
         },
       },
       alarms: {
-        ...alarms,
+        get: async (name) => (this.alarmTimers.has(name) ? { name } : undefined),
         create: async (name, info) => {
           alarms.create(name, info);
           clearInterval(this.alarmTimers.get(name));
@@ -230,6 +239,7 @@ export class Browser {
         },
         clear: (name) => {
           clearInterval(this.alarmTimers.get(name));
+          this.alarmTimers.delete(name);
           return alarms.clear(name);
         },
       },

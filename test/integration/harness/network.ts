@@ -22,7 +22,12 @@ function createResponse(status, headers, close) {
     status,
     ok: status >= 200 && status < 300,
     headers: { get: (name) => headers[name]?.toString() ?? null },
-    body: { getReader: () => ({ read, cancel: async () => close() }) },
+    body: {
+      getReader: () => ({ read, cancel: async () => close() }),
+      pipeThrough: () => ({
+        getReader: () => ({ read: async () => ({}), cancel: async () => close() }),
+      }),
+    },
   };
   return { response, push: (part) => flush(parts.push(part)) };
 }

@@ -1,10 +1,12 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { Browser } from './browser.ts';
+import { respond } from './network.ts';
 import { Popup, Tab } from './pages.ts';
 import { PiWeb } from './pi-web.ts';
 import { secondProfile } from './second-profile.ts';
 
 export const origin = 'http://127.0.0.1:30141';
+export const pushOrigin = 'http://127.0.0.1:2586';
 
 /** Lets `ms` of fake time go by. */
 export const pass = (ms) => vi.advanceTimersByTimeAsync(ms);
@@ -63,6 +65,23 @@ export function createWorld() {
     },
     setSettings,
     setSite: (site) => setSettings({ sites: { [origin]: site } }),
+    /** The popup's switch. `null` is off. */
+    async lookAfter(value = {}) {
+      await browser.profile.storage.local.set({ lookAfter: value });
+      await pass(0);
+    },
+    /** Sets a push address, and returns the list of what arrives there. */
+    async receivePushes(more?) {
+      const pushes = [];
+      network.servers.set(pushOrigin, ({ path, headers, body }, reply) => {
+        pushes.push({ path, title: headers.title, link: headers.click, body, at: Date.now() });
+        respond(reply, 200, {});
+      });
+      await setSettings({ push: { url: `${pushOrigin}/night`, format: 'ntfy', ...more } });
+      return pushes;
+    },
+    /** The computer sleeps, with its servers: the clock moves on, and no timer does. */
+    sleep: (ms) => vi.setSystemTime(Date.now() + ms),
     history: async () => (await browser.stored('history')) ?? [],
     async end() {
       for (const each of browsers) await each.quit();

@@ -7,7 +7,7 @@ import { budget, usersPrompt } from './moves.ts';
 
 /** What the worker may spend between a response and its next request. */
 const turnaroundMs = 200;
-const endTitles = [
+const endHeadlines = [
   'ended_well',
   'ended_early',
   'failed',
@@ -109,14 +109,14 @@ function* aHealthyRunIsLeftAlone(run, { app, world, keptStoppedAt }, count) {
 function endNotices({ browser }, actor) {
   const notices = new Map(actor.runs.map((run) => [run, []]));
   for (const notice of browser.notifications) {
-    const { title, message, at } = notice;
-    if (!endTitles.includes(title) || !message.startsWith(`s1 · ${actor.id}`)) continue;
+    const { title, headline, message, at } = notice;
+    if (!endHeadlines.includes(headline) || title !== `s1 · ${actor.id}`) continue;
     const candidates = actor.runs.filter(
       (run) => run.endedAt <= at && !(nextAfter(run)?.endedAt < at - 5 * second),
     );
     const run = candidates.findLast((it) => notices.get(it).length === 0) ?? candidates.at(-1);
     // The cap takes a promised Continue back, in the same notification's place.
-    const isCorrection = notices.get(run)?.length && message.includes('limit');
+    const isCorrection = notices.get(run)?.length && message.includes('an hour');
     if (!isCorrection) notices.set(run, [...(notices.get(run) ?? []), notice]);
   }
   return notices;
@@ -143,7 +143,7 @@ function mustBeAnnounced(run, user) {
 function* aTrueEndGetsOneNotice({ users, session }, count) {
   for (const user of users) {
     for (const [run, notices] of session.actors.flatMap((it) => [...endNotices(user, it)])) {
-      if (!run) yield `"${notices[0].title}" with no end`;
+      if (!run) yield `"${notices[0].headline}" with no end`;
       else if (notices.length > 1) yield `${run.id}: announced ${notices.length} times`;
       else if (mustBeAnnounced(run, user)) {
         count('ends that had to be announced');

@@ -1,0 +1,100 @@
+import browser from 'webextension-polyfill';
+import { storage } from 'wxt/utils/storage';
+import type { Push } from '@/lib/model/push';
+import { minute, second } from '@/lib/model/time';
+import { privateStore } from '@/lib/model/views';
+import { t } from '@/lib/platform/i18n';
+import { updateItem, withLock } from '@/lib/platform/lock';
+import { failedPush, saveRequestedPush } from '@/lib/storage/push';
+import type { Watcher } from '@/lib/watch/watcher';
+import { keepAlarm } from '../alarms';
+import { headlineOf, serverName, sessionName } from '../notice-text';
+import type { WatcherRegistry } from '../registry';
+import { sendPush } from '../send-push';
+
+/** Between the tries of one push. */
+const pausesMs = [10 * second, minute, 5 * minute];
+
+interface Queued extends Push {
+  id: string;
+  at: number;
+  tries: number;
+  dueAt: number;
+  /** The need that it tells of, while its session is in front of the user, who may just have left. */
+  heldFor?: { server: string; sessionId: string; actorId: string; key: string };
+}
+
+const outbox = storage.defineItem<Queued[]>('session:pushes', { version: 1, fallback: [] });
+
+const change = (id: string, changes?: Partial<Queued>) =>
+  updateItem(outbox, (all) =>
+    all.flatMap((it) => (it.id !== id ? it : changes ? { ...it, ...changes } : [])),
+  );
+
+/** A held push is needless once the user has touched the page, or the need is over. */
+function fateOf({ heldFor, at }: Queued, { watchers }: WatcherRegistry) {
+  if (!heldFor) return 'send';
+  const { server, sessionId, actorId, key } = heldFor;
+  const watcher = watchers.get(server);
+  if (watcher?.sessions.needOf(sessionId, actorId) !== key) return 'drop';
+  const tabs = watcher.tabs.all().filter((tab) => tab.sessionId === sessionId);
+  if (tabs.some(({ activeAt = 0 }) => activeAt > at)) return 'drop';
+  return watcher.tabs.isLookingAt(sessionId) ? 'hold' : 'send';
+}
+
+/** Sends one push for each thing that needs a person, to the address that the user has typed. */
+export function handlePushes(ready: Promise<WatcherRegistry>) {
+  async function attempt(push: Queued, registry: WatcherRegistry) {
+    const { url, format = 'ntfy' } = registry.settings.push ?? {};
+    const fate = fateOf(push, registry);
+    if (!url || fate === 'drop') return change(push.id);
+    if (fate === 'hold' || push.dueAt > Date.now()) return;
+
+    const pauseMs = pausesMs[push.tries];
+    const dueAt = Date.now() + (pauseMs ?? minute);
+    await change(push.id, { tries: push.tries + 1, dueAt, heldFor: undefined });
+    const { failure: reason, isFinal } = await sendPush(url, format, push);
+    if (reason && !isFinal && pauseMs) return void setTimeout(flush, dueAt - Date.now());
+    if (reason) await failedPush.setValue({ at: push.at, reason });
+    return change(push.id);
+  }
+
+  const flush = () =>
+    withLock('pushing', async () => {
+      for (const push of await outbox.getValue()) await attempt(push, await ready);
+      await keepAlarm('pushes', (await outbox.getValue()).length > 0 && 0.5);
+    });
+
+  function queue(registry: WatcherRegistry, { id }: Watcher, push: Push & Pick<Queued, 'heldFor'>) {
+    // Nothing of a private window leaves it.
+    if (!registry.settings.push?.url || id.cookieStore === privateStore) return;
+    const queued = { ...push, id: crypto.randomUUID(), at: Date.now(), tries: 0, dueAt: 0 };
+    void updateItem(outbox, (all) => [...all, queued]).then(flush);
+  }
+
+  browser.alarms.onAlarm.addListener(({ name }) => name === 'pushes' && void flush());
+  // The browser's prompt may have closed the popup that asked.
+  browser.permissions.onAdded.addListener(saveRequestedPush);
+  void ready.then((registry) =>
+    registry.observers.add({
+      need(need, watcher) {
+        const { session, actorId, key } = need;
+        const isHeld = watcher.tabs.isLookingAt(session.id);
+        const link = new URL(session.path, watcher.id.origin).href;
+        const heldFor = isHeld
+          ? { server: watcher.key, sessionId: session.id, actorId, key }
+          : undefined;
+        queue(registry, watcher, {
+          title: sessionName(need),
+          reason: headlineOf(need),
+          link,
+          heldFor,
+        });
+      },
+      outage(watcher) {
+        const reason = t('notify_not_watching');
+        queue(registry, watcher, { title: serverName(watcher), reason, link: watcher.id.origin });
+      },
+    }),
+  );
+}
