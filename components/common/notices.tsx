@@ -1,3 +1,4 @@
+import { rescuesPerHour } from '@/lib/model/action';
 import type { Failure } from '@/lib/model/failure';
 import { duration, second } from '@/lib/model/time';
 import { runningActors, type ServerView, type SessionProps } from '@/lib/model/views';
@@ -47,15 +48,17 @@ export function FailureNotice({ server, failure = server.failure, tool, onOpen }
   );
 }
 
+/** `Auto-stop in 1:20` */
+export const countdownOf = ({ autoStopAt, autoAction }: SessionProps['session']) =>
+  autoAction && t(`auto_${autoAction}_in`, duration((autoStopAt ?? 0) - tickingNow() + second - 1));
+
 export function AutoStopNotice({ server, session }: SessionProps) {
-  if (session.isAutoStopCapped) return <p>{t('note_auto_stop_capped')}</p>;
-  const { autoStopAt, autoAction } = session;
-  if (autoStopAt === undefined || !autoAction) return null;
+  const [countdown, { autoAction, isAutoStopCapped }] = [countdownOf(session), session];
+  const capped = isAutoStopCapped && t('auto_stop_capped', rescuesPerHour);
+  if (!countdown) return capped ? <p>{capped}</p> : null;
   return (
     <div class="row">
-      <span class="fill">
-        {t(`auto_${autoAction}_in`, duration(autoStopAt - tickingNow() + second - 1))}
-      </span>
+      <span class="fill">{capped ? `${t('sentence', countdown)} ${capped}` : countdown}</span>
       <Button onPress={commandsFor(server, session).cancelAutoStop}>
         {t(autoAction === 'stop' ? 'action_cancel_auto_stop' : 'action_cancel')}
       </Button>

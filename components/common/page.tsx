@@ -13,7 +13,7 @@ export const Page = ({ title, children }: { title: string; children: ComponentCh
   </main>
 );
 
-export function Section(props: { title: string; intro?: string; children: ComponentChildren }) {
+export function Section(props: { title: string; intro?: string; children?: ComponentChildren }) {
   const id = useId();
   return (
     <section class="panel stack" aria-labelledby={id} tabIndex={-1}>

@@ -46,7 +46,7 @@ export function remarksOf(receipt: Receipt, { isOffline, listsSteps }: RemarkOpt
       `${failureText(stepFailure)} ${failureDetail(stepFailure)}`,
     ...(outcome === 'needs-consent' ? [] : shown.map(translate)),
     namesSteps && t('remark_steps', steps.map(({ label }) => translate(label)).join('; ')),
-    failure && receipt.request.action !== 'continue' && t('remark_unconfirmed'),
+    failure && !['continue', 'answer'].includes(receipt.request.action) && t('remark_unconfirmed'),
   ].filter((remark) => typeof remark === 'string');
 }
 

@@ -16,7 +16,7 @@ const amounts = {
 };
 
 /** `12 min · 34 steps · $1.20`. Tokens stand in for a cost that the app has no prices for. */
-export function totalsText(totals: TaskTotals, length?: 'short' | 'long') {
+export function totalsText(totals: TaskTotals, length?: 'short' | 'row' | 'long') {
   const { steps, tokens, cost, subagents, isPartial } = totals;
   const isLong = length === 'long';
   const time = roughly(elapsedMs(totals, tickingNow()));
@@ -30,6 +30,7 @@ export function totalsText(totals: TaskTotals, length?: 'short' | 'long') {
     isLong && !!subagents && amounts.subagents(subagents),
     usage,
   );
+  if (length === 'row') return `${isPartial ? '≥ ' : ''}${joined(time, usage)}`;
   const text = length === 'short' ? usage : all;
   return text && isPartial ? t('totals_at_least', text) : text;
 }

@@ -4,12 +4,15 @@ import { commandOf } from '@/lib/model/sanitize';
 import { type EarlyEnd, findActor, type Loop } from '@/lib/model/snapshot';
 import { duration, minute, second } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
-import { snake, stateName, t, translate } from '@/lib/platform/i18n';
+import { snake, stateName, t, translate, whenText } from '@/lib/platform/i18n';
 
 /** A shorter pause is just a run's ordinary rhythm. */
-const noticeableQuietMs = 10 * second;
+export const noticeableQuietMs = 10 * second;
 
-export function diagnosisName({ state, reason, doubt, earlyEnd }: Diagnosis) {
+export function diagnosisName({ state, reason, doubt, earlyEnd, wait }: Diagnosis) {
+  if (reason === 'limit')
+    return t(earlyEnd?.refusal?.cause === 'limit' ? 'limit_name' : 'limit_overload');
+  if (state === 'waiting' && wait?.retryAfter !== undefined) return t('retry_name');
   if (reason === 'over-budget') return t('budget_state');
   if (doubt) return translate(doubt.title);
   // It may have been somebody's stop, which is no failure.
@@ -19,7 +22,8 @@ export function diagnosisName({ state, reason, doubt, earlyEnd }: Diagnosis) {
 /** A session's state by name. Every running action is `stopping`, but only a stop is called so. */
 export function statusName(session: SessionView) {
   const { state, journal } = session;
-  if (state === 'slow' || state === 'failed') return diagnosisName(worstActor(session).diagnosis);
+  if (state === 'slow' || state === 'failed' || state === 'waiting')
+    return diagnosisName(worstActor(session).diagnosis);
   const action = journal?.request.action ?? 'stop';
   if (action === 'stop') return stateName(state);
   return t(action === 'skip' || action === 'repair' ? `doing_${action}` : 'doing_other');
@@ -46,7 +50,8 @@ function loopName({ kind, rounds, failed }: Loop) {
 }
 
 /** The loop, the prompt or the command that holds a run up, in one line. */
-export function evidenceOf({ reason, loop, detail, call }: Diagnosis) {
+export function evidenceOf({ reason, loop, detail, call, wait }: Diagnosis) {
+  if (wait?.retryAfter !== undefined) return undefined;
   // A note has the last answer in full.
   if (loop) return loop.kind === 'runs' ? undefined : loop.sample.replaceAll('\n', '; ');
   return reason === 'input' ? detail : call && commandOf(call);
@@ -54,7 +59,11 @@ export function evidenceOf({ reason, loop, detail, call }: Diagnosis) {
 
 /** The tool, or other work, that an actor waits on. */
 export function subjectOf({ diagnosis, phase, work }: ActorView) {
-  if (diagnosis.earlyEnd) return t('work_ended_early');
+  const { reason, until = 0, earlyEnd, wait } = diagnosis;
+  if (reason === 'limit') return t('limit_resumes', whenText(until));
+  if (earlyEnd)
+    return t(earlyEnd.refusal ? `work_refused_${earlyEnd.refusal.cause}` : 'work_ended_early');
+  if (wait?.retryAfter) return wait.retryAfter;
   if (diagnosis.loop) return loopName(diagnosis.loop);
   if (diagnosis.call) return diagnosis.call.tool;
   if (phase !== 'running' || diagnosis.question) return undefined;
@@ -75,6 +84,7 @@ export function timeOf({ diagnosis, phase }: ActorView, now: () => number) {
   if (state === 'waiting' && until) return t('time_left', duration(until - now() + second - 1));
   // The name of any other loop has its count.
   if (loop) return reason === 'repeating' ? t('loop_rounds', loop.rounds) : undefined;
+  if (diagnosis.isLost) return t('work_lost');
   if (reason === 'serving' && diagnosis.detail) return t('work_serving_at', diagnosis.detail);
   if (reason === 'input' || reason === 'serving') return t(`work_${reason}`);
   if (reason === 'repeating') return t('work_same_line');
@@ -119,15 +129,21 @@ export const summaryOf = (actor: ActorView, now: () => number) =>
 
 /** What is happening, then what to do. */
 export function explanationOf({ diagnosis }: ActorView) {
-  const { state, reason, wait, question, call, loop, doubt, isUnseen } = diagnosis;
+  const { state, reason, wait, question, call, loop, doubt, isUnseen, isLost } = diagnosis;
   if (question) return translate(question.text);
   if (doubt) return translate(doubt.text);
-  if (reason === 'quiet')
-    return t(`why_${isUnseen ? 'unseen' : 'quiet'}_${state === 'stuck' ? state : 'slow'}`);
+  if (reason === 'quiet' && isLost) return t('why_lost');
+  if (reason === 'quiet') {
+    const quietFor = roughly(Date.now() - (diagnosis.quietSince ?? Date.now()));
+    return t(
+      `why_${isUnseen ? 'unseen' : 'quiet'}_${state === 'stuck' ? state : 'slow'}`,
+      quietFor,
+    );
+  }
   if (loop && reason !== 'snoozed' && reason !== 'stop-ignored') return t(`why_loop_${loop.kind}`);
   if (reason === 'repeating') return t('why_same_line');
   // A note says that, beside Continue.
-  if (reason === 'over-budget') return undefined;
+  if (reason === 'over-budget' || reason === 'limit') return undefined;
   if (reason && reason !== 'ended-early' && reason !== 'failing' && reason !== 'spinning')
     return t(`why_${snake(reason)}`);
   if (wait) return translate(wait.reason);
@@ -136,8 +152,8 @@ export function explanationOf({ diagnosis }: ActorView) {
   return undefined;
 }
 
-export const earlyEndText = ({ kind, mayPass }: EarlyEnd) =>
-  t(kind === 'refused' && !mayPass ? 'end_refused_for_good' : `end_${snake(kind)}`);
+export const earlyEndText = ({ kind, refusal }: EarlyEnd) =>
+  t(kind === 'refused' ? `end_refused_${refusal?.cause ?? 'other'}` : `end_${snake(kind)}`);
 
 /** `12 rounds · 48,200 tokens · $0.31` */
 export function tallyOf({ rounds, usage }: Loop) {
@@ -148,9 +164,6 @@ export function tallyOf({ rounds, usage }: Loop) {
     usage?.cost !== undefined && usage.cost >= 0.005 && dollars(usage.cost),
   );
 }
-
-export const timeOfDay = (at: number) =>
-  new Date(at).toLocaleTimeString([], { timeStyle: 'short' });
 
 export const seconds = (ms: number) => t('time_seconds', (ms / second).toFixed(1));
 

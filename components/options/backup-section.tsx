@@ -5,13 +5,14 @@ import { fromBackup, toBackup } from '@/lib/storage/backup';
 import type { Settings } from '@/lib/storage/settings';
 import { replaceSettings } from '@/lib/storage/sites';
 import { Button, Buttons } from '../common/button';
+import { Check, Mistake } from '../common/fields';
 import { Section } from '../common/page';
-import { Mistake } from './fields';
 import { downloadJson, FileButton } from './files';
 import { discardTyped } from './typed-figures';
 
 export function BackupSection({ settings }: { settings: Settings }) {
   const [result, setResult] = useState<{ done?: string; mistake?: string }>({});
+  const [withPush, setWithPush] = useState(false);
 
   async function importFrom(file: File) {
     try {
@@ -27,8 +28,15 @@ export function BackupSection({ settings }: { settings: Settings }) {
 
   return (
     <Section title={t('backup_title')} intro={t('backup_intro')}>
+      {settings.push && (
+        <Check checked={withPush} onChange={setWithPush}>
+          {t('backup_with_push')}
+        </Check>
+      )}
       <Buttons>
-        <Button onPress={() => downloadJson('unstick-settings.json', toBackup(settings))}>
+        <Button
+          onPress={() => downloadJson('unstick-settings.json', toBackup(settings, { withPush }))}
+        >
           {t('backup_export')}
         </Button>
         <FileButton name="settings" onFile={importFrom}>

@@ -9,8 +9,8 @@ import {
   sendMessage,
 } from '@/lib/platform/messages';
 import { Button, Buttons } from '../common/button';
+import { Check, Mistake } from '../common/fields';
 import { Source } from '../common/receipt';
-import { Check, Mistake } from './fields';
 
 function describe({ installed, bundledVersion }: CompanionStatus) {
   if (!installed) return t('companion_state_absent');

@@ -3,7 +3,7 @@ import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hook
 import { second } from '@/lib/model/time';
 import { t, translate } from '@/lib/platform/i18n';
 import { type FigureName, type Figures, type Owner, saveFigures } from '@/lib/storage/figures';
-import { Mistake } from './fields';
+import { Mistake } from '../common/fields';
 import type { Checked, Typed } from './times';
 import { discards, saveNothingOnClose, saveOnClose } from './typed-figures';
 

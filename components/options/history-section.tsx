@@ -5,11 +5,11 @@ import { type Cleared, clearHistory, restoreHistory } from '@/lib/storage/clear-
 import { type HistoryEntry, historyLength, isShown, storedHistory } from '@/lib/storage/history';
 import { storedLog } from '@/lib/storage/log';
 import { Button } from '../common/button';
+import { Check, Mistake } from '../common/fields';
 import { Section } from '../common/page';
 import { StateIcon } from '../common/state-icon';
 import { storageSignal } from '../common/stored';
 import { headlineOf, joined } from '../common/wording';
-import { Check, Mistake } from './fields';
 import { generalReport, reportOf } from './report';
 
 const generalId = 'general';
@@ -37,7 +37,7 @@ const CopyButton = ({ about, isCopied, onCopy }: CopyProps) => (
 function Entry({ entry, ...copy }: CopyProps & { entry: HistoryEntry }) {
   const { at, app, origin, title, call, receipt } = entry;
   const tone = receipt?.outcome === 'settled' ? 'finished' : entry.state;
-  const plainHeadline = entry.gaveUpOn ? t('away_gave_up') : stateName(entry.state);
+  const plainHeadline = entry.gaveUpOn ? t('popup_gave_up') : stateName(entry.state);
   const by =
     receipt?.policy && t(receipt.policy === 'budget' ? 'history_budget' : 'history_automatic');
   const when = new Date(at).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' });

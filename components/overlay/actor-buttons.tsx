@@ -6,7 +6,14 @@ import { t } from '@/lib/platform/i18n';
 import { CancelButton, StopButton } from '../common/action-buttons';
 import { Button } from '../common/button';
 import { canSkip, SkipButton } from './calls';
-import { isLongCall } from './status';
+import { isNoticeable } from './status';
+
+function isInView({ path }: Question, page: BackendPage) {
+  const element = path ? undefined : page.questionElement?.();
+  if (!element || element.matches('[aria-expanded="false"]')) return false;
+  const { top, bottom, height } = element.getBoundingClientRect();
+  return height > 0 && top >= 0 && bottom <= innerHeight;
+}
 
 /** Says whether the page has the question to show. */
 async function showQuestion({ path }: Question, page: BackendPage) {
@@ -48,7 +55,7 @@ export function actorButtons({ page, offersSkip, onOpenCard, ...props }: Props) 
   const { state, call, question, loop } = actor.diagnosis;
   const show = async () => question && ((await showQuestion(question, page)) || onOpenCard());
   return [
-    question && (
+    question && !isInView(question, page) && (
       <Button key="show" look="primary" onPress={show}>
         {t('action_show')}
       </Button>
@@ -59,7 +66,7 @@ export function actorButtons({ page, offersSkip, onOpenCard, ...props }: Props) 
         {t('action_keep_waiting')}
       </Button>
     ),
-    offersSkip && call && canSkip(session, actor, call) && isLongCall(call) && (
+    offersSkip && call && canSkip(session, actor, call) && isNoticeable(actor) && (
       <SkipButton key="skip" {...props} call={call} />
     ),
     stop,

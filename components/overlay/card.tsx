@@ -1,23 +1,10 @@
 import type { BackendPage } from '@/lib/content/backend';
-import type { SessionProps, TimelineEntry } from '@/lib/model/views';
-import { stateName, t } from '@/lib/platform/i18n';
+import type { SessionProps } from '@/lib/model/views';
+import { t } from '@/lib/platform/i18n';
 import { CompanionNotice } from '../common/companion-notice';
 import { ConsentRequest, remarksOf, Steps } from '../common/receipt';
-import { joined, receiptTitle, statusName } from '../common/wording';
+import { receiptTitle, statusName } from '../common/wording';
 import { ActorSection } from './actor-section';
-
-const entriesShown = 4;
-
-const Timeline = ({ entries }: { entries: TimelineEntry[] }) => (
-  <ol class="timeline faint" aria-label={t('card_timeline')}>
-    {entries.slice(-entriesShown).map(({ at, state, tool }) => (
-      <li key={`${at} ${state} ${tool}`} class="row">
-        <time>{new Date(at).toLocaleTimeString([], { hourCycle: 'h23' })}</time>
-        <span class="one-line">{joined(stateName(state), tool)}</span>
-      </li>
-    ))}
-  </ol>
-);
 
 function Outcome(props: SessionProps) {
   const { session } = props;
@@ -45,7 +32,7 @@ function Outcome(props: SessionProps) {
 type Props = SessionProps & { page: BackendPage; floats: boolean; onClose(): void };
 
 export function Card({ page: { Details }, floats, onClose, ...props }: Props) {
-  const { title, actors, timeline, receipt } = props.session;
+  const { title, actors, receipt } = props.session;
   return (
     <div class="card" data-floats={floats || undefined}>
       <div class="card-head row">
@@ -66,11 +53,6 @@ export function Card({ page: { Details }, floats, onClose, ...props }: Props) {
               <ActorSection key={actor.id} {...props} actor={actor} />
             ))}
             {Details && <Details {...props} />}
-            {timeline.length > 0 && (
-              <section>
-                <Timeline entries={timeline} />
-              </section>
-            )}
           </>
         )}
       </div>

@@ -45,6 +45,8 @@ function Dock({
   const isOpen = card.isOpen && status !== undefined && view !== undefined;
   useEscape(host, isOpen ? card.close : undefined);
 
+  // Whether a question is in view changes with the page.
+  if (view?.actor.diagnosis.question) state.revision.value;
   const failure = server.failure ?? session?.failure;
   const buttons = view
     ? [

@@ -14,6 +14,7 @@ import {
   headlineOf,
   joined,
   limitOf,
+  noticeableQuietMs,
   seconds,
   statusName,
   subjectOf,
@@ -41,9 +42,9 @@ export interface Status {
 export const isNews = ({ policy, leftovers, endedAt }: Receipt) =>
   policy || leftovers !== undefined || (Date.now() - endedAt < receiptShownMs && tickingNow() > 0);
 
-/** Most calls are over in less, and showing more of them would make a healthy run flicker. */
-export const isLongCall = ({ startedAt }: { startedAt: number }) =>
-  tickingNow() - startedAt > 3 * second;
+/** A healthy run says what it waits for only once that has taken a while. */
+export const isNoticeable = ({ diagnosis: { state, quietSince } }: ActorView) =>
+  state !== 'working' || tickingNow() - (quietSince ?? tickingNow()) >= noticeableQuietMs;
 
 /** The actor that the pill is about. */
 export const pillActor = (session: SessionView, idInView: string | undefined) =>
@@ -52,18 +53,20 @@ export const pillActor = (session: SessionView, idInView: string | undefined) =>
 export const plainStatus = (state: State): Status => ({ tone: state, title: stateName(state) });
 
 export function actorStatus(session: SessionView, actor: ActorView): Status {
-  const { state, call } = actor.diagnosis;
+  const { state } = actor.diagnosis;
   const name = actorName(session, actor.id);
   const totals = actor.phase === 'running' ? actor.taskTotals : undefined;
   const isHealthy = state === 'working';
   const command = evidenceOf(actor.diagnosis);
   // Where there is no room for both, the limit is left to the card.
-  const limit = !(command && (isHealthy || name)) && limitOf(actor, tickingNow);
+  const limit = !isHealthy && !(command && name) && limitOf(actor, tickingNow);
   return {
     tone: state,
     title: diagnosisName(actor.diagnosis),
-    summary: joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit),
-    command: call && isHealthy && !isLongCall(call) ? undefined : command,
+    summary: isNoticeable(actor)
+      ? joined(name, subjectOf(actor), timeOf(actor, tickingNow), limit)
+      : name,
+    command: isHealthy ? undefined : command,
     totals: totals && [totalsText(totals), totalsText(totals, 'short')],
     mayWrap: name !== undefined,
   };

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 
-const blockSelector = '.session, .server, footer';
+const blockSelector = '.session, .group, .server, footer';
 
 /** The pointer or the keyboard's focus is in the list, so its rows must keep their order. */
 export const isHeld = signal(false);

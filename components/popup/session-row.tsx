@@ -1,222 +1,205 @@
-import { useRef, useState } from 'preact/hooks';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { findActor } from '@/lib/model/snapshot';
-import { isAtRest, worstFirst } from '@/lib/model/states';
-import { duration } from '@/lib/model/time';
+import { isAtRest, type State } from '@/lib/model/states';
 import {
-  type ActorView,
-  runningActors,
   type ServerView,
   type SessionProps,
   type SessionView,
   worstActor,
 } from '@/lib/model/views';
-import { commandsFor } from '@/lib/platform/commands';
-import { failureText, stateName, t, translate } from '@/lib/platform/i18n';
+import { snake, stateName, t, translate, whenText } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
-import { CancelButton, StopButton } from '../common/action-buttons';
-import { LeftoversNotice, RestartNotice } from '../common/after-stop';
+import { type FinishedRun, forgetFinished, isOf } from '@/lib/storage/finished';
+import { CancelButton } from '../common/action-buttons';
 import { Button } from '../common/button';
-import { ContinueNotice } from '../common/continue-notice';
-import { AutoStopNotice } from '../common/notices';
+import { countdownOf } from '../common/notices';
 import { tickingNow } from '../common/now';
-import { ConsentRequest, remarksOf } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
-import { StopWarnings } from '../common/stop-warnings';
-import { BudgetNotice, totalsText } from '../common/totals';
-import { VersionNotice } from '../common/version-notice';
+import { totalsText } from '../common/totals';
 import {
   actorName,
-  evidenceOf,
+  headlineOf,
   joined,
   reasonOf,
-  receiptTitle,
   statusName,
   subjectOf,
-  summaryOf,
-  timeOfDay,
+  timeOf,
 } from '../common/wording';
+import { Deeds } from './deeds';
+import { RowDetails, Stop } from './row-details';
 import type { Row } from './rows';
 
+type Place = Pick<ServerView, 'appName' | 'origin' | 'cookieStore' | 'failure'>;
+
 /** A new tab would get the default login, so a container or private window needs an open tab. */
-export const canOpen = ({ cookieStore, failure }: ServerView) =>
+export const canOpen = ({ cookieStore, failure }: Place) =>
   cookieStore === undefined || failure?.cause !== 'needs-tab';
 
-export const placeName = ({ appName, origin, cookieStore }: ServerView) =>
+export const placeName = ({ appName, origin, cookieStore }: Place) =>
   joined(appName, new URL(origin).host, cookieStore && t('popup_other_login'));
 
-function summary(session: SessionView) {
-  const { state, journal, timeline, failedRun } = session;
+/** What a row shows. */
+interface Face extends Pick<FinishedRun, 'sessionId' | 'path' | 'title' | 'project' | 'totals'> {
+  server: Place & { key: string };
+  state: State;
+  reason?: string;
+  name?: string;
+  summary?: string;
+  wasRescued?: boolean;
+  /** The one button beside Go to. */
+  button?: ComponentChildren;
+  details?: ComponentChildren;
+}
+
+function summaryOf(session: SessionView) {
+  const { journal, failure, continueOffer, keptStopped, hasGivenUp } = session;
   if (journal) {
     const step = journal.steps.at(-1);
     return joined(actorName(session, journal.request.actorId), step && translate(step.label));
   }
-  if (failedRun?.endId && state === 'failed')
-    return joined(t('work_ended_early'), timeOfDay(failedRun.at));
-  if (state === 'offline' || isAtRest(state)) return undefined;
+  if (failure) return undefined;
+  if (keptStopped) return t('popup_kept_stopped');
   const worst = worstActor(session);
+  const { question, state, reason } = worst.diagnosis;
   const name = actorName(session, worst.id);
-  const { question } = worst.diagnosis;
-  if (!question) return joined(name, summaryOf(worst, tickingNow));
-  const askedAt = question.askedAt ?? timeline.at(-1)?.at;
+  if (question) return joined(name, question.form?.text ?? translate(question.text));
+  const isOver = isAtRest(state) && !reason;
+  const fault = isOver && continueOffer && t(`fault_${snake(continueOffer.fault.kind)}`);
   return joined(
     name,
-    askedAt !== undefined && duration(tickingNow() - askedAt),
-    translate(question.text),
+    hasGivenUp && t('popup_gave_up'),
+    countdownOf(session),
+    fault || subjectOf(worst),
+    timeOf(worst, tickingNow),
   );
 }
 
-/**
- * The actors that have run since the row was drawn. Each keeps its place, so that no button changes
- * its target: on a line of its own, or at the row's foot if it was then the session's only actor.
- */
-function useActorPlaces(session: SessionView) {
-  const [only] = useState(session.actors.length === 1 ? session.actors[0]?.id : undefined);
-  const ids = useRef(new Set<string>()).current;
-  const running = runningActors(session).sort((a, b) => worstFirst(a.diagnosis, b.diagnosis));
-  for (const { id } of running) if (id !== only) ids.add(id);
-  return { inFoot: findActor(session, only), onLines: [...ids] };
-}
-
-function Stop({ server, session, actor }: SessionProps & { actor?: ActorView }) {
-  if (actor?.phase !== 'running' || session.journal || session.receipt?.consent) return null;
-  return <StopButton server={server} session={session} actor={actor} about={session.title} />;
-}
-
-/** Tell me when it ends, in the room that a row has for it. */
-function Bell({ server, session }: SessionProps) {
-  const actor = findActor(session, session.tellWhenDone) ?? runningActors(session)[0];
-  if (!actor) return null;
-  const isOn = session.tellWhenDone !== undefined;
-  const label = joined(t('action_follow'), actorName(session, actor.id));
-  return (
-    <button
-      type="button"
-      class="bell"
-      title={label}
-      aria-label={`${label}: ${session.title}`}
-      aria-pressed={isOn}
-      onClick={() => commandsFor(server, session).tellWhenDone(isOn ? undefined : actor.id)}
-    >
-      <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
-        <path d="M4 7a4 4 0 0 1 8 0v2.5l1.25 2H2.75L4 9.5zM6.75 13.75h2.5" />
-      </svg>
-    </button>
-  );
-}
-
-function ActorLine({ id, ...props }: SessionProps & { id: string }) {
-  const { session } = props;
-  const actor = findActor(session, id);
-  const state = session.failure ? 'offline' : (actor?.diagnosis.state ?? 'idle');
-  const detail = actor?.phase === 'running' ? subjectOf(actor) : actorName(session, id);
-  return (
-    <div class="row foot">
-      <StateIcon state={state} />
-      <span class="faint fill one-line">{joined(stateName(state), detail)}</span>
-      <Stop {...props} actor={actor} />
-    </div>
-  );
-}
-
-/** They come below the buttons, which they would otherwise move. */
-function Notices(props: SessionProps) {
+function liveFace(props: SessionProps, onlyActor: string | undefined): Face {
   const { server, session } = props;
-  const { receipt, failure, failedRun, state, title } = session;
-  const remarks = receipt ? remarksOf(receipt, { isOffline: failure !== undefined }).join(' ') : '';
-  return (
-    <>
-      <AutoStopNotice {...props} />
-      <BudgetNotice {...props} />
-      <StopWarnings {...props} />
-      {failure && !server.failure && <p>{failureText(failure)}</p>}
-      {receipt && (remarks || !isAtRest(state)) && (
-        <p role="status">
-          {!isAtRest(state) && <strong>{t('sentence', receiptTitle(session, receipt))} </strong>}
-          {remarks}
+  const { id: sessionId, path, title, project, state, receipt, continueOffer, failedRun } = session;
+  const isStopped = isAtRest(state) && !failedRun;
+  const stoppedName = receipt ? headlineOf(receipt) : continueOffer && t('outcome_settled');
+  return {
+    ...{ server, sessionId, path, title, project, state },
+    reason: reasonOf(session),
+    totals: session.failure ? undefined : worstActor(session).taskTotals,
+    name: (isStopped && stoppedName) || statusName(session),
+    summary: summaryOf(session),
+    wasRescued: state === 'working' && session.deeds.some(({ action }) => action !== 'stop'),
+    button: <Stop {...props} actor={findActor(session, onlyActor)} />,
+    details: <RowDetails {...props} inHead={onlyActor} />,
+  };
+}
+
+function finishedFace(run: FinishedRun): Face {
+  const { server, sessionId, title, lastWords, isQuestion, deeds, totals, at } = run;
+  return {
+    ...run,
+    state: 'finished',
+    reason: isQuestion ? 'asked' : undefined,
+    name: isQuestion ? t('popup_asked') : lastWords ? undefined : stateName('finished'),
+    summary: lastWords ?? whenText(at),
+    wasRescued: deeds.some(({ action }) => action !== 'stop'),
+    button: (
+      <Button
+        look="quiet"
+        about={title}
+        onPress={() => forgetFinished(isOf(server.key, sessionId))}
+      >
+        {t('action_dismiss')}
+      </Button>
+    ),
+    details: (
+      <>
+        {lastWords && <p>{lastWords}</p>}
+        <Deeds deeds={deeds} />
+        <p class="faint foot">
+          {joined(t('popup_finished_at', whenText(at)), totals && totalsText(totals, 'long'))}
         </p>
-      )}
-      <LeftoversNotice {...props} />
-      <RestartNotice {...props} />
-      {!server.failure && <VersionNotice {...props} />}
-      {receipt?.consent && <ConsentRequest {...props} consent={receipt.consent} />}
-      {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
-      <ContinueNotice {...props} about={title} />
-      {failedRun && !failedRun.endId && !failedRun.isOverBudget && (
-        <div class="row">
-          <span class="fill one-line">
-            {joined(
-              t('popup_failed', timeOfDay(failedRun.at)),
-              actorName(session, failedRun.actorId),
-            )}
-          </span>
-          <Button about={title} onPress={commandsFor(server, session).dismiss}>
-            {t('action_dismiss')}
-          </Button>
-        </div>
-      )}
-    </>
-  );
+      </>
+    ),
+  };
 }
 
-function Status({ session }: { session: SessionView }) {
-  const { state, receipt } = session;
-  const text = summary(session);
-  return (
-    <div class="row">
-      <StateIcon state={state} />
-      <span class="state-name">{statusName(session)}</span>
-      <span class="one-line" role="status">
-        {receipt && isAtRest(state) && t('sentence', receiptTitle(session, receipt))}
-      </span>
-      {text && <span class="faint fill one-line">{text}</span>}
-    </div>
-  );
+/** An action of the user's opens its row, since its receipt may ask for something. */
+function useIsOpen(session: SessionView | undefined) {
+  const [isOpen, setOpen] = useState(false);
+  const isActedOn = session?.journal && !session.journal.policy;
+  const [earlier] = useState(session?.receipt?.endedAt);
+  const hasReceipt =
+    session?.receipt && !session.receipt.policy && session.receipt.endedAt !== earlier;
+  useLayoutEffect(() => {
+    if (isActedOn || hasReceipt) setOpen(true);
+  }, [isActedOn, hasReceipt]);
+  return [isOpen, setOpen] as const;
 }
 
-export function SessionRow({ isGone, ...props }: Row) {
-  const { server, session } = props;
-  const { id, path, state, title } = session;
-  const { inFoot, onLines } = useActorPlaces(session);
-  const { diagnosis, taskTotals: totals } = worstActor(session);
-  const command = !isGone && evidenceOf(diagnosis);
+export function SessionRow({ live, finished, isGone }: Row) {
+  const item = useRef<HTMLLIElement>(null);
+  const [isOpen, setOpen] = useIsOpen(live?.session);
+  // The button in the row's head keeps the target that it had when the row was drawn.
+  const onlyActor = useRef<{ id?: string }>(undefined);
+  const [first, second] = live?.session.actors ?? [];
+  if (first) onlyActor.current ??= { id: second ? undefined : first.id };
+  const face = live ? liveFace(live, onlyActor.current?.id) : finished && finishedFace(finished);
+  if (!face) return null;
+
+  const { server, sessionId, path, title, project, state, reason, totals } = face;
   const goTo = () =>
-    sendMessage('goTo', { server: server.key, origin: server.origin, sessionId: id, path });
-  const contract = { 'data-session': id, 'data-state': state, 'data-reason': reasonOf(session) };
+    sendMessage('goTo', { server: server.key, origin: server.origin, sessionId, path });
+  function toggle({ detail: clicks }: MouseEvent) {
+    if (clicks > 1) return;
+    // It is kept from shrinking under the pointer, but not when the user closes it.
+    item.current?.style.setProperty('--held-height', '0px');
+    setOpen(!isOpen);
+  }
+  const tone = reason === 'asked' ? 'needs-you' : state;
+  const contract = { 'data-session': sessionId, 'data-state': state, 'data-reason': reason };
   return (
-    <li class="session stack" data-tone={state} tabIndex={-1} {...(isGone ? {} : contract)}>
-      <div>
-        <div class="row">
-          <h2 class="fill one-line" title={title}>
-            {title}
-          </h2>
-          {!isGone && totals && !session.failure && (
-            <span class="totals faint">{totalsText(totals)}</span>
-          )}
-          {!isGone && <Bell {...props} />}
-        </div>
-        {isGone ? <p class="faint">{t('popup_gone')}</p> : <Status session={session} />}
-      </div>
-      <div class="row foot">
-        {!isGone && <CancelButton {...props} about={title} />}
-        <div class="place fill">
-          {command && (
-            <code class="one-line" title={command}>
-              {command}
-            </code>
-          )}
-          <span class="faint one-line">{placeName(server)}</span>
-        </div>
-        {!isGone && <Stop {...props} actor={inFoot} />}
-        <span class="go-to">
+    <li ref={item} class="session" data-tone={tone} tabIndex={-1} {...(isGone ? {} : contract)}>
+      <div class="head">
+        <button
+          type="button"
+          class="opener"
+          aria-expanded={isOpen}
+          disabled={isGone}
+          onClick={toggle}
+        >
+          <StateIcon state={tone} />
+          <span class="row">
+            <strong class="one-line" title={title}>
+              {title}
+            </strong>
+            <span class="project faint one-line">{project ?? server.appName}</span>
+            {totals && !isGone && <span class="totals faint">{totalsText(totals, 'row')}</span>}
+          </span>
+          <span class="status one-line">
+            {!isGone && face.wasRescued && <span class="rescued">{t('popup_rescued')}</span>}
+            {!isGone && face.name && <span class="state-name">{face.name}</span>}
+            <span class="faint">{isGone ? t('popup_gone') : face.summary}</span>
+          </span>
+        </button>
+        <div class="actions">
+          {!isGone && face.button}
           {canOpen(server) && (
             <Button about={title} onPress={goTo}>
               {t('action_go_to')}
             </Button>
           )}
-        </span>
+        </div>
       </div>
-      {!isGone && onLines.map((id) => <ActorLine key={id} id={id} {...props} />)}
-      {!isGone && <Notices {...props} />}
+      {isOpen && !isGone && (
+        <div class="details stack">
+          {live?.session.journal && (
+            <div class="buttons">
+              <CancelButton {...live} about={title} />
+            </div>
+          )}
+          {face.details}
+          <p class="faint foot one-line">{placeName(server)}</p>
+        </div>
+      )}
     </li>
   );
 }

@@ -85,6 +85,17 @@ test('its own verdict on a loop is an early end, and Continue says why', async (
   await answers(tab, 'You were stopped because you kept repeating');
 });
 
+test('a model that repeats itself is told from one that writes', async () => {
+  const { tab } = await begin({}, 'Think', { dripMs: 20, ms: 3000 });
+  const states = await tab.recordStates();
+  await tab.reaches('working');
+  await tab.reaches('idle');
+  expect(await states()).not.toContain('slow');
+  app.model.script('Cheer', { dripMs: 10, repeats: '🙂🚀✨ ' });
+  await chat.send(tab, 'Cheer');
+  await shows(tab, 'slow', 'repeating');
+});
+
 test('the stop that may freeze the server waits for a second click', async () => {
   const id = await app.runWith({ agent: { tool_concurrency_limit: 2 } }, 'Sync', hang);
   const tab = await chat.open(browser, app, id);

@@ -13,7 +13,7 @@ async function store(items) {
 
 test("the options show all of the first release's settings, sites, profiles and history", async () => {
   await store(released);
-  const { page } = await browser.openPage('options');
+  const { page } = await browser.openAdvanced();
   const all = (selector, name) =>
     page.$$eval(selector, (found, key) => found.map((it) => it.dataset[key] ?? it.innerText), name);
 

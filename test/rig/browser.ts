@@ -130,6 +130,14 @@ export async function startBrowser(name, options = {}) {
 
     openPage: (name) => browser.open(browser.extensionUrl(`${name}.html`)),
 
+    /** The options, with Advanced unfolded. */
+    async openAdvanced() {
+      const options = await browser.openPage('options');
+      const fold = await options.page.waitForSelector('.advanced');
+      if (!(await fold.evaluate(({ open }) => open))) await options.click('.advanced > summary');
+      return options;
+    },
+
     stored: (key) =>
       browser.inExtension(async (name) => (await chrome.storage.local.get(name))[name], key),
 

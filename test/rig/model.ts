@@ -34,7 +34,7 @@ async function play(turn, response) {
   if (turn.thinkMs) await delay(turn.thinkMs, undefined, { ref: false });
   if (turn.status) {
     response.writeHead(turn.status, { 'content-type': 'application/json', ...turn.headers });
-    response.end(JSON.stringify({ error: { message: turn.message } }));
+    response.end(JSON.stringify({ error: { message: turn.message, ...turn.fields } }));
     return;
   }
   const send = openStream(response, turn.usage);
@@ -53,12 +53,14 @@ async function play(turn, response) {
  * An OpenAI-compatible model that follows scripts. `script(prompt, ...turns)` sets the turns that
  * follow a prompt; after them, and for any other prompt, it answers "Answered: <prompt>". A turn is
  * `{text, calls: [[tool, args]], finish, usage}`, `{stall: true}`, `{dripMs, ms, repeats, isReasoning}` or
- * `{status, message, headers}`, and begins after `thinkMs` of silence. `{cycle: turns}` never ends.
+ * `{status, message, fields, headers}`, and begins after `thinkMs` of silence. `{cycle: turns}` never ends.
  * In place of the turns, a function may give one for each request.
  */
 export async function startModel() {
   const scripts = new Map();
   const prompts = [];
+  /** The model that each request named. */
+  const models = [];
 
   function nextTurn(all) {
     // OpenCode 2 tells the model of new tools in mid-run, in the user's name.
@@ -90,17 +92,20 @@ export async function startModel() {
         .writeHead(200, { 'content-type': 'application/json' })
         .end(JSON.stringify(list));
     }
-    await play(nextTurn((await json(request)).messages), response);
+    const { messages, model } = await json(request);
+    models.push(model);
+    await play(nextTurn(messages), response);
   });
 
   return {
     baseUrl: `${server.origin}/v1`,
     port: server.port,
     prompts,
+    models,
     script: (prompt, ...turns) => scripts.set(prompt, turns),
     forget() {
       scripts.clear();
-      prompts.length = 0;
+      prompts.length = models.length = 0;
     },
     close: server.close,
   };

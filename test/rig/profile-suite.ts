@@ -37,7 +37,7 @@ export function useProfiles(options) {
 
     /** The options page, with a file imported but not yet saved. */
     async importing(contents = exampleFor(proxy.origin)) {
-      const options = await browser.openPage('options');
+      const options = await browser.openAdvanced();
       await options.page.waitForSelector('input[name=profile]');
       await chooseFile(options, 'profile', contents);
       await options.page.waitForSelector('textarea');

@@ -135,6 +135,7 @@ export function describeSetbacks(title, name, { options, lacks = [] } = {}) {
         expect(await tab.text()).toContain(words);
         const popup = await browser.openPage('popup');
         await expect.poll(() => popup.rows()).toContainEqual({ session: id, state: 'failed' });
+        await popup.openRow(id);
         await popup.press('Dismiss', `[data-session="${id}"]`);
         await tab.page.bringToFront();
         await shows(tab, 'idle', undefined);
@@ -153,14 +154,18 @@ export function describeSetbacks(title, name, { options, lacks = [] } = {}) {
     });
 
     play('overnight', 'overnight, a hang is got past, and the popup says how', async () => {
-      const site = { ...impatient(chat), autoStopS: 1, carryOn: true };
-      const { tab } = await begin(site, 'Sync', { calls: [chat.hungCall] });
-      await until('the model is asked again', () => app.model.prompts.length > 2);
-      await tab.reaches('idle');
+      const site = { ...impatient(chat), autoStopS: 3, carryOn: true };
+      const { id, tab } = await begin(site, 'Sync', { calls: [chat.hungCall] });
       const popup = await browser.openPage('popup');
       await expect
-        .poll(() => popup.text())
-        .toMatch(/While you were away.*(Continued|Call skipped).*A call hung/s);
+        .poll(() => popup.rows(), { timeout: 60_000 })
+        .toContainEqual({ session: id, state: 'finished' });
+      await popup.openRow(id);
+      await says(
+        popup,
+        /A call hung, so Unstick (stopped the run and continued it|skipped the call)\./,
+      );
+      expect(await tab.state()).toBe('idle');
     });
   });
 }

@@ -203,6 +203,17 @@ export class Tab {
     );
   }
 
+  /** Opens a row of the popup, or the first. */
+  async openRow(id) {
+    const opener = `${id ? `[data-session="${id}"]` : '[data-session]'} .opener`;
+    const isOpen = await (await this.page.waitForSelector(opener)).evaluate(
+      (it) => it.ariaExpanded,
+    );
+    if (isOpen === 'true') return;
+    await pressOnce(this.page, 'The row', () => this.page.$(opener));
+    await this.page.waitForSelector(`${opener}[aria-expanded="true"]`);
+  }
+
   async fill(selector, text) {
     const field = await this.page.waitForSelector(selector);
     await field.evaluate((input) => input.select());

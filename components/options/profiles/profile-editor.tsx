@@ -4,7 +4,7 @@ import { t, translate } from '@/lib/platform/i18n';
 import { type Checked, checkSource } from '@/lib/profiles/check';
 import { changeProfiles } from '@/lib/storage/profiles';
 import { Button, Buttons } from '../../common/button';
-import { Mistake } from '../fields';
+import { Mistake } from '../../common/fields';
 import { type Draft, keepDraft } from './draft';
 import { ProfileTest } from './profile-test';
 import { RequestList } from './request-list';

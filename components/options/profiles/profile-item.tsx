@@ -3,7 +3,7 @@ import { t } from '@/lib/platform/i18n';
 import { checkSource } from '@/lib/profiles/check';
 import { changeProfiles } from '@/lib/storage/profiles';
 import { Button, Buttons } from '../../common/button';
-import { Mistake } from '../fields';
+import { Mistake } from '../../common/fields';
 import { downloadText } from '../files';
 import { SiteOffer } from './site-offer';
 

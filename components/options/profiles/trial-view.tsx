@@ -2,9 +2,9 @@ import { duration } from '@/lib/model/time';
 import type { ActorView } from '@/lib/model/views';
 import { failureText, stateName, t } from '@/lib/platform/i18n';
 import type { Exchange, Trial } from '@/lib/profiles/trial';
+import { Mistake } from '../../common/fields';
 import { StateIcon } from '../../common/state-icon';
 import { joined } from '../../common/wording';
-import { Mistake } from '../fields';
 import { RequestLine } from './request-list';
 
 function activityOf({ phase, progress: { at }, diagnosis }: ActorView) {

@@ -30,7 +30,7 @@ test('runs that an extension keeps beginning are told once, and Keep stopped end
   await tab.page.bringToFront();
   await shows(tab, 'stuck', 'spinning');
   await says(tab, answer);
-  expect(await notifications()).toMatchObject([{ title: expect.stringContaining('no work') }]);
+  expect(await notifications()).toMatchObject([{ message: expect.stringContaining('no work') }]);
 
   await tab.press('Keep stopped');
   await says(tab, 'Kept stopped');

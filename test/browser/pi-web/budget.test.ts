@@ -19,7 +19,6 @@ test('a typed budget warns, stops the run, and is granted again by Continue', as
   await open(0, 2);
   await expect.poll(() => tab.text()).toContain('3 steps · $0.03');
   expect(await stopBox()).toEqual(before);
-  //SHOT healthy
 
   // Half of the figure is below what the run has cost, and a look at the run doesn't save it.
   const options = await browser.openPage('options');
@@ -35,17 +34,14 @@ test('a typed budget warns, stops the run, and is granted again by Continue', as
   expect(await violationsInBothThemes(options)).toEqual([]);
   await options.fill('input[name=costUsd]', '$0,05');
   await expect.poll(() => field.evaluate(({ value }) => value)).toBe('0.05');
-  //SHOT options
 
   await tab.page.bringToFront();
   await expect.poll(() => tab.text()).toContain('It has used $0.04, and the limit is $0.05');
-  //SHOT near
   await open(3, 4);
   await tab.reaches('failed');
   expect([await tab.reason(), await pi.isRunning(id)]).toEqual(['over-budget', false]);
   const popup = await browser.openPage('popup');
-  await expect.poll(() => popup.text()).toMatch(/5 steps · \$0\.05\s+Over budget/);
-  //SHOT over
+  await expect.poll(() => popup.text()).toMatch(/\$0\.05\s+Over budget/);
 
   pi.model.script('Continue from where you left off', bash('sleep 3600'));
   await tab.page.bringToFront();

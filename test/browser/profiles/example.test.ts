@@ -67,7 +67,7 @@ test('a session that fails is offline alone, and is still stuck when it is back'
   expect(await badStates()).toEqual(['stuck', 'offline', 'stuck']);
   expect(await goodStates()).not.toContain('offline');
 
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.press('Edit');
   await options.fill('input[name=session]', bad.url);
   await options.press('Test');
@@ -106,7 +106,7 @@ test('an edit and a deletion reach an open tab, and a wrong stop is never a succ
   await store({ [proxy.origin]: exampleFor(proxy.origin) });
   const { id, tab } = await openHung('Edited');
   await tab.reaches('working');
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   async function edit(from, to) {
     await options.page.bringToFront();
     await options.press('Edit');

@@ -10,7 +10,7 @@ const canSave = async (options) =>
   (await options.button('Save profile')).evaluate((it) => !it.disabled);
 
 test('a new profile with a mistake is not saved, and once mended is exported as written', async () => {
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.press('Add profile');
   await retype(options, 'aria-label=Stop]', '=Stop]');
   await expect.poll(() => options.text()).toContain('stopButton is not a CSS selector');

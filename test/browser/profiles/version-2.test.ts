@@ -9,7 +9,7 @@ const example = JSON.parse(readFileSync('docs/examples/open-webui.profile.json',
 
 async function importing(profile) {
   onTestFinished(() => browser.inExtension(() => chrome.storage.local.remove('profiles')));
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.page.waitForSelector('input[name=profile]');
   await chooseFile(options, 'profile', JSON.stringify(profile));
   await options.page.waitForSelector('.requests');

@@ -31,7 +31,7 @@ async function reload({ page }) {
 }
 
 test('a threshold is saved while the cursor is still in it, and the page says so', async () => {
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await type(options, 'input[name=stuckS]', '450');
   await expect.poll(() => options.text()).toContain('Saved');
   expect(await thresholdsIn(options)).toEqual({ slowS: 120, stuckS: 450 });
@@ -41,7 +41,7 @@ test('a threshold is saved while the cursor is still in it, and the page says so
 test("a reload straight after typing loses nothing, in a site's closed section too", async () => {
   const origin = 'https://agents.example.com';
   await browser.setSettings({ sites: { [origin]: { autoStopS: 120 } } });
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.click('[data-site] summary');
   await type(options, 'input[name=autoStopS]', '600');
   await reload(options);
@@ -53,7 +53,7 @@ test("a reload straight after typing loses nothing, in a site's closed section t
 test('a figure that was typed and taken back does not switch auto-stop on after a reload', async () => {
   const origin = 'https://agents.example.com';
   await browser.setSettings({ sites: { [origin]: { autoStopS: 120 } } });
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.click('[data-site] summary');
   await type(options, 'input[name=autoStopS]', '120');
   await options.click('[data-site] input[type=checkbox]');
@@ -66,7 +66,7 @@ test('a figure that was typed and taken back does not switch auto-stop on after 
 });
 
 test('Slow may not exceed Stuck, and is saved once Stuck has been raised', async () => {
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.fill('input[name=slowS]', '600');
   await expect.poll(() => options.text()).toContain('Slow (600 s) may not be longer than Stuck');
   expect(await thresholdsIn(options)).toEqual({ slowS: 120, stuckS: 300 });
@@ -78,7 +78,7 @@ test('Slow may not exceed Stuck, and is saved once Stuck has been raised', async
 
 test('removing a tool by keyboard leaves the focus in its section', async () => {
   await browser.setSettings({ tools: { bash: { stuckS: 600 } } });
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await (await options.page.waitForSelector('[aria-label=bash] button')).press('Enter');
   await expect.poll(() => options.page.$('[aria-label=bash]')).toBeNull();
   expect(await focused(options)).toBe('section');
@@ -96,7 +96,7 @@ const entry = (id) => ({
 });
 
 test('a report has the log only when asked, even with no history', async () => {
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await store(options, { history: [], log });
   const copied = await recordCopies(options);
   await options.press('Copy report');
@@ -108,7 +108,7 @@ test('a report has the log only when asked, even with no history', async () => {
 });
 
 test('Clear history clears the log too, and Undo keeps what came since', async () => {
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await store(options, { history: [entry('old')], log });
   await options.press('Clear history');
   await expect.poll(() => storedIn(options)).toMatchObject({ history: [], log: [] });

@@ -14,7 +14,7 @@ const settingsIn = ({ page }) =>
   page.evaluate(async () => (await chrome.storage.local.get()).settings);
 
 async function openOptions() {
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.page.waitForSelector('input[name=profile]');
   return options;
 }

@@ -13,7 +13,7 @@ const settingsIn = ({ page }) =>
 
 test('thresholds are saved and take effect, and a wrong one is explained', async () => {
   const { tab } = await watch('Thresholds', bash('sleep 3600'));
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   await options.fill('input[name=stuckS]', '5 min');
   await expect.poll(() => options.text()).toContain('Not saved');
   await options.fill('input[name=slowS]', '1');

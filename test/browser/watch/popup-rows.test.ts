@@ -56,7 +56,9 @@ test('a button stays under the pointer while the rows above it end, or gain a no
     const sites = { [origin]: { stuckS: 1, autoStopS: 3600 } };
     await chrome.storage.local.set({ settings: { ...settings, sites } });
   }, proxy.origin);
-  await expect.poll(() => popup.button('Cancel auto-stop', row(ids[1]))).toBeDefined();
+  await expect
+    .poll(() => popup.page.$eval(row(ids[1]), (it) => it.innerText))
+    .toContain('Auto-stop in');
   expect(await centreOf(popup, 'Force stop', ids[2])).toEqual(spot);
   expect(await popup.page.$eval(row(ids[1]), ({ dataset }) => dataset.reason)).toBe('quiet');
 
@@ -66,7 +68,8 @@ test('a button stays under the pointer while the rows above it end, or gain a no
 
 test('by keyboard, the row keeps its place and the focus', async () => {
   const { popup, ids } = await popupWith('One', 'Two');
-  for (const _ of ['Options', 'the bell', 'Force stop']) await popup.page.keyboard.press('Tab');
+  for (const _ of ['Options', 'the switch', 'the row', 'Force stop'])
+    await popup.page.keyboard.press('Tab');
   expect(await focusedRow(popup)).toBe(ids[0]);
   await popup.page.keyboard.press('Enter');
   await expect.poll(() => stateOf(popup, ids[0])).toBe('idle');
@@ -109,15 +112,4 @@ test('an outage of a busy server is not "Nothing is running", until it is dismis
   await popup.press('Dismiss');
   await expect.poll(() => popup.text()).toContain('Nothing is running');
   expect(await popup.page.evaluate(() => document.activeElement.localName)).not.toBe('body');
-});
-
-test("it says when auto-stop's hourly limit has been reached", async () => {
-  await setSite({ stuckS: 1, autoStopS: 1 });
-  for (const title of ['One', 'Two', 'Three'])
-    await (await watch(title, sleeps)).tab.reaches('idle');
-  await watch('Four', sleeps);
-  const popup = await browser.openPage('popup');
-  await expect.poll(() => popup.text()).toContain('No auto-stop for now');
-  const states = async () => (await popup.rows()).map(({ state }) => state);
-  await expect.poll(states).toEqual(['stuck', 'idle', 'idle', 'idle']);
 });

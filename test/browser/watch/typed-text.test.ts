@@ -36,13 +36,13 @@ test('an auto-stop time outlives its tab, and being switched off', async () => {
   const origin = 'https://agents.example.com';
   const site = async () => (await browser.stored('settings')).sites[origin];
   await browser.setSettings({ sites: { [origin]: { autoStopS: 120 } } });
-  const closed = await browser.openPage('options');
+  const closed = await browser.openAdvanced();
   await closed.click(`[data-site="${origin}"] summary`);
   await typeOver(closed.page.waitForSelector('input[name=autoStopS]'), '600');
   await closed.close();
   await expect.poll(site).toEqual({ autoStopS: 600 });
 
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   const box = `[data-site="${origin}"] input[type=checkbox]`;
   await options.click(`[data-site="${origin}"] summary`);
   await options.click(box);
@@ -52,13 +52,13 @@ test('an auto-stop time outlives its tab, and being switched off', async () => {
 });
 
 test('an unsaved profile outlives its tab, until it is cancelled', async () => {
-  const closed = await browser.openPage('options');
+  const closed = await browser.openAdvanced();
   await closed.press('Add profile');
   await retype(closed, 'localhost:3000', 'half typed');
   await closed.close();
 
-  const options = await browser.openPage('options');
+  const options = await browser.openAdvanced();
   expect(await textIn(options.page.waitForSelector('textarea'))).toContain('half typed');
   await options.press('Cancel');
-  await (await browser.openPage('options')).page.waitForSelector('input[name=profile]');
+  await (await browser.openAdvanced()).page.waitForSelector('input[name=profile]');
 });

@@ -45,7 +45,10 @@ export async function makeHome(model, { companion, settings } = {}) {
   const save = (name, value) => writeFile(join(agentDir, name), JSON.stringify(value));
   const provider = { baseUrl: model.baseUrl, api: 'openai-completions', apiKey: 'none' };
   // A usual reply costs $0.01.
-  const models = [{ id: 'scripted', cost: { input: 10, output: 10, cacheRead: 0, cacheWrite: 0 } }];
+  const models = [
+    { id: 'scripted', cost: { input: 10, output: 10, cacheRead: 0, cacheWrite: 0 } },
+    { id: 'other' },
+  ];
   await save('models.json', { providers: { test: { ...provider, models } } });
   await save('agents/settings.json', { builtInEnabled: true });
   await save('settings.json', {

@@ -40,6 +40,9 @@ export default function troublemaker(pi) {
   tool('asks_first', async (_id, _args, _signal, _update, context) =>
     text(`confirmed: ${await context.ui.confirm('Deploy to production?', 'This is live.')}`),
   );
+  tool('asks_which', async (_id, _args, _signal, _update, context) =>
+    text(`chosen: ${await context.ui.select('Which region?', ['Europe', 'Asia'])}`),
+  );
 
   let nagsLeft = 0;
   pi.on('input', ({ text, source }) => {

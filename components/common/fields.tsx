@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
-import { Button } from '../common/button';
+import { Button } from './button';
+import './fields.css';
 
 export const Mistake = ({ children }: { children?: string }) =>
   children ? (

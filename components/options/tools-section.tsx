@@ -1,8 +1,8 @@
 import { t } from '@/lib/platform/i18n';
 import { changeSettings, changeTool, isToolName, type Settings } from '@/lib/storage/settings';
 import { Button } from '../common/button';
+import { AddField } from '../common/fields';
 import { Section } from '../common/page';
-import { AddField } from './fields';
 import { TimeFields } from './time-fields';
 
 const removeTool = (tool: string) =>
@@ -16,11 +16,8 @@ async function addTool(tool: string) {
   await changeTool(tool, {});
 }
 
-export const ThresholdsSection = ({ settings: { thresholds, tools } }: { settings: Settings }) => (
-  <Section title={t('options_thresholds')} intro={t('options_thresholds_intro')}>
-    <TimeFields owner={{}} saved={thresholds} />
-    <h3>{t('options_tools')}</h3>
-    <p class="faint">{t('options_tools_intro')}</p>
+export const ToolsSection = ({ settings: { thresholds, tools } }: { settings: Settings }) => (
+  <Section title={t('options_tools')} intro={t('options_tools_intro')}>
     {Object.entries(tools).map(([tool, own]) => (
       <fieldset key={tool} aria-label={tool}>
         <TimeFields
