@@ -25,7 +25,7 @@ const inFirefoxToo = [
   'watch/{logins,private,containers.firefox}',
   // The worker's end, permissions, installing and updating.
   'watch/{background,sites}',
-  '{archive,upgrade}',
+  '{archive,upgrade,update.firefox}',
   // The switch, keeping awake, and pushes.
   'night/{push,short-night}',
   // Typing into an app's composer.

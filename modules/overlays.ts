@@ -12,4 +12,14 @@ export default defineWxtModule((wxt) => {
       entrypoints.push({ name: `overlay-${folder}`, inputPath, type: 'unlisted-script' });
     }
   });
+
+  // The polyfill would be a fifteenth of each overlay.
+  wxt.hook('vite:build:extendConfig', ([entrypoint], config) => {
+    if (!entrypoint?.name.startsWith('overlay-')) return;
+    const native = join(wxt.config.root, 'lib/content/native-browser.ts');
+    config.resolve = {
+      ...config.resolve,
+      alias: { ...config.resolve?.alias, 'webextension-polyfill': native },
+    };
+  });
 });

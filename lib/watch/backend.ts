@@ -49,6 +49,11 @@ export interface Connection {
   /** One session's status, never from a cache. A plan calls it up to ten times a second. */
   read(id: string): Promise<Session>;
   /**
+   * Like `read`, but only which runs are on need be fresh. A stop waits for one before it goes out.
+   * Needed only where `read` takes several round trips.
+   */
+  glance?(id: string): Promise<Session>;
+  /**
    * Like `read`, but it also shows any progress up to this moment. Every `stuck` and every
    * auto-stop rests on one. Needed only where `read` doesn't show that.
    */

@@ -160,10 +160,11 @@ export class Watcher {
   }
 
   /** Reads one session now, ahead of all regular watching. */
-  async read(id: string) {
+  async read(id: string, depth: 'read' | 'glance' = 'read') {
     this.poller.giveWay();
     const startedAt = Date.now();
-    const session = await (await this.connection()).read(id);
+    const connection = await this.connection();
+    const session = await (connection[depth]?.(id) ?? connection.read(id));
     if (session.failure) throw new ServerError(session.failure);
     this.sessions.dispatch(id, { type: 'reading', session, read: { startedAt } });
     return session;
@@ -253,7 +254,10 @@ export class Watcher {
   /** It holds in this browser even if the server can't be told. */
   private async share(sessionId: string, decision: Decision) {
     try {
-      await (await this.connection()).share?.(sessionId, decision);
+      const connection = await this.connection();
+      // Sent first, it would hold up the stop that it tells of.
+      await this.actions.underWay(sessionId);
+      await connection.share?.(sessionId, decision);
     } catch (error) {
       logFailure('share', error);
     }

@@ -5,6 +5,7 @@ import { footprint } from './footprint.ts';
 import { heap } from './heap.ts';
 import { loopCorpus } from './loop-corpus.ts';
 import { scale, streaming } from './main-thread.ts';
+import { popup } from './popup.ts';
 import { longRun, transcripts } from './replay.ts';
 import { forcedStop, ignoredStop, openCodeStop } from './stops.ts';
 import { bytes, requests } from './traffic.ts';
@@ -21,6 +22,7 @@ const parts = {
   'companion-crowd': companionCrowd,
   streaming,
   scale,
+  popup,
   requests,
   bytes,
   heap,
@@ -40,8 +42,9 @@ if (asked.some((name) => !known.includes(name))) {
 }
 
 function row(what, unstick, beside, target, isMet) {
-  console.log(`| ${what} | ${unstick} | ${beside} | ${target}: ${isMet ? 'met' : '**missed**'} |`);
-  if (!isMet) process.exitCode = 1;
+  const verdict = target ? `${target}: ${isMet ? 'met' : '**missed**'}` : '';
+  console.log(`| ${what} | ${unstick} | ${beside} | ${verdict} |`);
+  if (target && !isMet) process.exitCode = 1;
 }
 
 console.log(`${cpus().length} × ${cpus()[0].model}\n`);

@@ -55,6 +55,7 @@ export const forcedStop = (name) =>
         [helped, unstick, hung, forceStop],
       )
     ).map(spread);
+    const times = (figure) => (forced[figure] / native[figure]).toFixed(2);
     row(
       `pi-web, ${name}: click → usable composer, cooperative tool`,
       ours,
@@ -65,9 +66,9 @@ export const forcedStop = (name) =>
     row(
       'The same, tool that ignores abort, companion in place',
       forced,
-      `${(forced.median / native.median).toFixed(1)} times that native Stop`,
-      'median ≤ 2 times',
-      forced.median <= 2 * native.median,
+      `${times('median')} and ${times('p95')} times that native Stop`,
+      'median ≤ 1.25 times, p95 ≤ 2 times',
+      forced.median <= 1.25 * native.median && forced.p95 <= 2 * native.p95,
     );
   });
 
@@ -101,8 +102,8 @@ export const openCodeStop = (name) =>
     const samples = kinds.map(() => []);
     for (let trial = 0; trial < 2 * trials; trial++) {
       await openCode.appears(tab, openCode.stopButton);
-      await until('the call is shown', async () => (await tab.text()).includes(hungTool[0]));
-      await delay(1000);
+      await tab.reaches('working');
+      await delay(1500);
       samples[trial % 2].push(await timeClick(tab, kinds[trial % 2], hasNoStop));
       await tab.reaches('idle');
       app.model.script(`Round ${trial}.`, { calls: [hungTool] });

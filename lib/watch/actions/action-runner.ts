@@ -11,7 +11,7 @@ import { runPlan } from './plan-runner';
 
 /** Carries out the actions that `step` has begun on one server. They end with their watcher. */
 export class ActionRunner {
-  private readonly running = new Map<string, AbortController>();
+  private readonly running = new Map<string, { cancel: AbortController; begun: Promise<void> }>();
 
   constructor(private readonly watcher: Watcher) {}
 
@@ -19,7 +19,12 @@ export class ActionRunner {
     // One that an ended worker left may not have been resumed yet.
     const journal = this.watcher.sessions.state(sessionId)?.journal;
     if (journal) void this.run(journal);
-    this.running.get(sessionId)?.abort();
+    this.running.get(sessionId)?.cancel.abort();
+  }
+
+  /** Resolves once a session's action, if it has one, has sent its first step or has ended. */
+  async underWay(sessionId: string) {
+    await this.running.get(sessionId)?.begun;
   }
 
   /** Goes on with the plans that an ended worker left. */
@@ -29,13 +34,15 @@ export class ActionRunner {
 
   async run(journal: Journal) {
     const { watcher } = this;
-    const { sessionId } = journal.request;
+    const { sessionId, action } = journal.request;
     if (this.running.has(sessionId)) return;
     const cancel = new AbortController();
-    this.running.set(sessionId, cancel);
+    const { promise: begun, resolve: onSent } = Promise.withResolvers<void>();
+    this.running.set(sessionId, { cancel, begun });
 
     const receipt = await runPlan(journal, {
-      read: () => watcher.read(sessionId),
+      read: () => watcher.read(sessionId, action === 'stop' ? 'glance' : 'read'),
+      onSent,
       fallback: () => this.fallbackFor(journal),
       plan: (session, stepRecord) => this.plan(journal, session, stepRecord),
       save(progress) {
@@ -45,6 +52,7 @@ export class ActionRunner {
       roundTripMs: () => watcher.http.roundTripMs,
       signal: AbortSignal.any([cancel.signal, watcher.signal]),
     });
+    onSent();
     this.running.delete(sessionId);
     watcher.sessions.dispatch(sessionId, { type: 'receipt', receipt });
     watcher.poller.pollNow();

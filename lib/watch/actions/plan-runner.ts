@@ -36,6 +36,7 @@ export interface RunnerDeps {
   fallback(): Session | undefined;
   plan(session: Session, stepRecord: PlanContext['stepRecord']): Plan | Promise<Plan>;
   save(journal: Journal): Promise<void>;
+  onSent?(): void;
   roundTripMs(): number;
   /** Cancels the plan: no further step is sent. */
   signal: AbortSignal;
@@ -157,6 +158,7 @@ class PlanRunner {
         record.failure = logFailure(`step ${id}`, error);
       },
     );
+    this.deps.onSent?.();
     try {
       const verdict = await verify(attempt);
       if (!verdict) await unlessAborted(attempt, this.deps.signal);

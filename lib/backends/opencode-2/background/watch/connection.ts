@@ -99,6 +99,23 @@ export class OpenCode2Connection implements Connection {
     }
   }
 
+  /** While the stream has followed a run, two requests at once show whether it is still that run. */
+  async glance(id: string) {
+    const { cache, feed } = this;
+    const session = cache.sessions.of(id);
+    const loneRun = () =>
+      session.isRunning && session.children.length === 0 && !feed.coverage.isBlind
+        ? session.info?.time.busy
+        : undefined;
+    const [known, now] = [loneRun(), Date.now()];
+    if (known === undefined) return this.read(id);
+    await Promise.all([cache.activeList.load(now), session.resources.info.load(now)]);
+    await loadSession(session);
+    return loneRun() === known && !session.error
+      ? sessionOf(session, feed.coverage)
+      : this.read(id);
+  }
+
   inspect(id: string) {
     return this.read(id, { withOutput: true });
   }
