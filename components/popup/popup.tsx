@@ -49,7 +49,7 @@ function Tally() {
     finished + needsYou === 0 && running > 0 && t('tally_running', running),
   ].filter(Boolean);
   const spent = cost > 0 && `${isPartial ? '≥ ' : ''}${dollars(cost)}`;
-  return <h1 class="fill one-line">{joined(parts.join(t('tally_comma')), spent) || 'Unstick'}</h1>;
+  return <h1 class="fill">{joined(parts.join(t('tally_comma')), spent) || 'Unstick'}</h1>;
 }
 
 /** A server that is merely looked at now and then may well be switched off. */
@@ -120,15 +120,28 @@ function CurrentSite() {
   );
 }
 
+const OptionsButton = () => (
+  <button
+    type="button"
+    class="button options"
+    data-look="quiet"
+    title={t('options_title')}
+    aria-label={t('options_title')}
+    onClick={() => browser.runtime.openOptionsPage()}
+  >
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d="M2 4.5h6.5M12.5 4.5H14M2 11.5h1.5M7.5 11.5H14M10.5 2.5a2 2 0 1 0 0 4 2 2 0 0 0 0-4M5.5 9.5a2 2 0 1 0 0 4 2 2 0 0 0 0-4" />
+    </svg>
+  </button>
+);
+
 export function Popup() {
   return (
     <>
       <header class="row">
         <img src="/icon/48.png" alt="" width={18} height={18} />
         <Tally />
-        <Button look="quiet" onPress={() => browser.runtime.openOptionsPage()}>
-          {t('options_title')}
-        </Button>
+        <OptionsButton />
       </header>
       <main tabIndex={-1}>
         <LookAfterSwitch />

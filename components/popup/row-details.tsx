@@ -12,7 +12,7 @@ import { commandsFor } from '@/lib/platform/commands';
 import { failureText, stateName, t, whenText } from '@/lib/platform/i18n';
 import { FollowButton, StopButton } from '../common/action-buttons';
 import { LeftoversNotice, RestartNotice } from '../common/after-stop';
-import { Button } from '../common/button';
+import { Button, Buttons } from '../common/button';
 import { ContinueNotice } from '../common/continue-notice';
 import { AutoStopNotice } from '../common/notices';
 import { ConsentRequest, remarksOf } from '../common/receipt';
@@ -124,17 +124,17 @@ export function RowDetails({ inHead, ...props }: SessionProps & { inHead?: strin
       {session.hasPromptsToHandBack && <p>{t('popup_prompts')}</p>}
       <ContinueNotice {...props} about={title} />
       <FailedRun {...props} />
-      <div class="row foot">
-        <div class="fill">
-          <TotalsDetails actor={worst} />
-        </div>
-        {followed && !journal && (
+      {followed && !journal && (
+        <Buttons>
           <FollowButton
             {...props}
             actor={followed}
             about={joined(title, actorName(session, followed.id))}
           />
-        )}
+        </Buttons>
+      )}
+      <div class="foot">
+        <TotalsDetails actor={worst} />
       </div>
     </>
   );

@@ -79,12 +79,13 @@ function liveFace(props: SessionProps, onlyActor: string | undefined): Face {
   const { server, session } = props;
   const { id: sessionId, path, title, project, state, receipt, continueOffer, failedRun } = session;
   const isStopped = isAtRest(state) && !failedRun;
+  const isAsking = state === 'needs-you';
   const stoppedName = receipt ? headlineOf(receipt) : continueOffer && t('outcome_settled');
   return {
     ...{ server, sessionId, path, title, project, state },
     reason: reasonOf(session),
     totals: session.failure ? undefined : worstActor(session).taskTotals,
-    name: (isStopped && stoppedName) || statusName(session),
+    name: (isStopped && stoppedName) || (isAsking ? t('popup_asked') : statusName(session)),
     summary: summaryOf(session),
     wasRescued: state === 'working' && session.deeds.some(({ action }) => action !== 'stop'),
     button: <Stop {...props} actor={findActor(session, onlyActor)} />,
@@ -173,6 +174,9 @@ export function SessionRow({ live, finished, isGone }: Row) {
             </strong>
             <span class="project faint one-line">{project ?? server.appName}</span>
             {totals && !isGone && <span class="totals faint">{totalsText(totals, 'row')}</span>}
+            <svg class="icon chevron" viewBox="0 0 16 16" aria-hidden="true">
+              <path d="m3 6 5 5 5-5" />
+            </svg>
           </span>
           <span class="status one-line">
             {!isGone && face.wasRescued && <span class="rescued">{t('popup_rescued')}</span>}

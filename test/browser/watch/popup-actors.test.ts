@@ -18,7 +18,10 @@ test('a row has its flow number, and each Force stop names the one actor that it
   const flow = hung(pentagi.world, 'Legacy intranet');
   waitOn(flow, { timeout: '900' });
   const popup = await popupOf(pentagi);
-  await says(popup, new RegExp(`#${flow.id}.*Legacy intranet.*Stuck\\s*Automation · terminal`, 's'));
+  await says(
+    popup,
+    new RegExp(`#${flow.id}.*Legacy intranet.*Stuck\\s*Automation · terminal`, 's'),
+  );
   await popup.openRow();
   await expect.poll(() => popup.button('Force stop · Automation')).toBeDefined();
   expect(await popup.text()).toContain('nmap -p- lab.invalid');
@@ -34,7 +37,7 @@ test('a question is shown, and a failed run stays until it is dismissed', async 
   scanning(pentagi.world, 'Staging', { ago: 900 }).ask('May I go on?', { ago: 600 });
   const failing = scanning(pentagi.world, 'Old gateway');
   const popup = await popupOf(pentagi);
-  await says(popup, /Needs you\s*May I go on\?/);
+  await says(popup, /Asks\s*May I go on\?/);
   await says(popup, /Old gateway/);
 
   failing.endTask('failed', 'The host never answered.');

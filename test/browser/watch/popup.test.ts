@@ -36,7 +36,7 @@ test('it lists two servers, worst first, and stops sessions that no tab shows', 
   expect(await popup.text()).toMatch(
     /Hangs <b>elsewhere<\/b>\s+shop\s[^\n]*\s*Stuck\s*never_returns · .*\d:\d\d/,
   );
-  expect(await popup.text()).toMatch(/Needs you\s*Deploy to production\?/);
+  expect(await popup.text()).toMatch(/Asks\s*Deploy to production\?/);
   expect(await toolbarCount(popup)).toBe('2');
 
   await popup.press('Force stop', row(hung));
