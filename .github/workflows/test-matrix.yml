@@ -19,6 +19,8 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - uses: astral-sh/setup-uv@v10.0.1
+      # For the ntfy server.
+      - uses: mamba-org/setup-micromamba@v2
       - run: npm run test:matrix
         env:
           # Firefox won't run as root in a home folder that is somebody else's.

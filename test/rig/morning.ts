@@ -34,12 +34,13 @@ const costing = (dollars) => ({
 export const morningOptions = { companion: true, settings: { retry: { enabled: false } } };
 
 /** Plays a night of seven sessions on pi-web, and resolves to the popup and their ids. */
-export async function playMorning(browser, pi, language = 'en') {
+export async function playMorning(browser, pi, { language = 'en', settings } = {}) {
   const { asks, broke, question, done, rescued, limited, works } = words[language];
   await browser.setSettings({
     budget: { costUsd: 5 },
     tools: { never_returns: { stuckS: 2 } },
     sites: { [pi.origin]: { lastAutoStopS: 1 } },
+    ...settings,
   });
   await (await browser.open(pi.url(await pi.run('Hello')))).reaches('idle');
   await browser.inExtension(() => chrome.storage.local.set({ lookAfter: {} }));

@@ -21,18 +21,6 @@ export default async function piWebScene() {
   const id = await pi.run('Migrate the orders table', hang);
   pi.model.script('hang again', hang);
 
-  async function shootPopup(browser, shoot) {
-    await pi.run('Release 2.4 to production', { calls: [['asks_first', {}]] });
-    const popup = await browser.openPage('popup');
-    await until('it lists the question', async () => (await popup.text()).includes('Needs you'));
-    const height = await popup.page.$eval('body', (body) => body.offsetHeight);
-    // Firefox lets no driver resize an extension's page.
-    if (browser.name === 'chromium')
-      await popup.page.setViewport({ width: 400, height, deviceScaleFactor: 2 });
-    await shoot(popup, 'popup');
-    await popup.close();
-  }
-
   async function play(browser, { time, shoot }) {
     const tab = await browser.open(pi.url(id));
     const shootBothThemes = async (name) => {
@@ -54,8 +42,6 @@ export default async function piWebScene() {
       await tab.reaches('stuck');
     });
     await shootBothThemes('stuck');
-    await shootPopup(browser, shoot);
-    await tab.page.bringToFront();
     await tab.press('Force stop');
     await until('consent is asked', () => tab.button('Install and stop'));
     await shootBothThemes('consent');
