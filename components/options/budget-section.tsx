@@ -42,7 +42,7 @@ export function BudgetFields({ settings, site, backend }: Props) {
       label: t(`budget_${name}`),
       placeholder: inherited === undefined ? t('budget_none') : format(inherited),
       note: unreported(name, apps),
-      mayStop: true,
+      isRisky: () => true,
     };
   });
   return (

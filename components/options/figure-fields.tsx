@@ -15,8 +15,8 @@ export interface Field {
   unit?: string;
   placeholder?: string;
   note?: string;
-  /** Half of it could stop a run, as the "6" of "600" would. So it is saved only once it is whole. */
-  mayStop?: boolean;
+  /** Whether this text, as the "6" of "600", could stop a run or raise an alarm. It is then saved only once it is whole. */
+  isRisky(text: string): boolean;
   format?(value: number): string;
 }
 
@@ -57,19 +57,19 @@ function Fields({ fields, owner, saved, check, before, after }: Props) {
     setTyped(Object.fromEntries(Object.entries(entries).filter(([name]) => !isRead(name))));
   }
 
-  function type({ name, mayStop }: Field, text: string) {
+  function type({ name, isRisky }: Field, text: string) {
     const entries = { ...typed, [name]: text };
     isPending.current = true;
     setTyped(entries);
-    setStatus(mayStop ? 'options_press_enter' : undefined);
+    setStatus(isRisky(text) ? 'options_press_enter' : undefined);
     saveOnClose(owner, check(entries).accepted);
     clearTimeout(pause.current);
-    if (!mayStop) pause.current = setTimeout(save, pauseMs, entries);
+    if (!isRisky(text)) pause.current = setTimeout(save, pauseMs, entries);
   }
 
-  function leave({ name, mayStop }: Field, input: HTMLInputElement) {
+  function leave({ name, isRisky }: Field, input: HTMLInputElement) {
     // A look at another tab or window leaves the caret in the field, and the user may type on.
-    const isLookingAway = mayStop && document.activeElement === input;
+    const isLookingAway = isRisky(input.value) && document.activeElement === input;
     if (!isLookingAway) void save({ ...typed, [name]: input.value });
   }
 

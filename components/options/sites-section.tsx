@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import { isLoopback, typedOrigin } from '@/lib/model/origins';
 import { t } from '@/lib/platform/i18n';
 import type { Settings } from '@/lib/storage/settings';
-import { enableSite, revokeSite } from '@/lib/storage/sites';
+import { autoStopSecondsOf, enableSite, revokeSite } from '@/lib/storage/sites';
 import { Button } from '../common/button';
 import { AddField } from '../common/fields';
 import { Section } from '../common/page';
@@ -44,9 +44,11 @@ function SiteItem({ origin, site, backend, settings }: KnownSite & { settings: S
             )}
           </div>
           <TimeFields owner={{ site: origin }} saved={site} inherited={settings.thresholds} />
-          {site.autoStopS !== undefined && (
-            <TimeFields names={['autoStopS']} owner={{ site: origin }} saved={site} />
-          )}
+          <TimeFields
+            names={['autoStopS']}
+            owner={{ site: origin }}
+            saved={{ autoStopS: autoStopSecondsOf(site) }}
+          />
           <fieldset>
             <legend>{t('budget_of_site')}</legend>
             <BudgetFields settings={settings} site={origin} backend={backend} />

@@ -26,12 +26,14 @@ export function TimeFields({ names = ['slowS', 'stuckS'], inherited, ...props }:
     name === 'slowS' && inherited?.slowS && saved.stuckS
       ? Math.min(inherited.slowS, saved.stuckS)
       : inherited?.[name];
+  const isSooner = (text: string) =>
+    Number.parseInt(text, 10) < (saved.stuckS ?? inherited?.stuckS ?? Number.POSITIVE_INFINITY);
   const fields = names.map((name) => ({
     name,
     label: t(labels[name]),
     unit: t('unit_seconds'),
     placeholder: placeholder(name)?.toString(),
-    mayStop: name === 'autoStopS',
+    isRisky: (text: string) => name === 'autoStopS' || (name === 'stuckS' && isSooner(text)),
   }));
   return (
     <FigureFields

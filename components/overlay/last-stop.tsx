@@ -9,7 +9,7 @@ const shownMs = 12 * second;
 
 /** Stands in for a receipt after the app's own Stop. While something lives on, it waits to be dismissed. */
 export function LastStopNote({ actor, ...props }: SessionProps & { actor: ActorView }) {
-  const { server, session } = props;
+  const { session } = props;
   if (!actor.lastStop || session.journal) return null;
   const { id, at, remarks, leftovers } = actor.lastStop;
   const key = `stop ${id}`;
@@ -23,7 +23,7 @@ export function LastStopNote({ actor, ...props }: SessionProps & { actor: ActorV
           {...props}
           actorId={actor.id}
           leftovers={leftovers}
-          onLeave={() => dismiss(server, key)}
+          onLeave={() => dismiss(key)}
         />
       )}
     </>

@@ -21,7 +21,7 @@ interface Props {
 
 function dismissInterruption({ server, session }: SessionProps) {
   if (session.failedRun) void commandsFor(server, session).dismiss();
-  return dismiss(server, interruptionKey(session));
+  return dismiss(interruptionKey(session));
 }
 
 function Dock({

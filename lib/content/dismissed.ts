@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import { privateStore, type ServerId, type SessionView } from '@/lib/model/views';
+import type { SessionView } from '@/lib/model/views';
 import { siteItem } from './site-item';
 
 const mostKept = 100;
@@ -12,10 +12,10 @@ const store = siteItem<string[]>('dismissed', [], (keys) => {
 /** Also true until the list has been read, so that a dismissed notice doesn't flash at each load. */
 export const isDismissed = (key: string) => dismissed.value?.includes(key) ?? true;
 
-/** Hides a notice in all of this origin's tabs, for good. A private window leaves nothing behind. */
-export async function dismiss({ cookieStore }: ServerId, key: string) {
+/** Hides a notice in all of this origin's tabs, for good. */
+export async function dismiss(key: string) {
   dismissed.value = [...(dismissed.value ?? []), key].slice(-mostKept);
-  if (cookieStore !== privateStore) await store(dismissed.value);
+  await store(dismissed.value);
 }
 
 /** A later interruption of the same session leaves other calls open, and so is shown again. */

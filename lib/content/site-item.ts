@@ -7,5 +7,8 @@ export function siteItem<Value>(name: string, fallback: Value, onValue: (value: 
   const take = (stored: unknown) => onValue((stored as Value | undefined) ?? fallback);
   void local.get(key).then((found) => take(found[key]));
   local.onChanged.addListener((changes) => changes[key] && take(changes[key].newValue));
-  return (value: Value) => local.set({ [key]: value });
+  return async (value: Value) => {
+    // A private window leaves nothing behind.
+    if (!browser.extension.inIncognitoContext) await local.set({ [key]: value });
+  };
 }

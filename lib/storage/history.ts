@@ -30,10 +30,11 @@ export interface HistoryEntry {
 
 export const isShown = ({ otherUser }: HistoryEntry) => otherUser === undefined;
 
-/** What only the action itself needed is left out. */
+/** What only the action itself needed is left out, and so is any text that the user typed for it. */
 export function toStoredReceipt(receipt: Receipt): Receipt {
   const { consent: _consent, remarksOnceEnded: _later, leftovers: _leftovers, ...kept } = receipt;
-  return { ...kept, steps: receipt.steps.map(({ result: _result, ...step }) => step) };
+  const { input: _input, ...request } = receipt.request;
+  return { ...kept, request, steps: receipt.steps.map(({ result: _result, ...step }) => step) };
 }
 
 interface ReceiptV1 extends Omit<Receipt, 'request' | 'steps'> {

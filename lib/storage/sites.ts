@@ -42,6 +42,13 @@ export function stuckChoiceOf({ autoStopS, carryOn }: Site): StuckChoice {
   return carryOn ? 'carry-on' : 'stop';
 }
 
+/** It doesn't switch auto-stop on. Look after my sessions counts down from it either way. */
+export const setCountdown = (origin: string, seconds: number) =>
+  updateSite(origin, (site) => ({
+    ...site,
+    [site.autoStopS === undefined ? 'lastAutoStopS' : 'autoStopS']: seconds,
+  }));
+
 /** Switched off and on again, auto-stop has the time that it had. */
 export const chooseWhenStuck = (origin: string, choice: StuckChoice) =>
   updateSite(origin, (before) => {
@@ -105,6 +112,8 @@ export async function revokeSite(origin: string) {
     sites,
   }));
   await release([origin], left);
+  // What its tabs have kept: see `siteItem`.
+  await browser.storage.local.remove([`offset ${origin}`, `dismissed ${origin}`]);
 }
 
 /** A remote site that the new settings don't enable is released, as if it were revoked. */

@@ -92,7 +92,7 @@ test('a swallowed cancellation is still running, and the page can be freed', asy
   await tab.click(chat.stopButton);
   await shows(tab, 'stuck', 'stop-ignored');
   await tab.press('Force stop');
-  await says(tab, /still running.*swallowed its cancellation/s);
+  await says(tab, /still running.*ignored the stop/s);
   await tab.press('Free the page');
   await says(tab, /page is free.*old task is still running/s);
   await chat.send(tab, 'Are you back?');

@@ -157,7 +157,8 @@ test('an MCP call has its limit, and the receipt says that its server was not to
   const agent = { mcp_config: { mcpServers: { stock } } };
   const id = await app.runWith({ agent }, 'Query', { calls: [['query', {}]] });
   const tab = await chat.open(browser, app, id);
-  await says(tab, /query · .*gives up in 4:/);
+  await tab.openCard();
+  await says(tab, /query.*gives up in 4:/s);
   await tab.press('Force stop');
   await says(tab, /Stopped.*MCP server was not told/s);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { unsavedFiguresPort } from '@/lib/storage/figures';
+import { toStoredReceipt } from '@/lib/storage/history';
 import { chooseWhenStuck } from '@/lib/storage/sites';
 import { hangs } from './harness/agent.ts';
 import { origin, pass, useWorld } from './harness/world.ts';
@@ -26,6 +27,11 @@ test('auto-stop that is switched off and on has the time that it had', async () 
   await setSite({ autoStopS: 600 });
   expect((await chooseWhenStuck(origin, 'tell')).sites[origin].autoStopS).toBeUndefined();
   expect((await chooseWhenStuck(origin, 'stop')).sites[origin]).toEqual({ autoStopS: 600 });
+});
+
+test('the history keeps no prompt that was sent', () => {
+  const request = { action: 'continue', sessionId: 'a', actorId: 'a', input: 'Use hunter2' };
+  expect(JSON.stringify(toStoredReceipt({ request, steps: [] }))).not.toContain('hunter2');
 });
 
 test('an edited prompt outlives the popup and the worker, for its own server and offer', async () => {

@@ -13,8 +13,13 @@ export const buildDir = (name) =>
 /** A name that is not loopback to the extension, and that both browsers send to loopback. */
 export const remoteHost = 'agents.test';
 
-function chromiumOptions({ args = [], isSealed }) {
+function chromiumOptions({ args = [], isSealed, launch }) {
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync'];
+  // An emulated GPU, and the pages that draw the browser's own toolbar, take a third of the CPU.
+  const unseen = [
+    '--disable-gpu',
+    '--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup',
+  ];
   return {
     pipe: true,
     enableExtensions: true,
@@ -22,6 +27,7 @@ function chromiumOptions({ args = [], isSealed }) {
     env: { ...process.env, LANGUAGE: 'en_US' },
     args: [
       ...quiet,
+      ...(launch?.headless === false ? [] : unseen),
       '--disable-quic',
       '--no-proxy-server',
       `--host-resolver-rules=${isSealed ? 'MAP * ~NOTFOUND, EXCLUDE' : `MAP ${remoteHost}`} 127.0.0.1`,

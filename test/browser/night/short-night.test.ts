@@ -50,7 +50,7 @@ test('one switch, its checks, and a short night on pi-web and OpenCode 2 with no
   await expect.poll(() => popup.text()).not.toContain('has no companion');
   expect(existsSync(pi.companionFile)).toBe(true);
   await popup.fill('[name=pushUrl]', `${ntfy.origin}/night`);
-  await popup.press('Set push');
+  await popup.press('Save address');
   await popup.fill('[name=costUsd]', '10c');
   await popup.press('Set budget');
   await says(popup, browser.name === 'firefox' ? '1 thing could get in the way' : 'All set');

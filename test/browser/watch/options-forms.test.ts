@@ -38,6 +38,26 @@ test('a threshold is saved while the cursor is still in it, and the page says so
   expect(await focused(options)).toBe('input');
 });
 
+test('a pause after the 6 of 600 makes no run stuck', async () => {
+  await browser.setSettings({ thresholds: { slowS: 2, stuckS: 300 } });
+  const options = await browser.openAdvanced();
+  await type(options, 'input[name=stuckS]', '6');
+  await expect.poll(() => options.text()).toContain('Press Enter to save');
+  await options.page.keyboard.type('00');
+  await expect.poll(() => thresholdsIn(options)).toEqual({ slowS: 2, stuckS: 600 });
+});
+
+test("a site's countdown can be set without switching auto-stop on", async () => {
+  const origin = 'https://agents.example.com';
+  await browser.setSettings({ sites: { [origin]: {} } });
+  const options = await browser.openPage('options');
+  await options.click('[data-site] summary');
+  await options.fill('input[name=autoStopS]', '30');
+  await expect
+    .poll(async () => (await storedIn(options)).settings.sites)
+    .toEqual({ [origin]: { lastAutoStopS: 30 } });
+});
+
 test("a reload straight after typing loses nothing, in a site's closed section too", async () => {
   const origin = 'https://agents.example.com';
   await browser.setSettings({ sites: { [origin]: { autoStopS: 120 } } });

@@ -24,6 +24,7 @@ test('a private window is watched under its own login, and nothing of it reaches
     chrome.storage.local.onChanged.addListener((changes) => window.written.push(changes));
   });
   await tab.page.bringToFront();
+  await (await tab.find('.grip')).press('ArrowLeft');
   await tab.press('Force stop');
   await tab.reaches('idle');
   await expect.poll(() => draft(tab)).toBe('Private prompt');

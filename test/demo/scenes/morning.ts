@@ -1,6 +1,6 @@
 import { setPageTheme } from '../../rig/accessibility.ts';
-import { morningOptions, playMorning } from '../../rig/morning.ts';
 import { serve } from '../../rig/loopback.ts';
+import { morningOptions, playMorning } from '../../rig/morning.ts';
 import { startPiWeb } from '../../rig/pi-web/server.ts';
 
 const storeSize = { width: 1280, height: 800, deviceScaleFactor: 1 };
@@ -17,7 +17,9 @@ export default async function morningScene() {
   const pi = await startPiWeb(morningOptions);
   const webhook = await serve((_, response) => response.end());
   const show = (browser) =>
-    playMorning(browser, pi, { settings: { push: { url: `${webhook.origin}/night`, format: 'json' } } });
+    playMorning(browser, pi, {
+      settings: { push: { url: `${webhook.origin}/night`, format: 'json' } },
+    });
 
   async function play(browser, { shoot }) {
     const { popup, ids } = await show(browser);
@@ -38,7 +40,10 @@ export default async function morningScene() {
     const tab = await browser.open(pi.url(ids.limited), { before });
     await tab.reaches('waiting');
     await shoot(tab, 'store-limit');
-    await shoot(await browser.open(browser.extensionUrl('options.html'), { before }), 'store-options');
+    await shoot(
+      await browser.open(browser.extensionUrl('options.html'), { before }),
+      'store-options',
+    );
   }
 
   return {

@@ -36,6 +36,18 @@ test.each([
   expect(world.commands).toEqual([]);
 });
 
+test('a call that either of two assistants may have made is in doubt for both', async () => {
+  const { world, connection } = connectInProcess();
+  const flow = world.addFlow('Two');
+  flow.addAssistant('Thinks').begin('Think');
+  flow.addAssistant('Works').begin('Work').call('terminal', { input: 'nmap lab' });
+  const [{ actors }] = await connection.poll(allIds(world), allIds(world));
+  const running = actors.filter(({ phase }) => phase === 'running');
+  expect(running.map(({ doubt }) => doubt?.text.key)).toEqual(
+    Array(2).fill('pentagi_owner_unknown'),
+  );
+});
+
 test('an assistant that runs in a flow that no tab lists is found', async () => {
   const { world, connection } = connectInProcess();
   world.addFlow('Busy').addAssistant('Helper').begin('Work');

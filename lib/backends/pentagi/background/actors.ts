@@ -162,7 +162,7 @@ export class Actors {
     // Calls are known to be its own only while it is the one assistant that runs.
     if (record.assistants.filter(isRunning).length === 1)
       actor.loop = run.follow(record, isAssistants, call);
-    if (!isSure) actor.notes = [msg('pentagi_owner_unknown')];
+    if (!isSure) actor.doubt = { title: msg('pentagi_doubt'), text: msg('pentagi_owner_unknown') };
     else if (call?.name === waitTool) {
       const until = local(call.created_at) + waitMs(call);
       const task = record.tasks.at(-1);

@@ -68,7 +68,7 @@ export function CancelledWait(props: SessionProps) {
       <div class="buttons">
         {automation && <FollowButton {...props} actor={automation} />}
         {!session.tellWhenDone && (
-          <Button onPress={() => dismiss(server, dismissalKey(wait))}>{t('action_dismiss')}</Button>
+          <Button onPress={() => dismiss(dismissalKey(wait))}>{t('action_dismiss')}</Button>
         )}
       </div>
     </div>
