@@ -23,15 +23,16 @@ import {
 } from '../../rig/opencode-2/scenes.ts';
 import { useOpenCode2 } from '../../rig/opencode-2/suite.ts';
 
-const { app, proxy, open } = useOpenCode2();
+const { app, proxy, browser, open } = useOpenCode2();
 
 const badgeIn = (tab, selector) => appears(tab, `${selector} unstick-badge`);
 
-test('badges mark a folded group, its card once unfolded, and the home rows', async () => {
+test('badges mark a slow call in a folded group, its card once unfolded, and the home rows', async () => {
   const asking = await calling(app, 'Deploy', needsPermission);
   await app.run('Has ended');
   const id = await calling(app, 'Sync', hungTool);
-  const tab = await open(id, 'working');
+  await browser.setSettings({ sites: { [proxy.origin]: { slowS: 1 } } });
+  const tab = await open(id, 'slow');
   await badgeIn(tab, `${foldedGroup} [data-slot="context-tool-group-title"]`);
   await tab.click(`${foldedGroup} button`);
   await badgeIn(tab, '[data-component="tool-part-wrapper"]');
@@ -42,7 +43,7 @@ test('badges mark a folded group, its card once unfolded, and the home rows', as
         badges.map((it) => [it.closest('[data-session-id]').dataset.sessionId, it.dataset.state]),
       ),
     );
-  await expect.poll(onRows).toEqual({ [asking]: 'needs-you', [id]: 'working' });
+  await expect.poll(onRows).toEqual({ [asking]: 'needs-you', [id]: 'slow' });
 });
 
 test.for([

@@ -65,13 +65,17 @@ test('when a call ends, no other Skip call slides under the pointer', async () =
 
 test('the close button stays under the pointer while the card grows', async () => {
   const gate = join(pi.home, 'gate');
-  const { tab } = await watch('growing', { calls: [['returns_late', { gate }]] }, neverReturns);
+  const { tab } = await watch(
+    'growing',
+    { calls: [['returns_late', { gate }]] },
+    { calls: [...neverReturns.calls, ...bash('sleep 3600').calls] },
+  );
   await tab.openCard();
   const card = await tab.find('.card');
   const [close, { height }] = [await boxOfButton(tab, 'Close the card'), await card.boundingBox()];
   await tab.page.mouse.move(...middleOf(close));
   await writeFile(gate, '');
-  await expect.poll(() => tab.text()).toContain('Working · never_returns');
+  await expect.poll(() => tab.text()).toMatch(/never_returns\s+0:\d\d/);
   expect((await card.boundingBox()).height).not.toBe(height);
   expect((await boxOfButton(tab, 'Close the card')).y).toBeCloseTo(close.y, 1);
 });
@@ -93,14 +97,15 @@ test('a running action has its own name, and a Cancel that is not where Force st
   expect(await pi.isRunning(id)).toBe(true);
 });
 
-test('the pill names the command, and the reason is in the page contract', async () => {
+test('the pill names a slow command, and the reason is in the page contract', async () => {
   const { tab } = await watch('reasons', bash('hang before call'));
-  await expect.poll(() => tab.text()).toMatch(/^Working\s+bash · [^\n]+\s+hang before call$/m);
+  expect(await tab.text()).not.toContain('hang before call');
   expect(await reasons(tab)).toEqual(['none']);
 
   await setSite({ slowS: 1 });
   await tab.page.bringToFront();
   await expect.poll(() => reasons(tab)).toEqual(['quiet']);
+  expect(await tab.text()).toMatch(/^Slow\s+bash · [^\n]+\s+hang before call$/m);
   await tab.press('Keep waiting');
   await tab.reaches('waiting');
   expect(await reasons(tab)).toEqual(['none']);

@@ -82,12 +82,14 @@ test("a question's dialog lies above the card, and Show it opens one that was co
   await tab.page.waitForSelector('[role=dialog]');
 });
 
-test('Show it draws a ring around a dialog that is already open', async () => {
+test('Show it is offered only for a dialog that is out of view, and draws a ring around it', async () => {
   const { tab } = await watch('ringed', { calls: [['asks_first', {}]] });
   const dialog = await tab.page.waitForSelector('[role=dialog]');
   const outline = () => dialog.evaluate((element) => getComputedStyle(element).outline);
   await tab.reaches('needs-you');
+  await expect.poll(() => tab.button('Show it')).toBeUndefined();
   const before = await outline();
+  await dialog.evaluate(({ style }) => style.setProperty('translate', '0 -100vh'));
   await tab.press('Show it');
   await expect.poll(outline).toMatch(/solid 3px|3px solid/);
   await expect.poll(outline).toBe(before);

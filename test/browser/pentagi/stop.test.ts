@@ -44,6 +44,8 @@ test('the pill is about the assistant that is chosen, and stops that one', async
   first.call('terminal', { timeout: 60 }, { ago: 1500 });
   third.log('thoughts', 'Not mine');
   const tab = await visitFlow(browser, pentagi, flow, '?tab=assistant');
+  await says(tab, 'May have hung');
+  await tab.openCard();
   await says(tab, "doesn't record which assistant made this call");
   await tab.press('Close the card');
   await expect.poll(() => pillOf(tab)).toMatch(/Working.*Assistant 1/s);

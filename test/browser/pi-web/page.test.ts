@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { violations } from '../../rig/accessibility.ts';
 import { serve } from '../../rig/loopback.ts';
 import {
@@ -177,8 +177,6 @@ test('the pill keeps above a composer that grows, moves, or is drawn late', asyn
 });
 
 test('a call whose tool has a very long name gets its badge', async () => {
-  await browser.setSettings({ tools: { [longToolName]: { slowS: 1 } } });
-  onTestFinished(() => browser.setSettings());
   const { tab } = await watch('long name', { calls: [[longToolName, {}]] });
   await expect
     .poll(async () => (await tab.badges()).map(({ beside }) => beside))

@@ -67,7 +67,6 @@ test('output, tokens, a dialog and a declared limit keep a session from being st
 test('a pending dialog needs the user, and is named', async () => {
   const { id, tab } = await watch('dialog', { calls: [['asks_first', {}]] });
   await tab.reaches('needs-you');
-  expect(await tab.button('Show it')).toBeDefined();
   await tab.openCard();
   expect(await tab.text()).toContain('Deploy to production?');
   await stopsWithNoCompanion(tab, id);

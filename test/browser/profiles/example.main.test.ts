@@ -21,7 +21,7 @@ test('the example is imported, tested and saved, and frees a hung session with n
 
   await options.page.bringToFront();
   await options.fill('input[name=session]', url);
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   await expect.poll(() => options.text()).toMatch(/Working\s+sync_inventory/);
   expect(await options.text()).toMatch(/"type": "busy".*read\.state\s+"busy"/s);
   expect(await options.text()).toContain('Sync <b>stock</b>');

@@ -70,7 +70,7 @@ test('a session that fails is offline alone, and is still stuck when it is back'
   const options = await browser.openAdvanced();
   await options.press('Edit');
   await options.fill('input[name=session]', bad.url);
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   const verdict = await options.page.waitForSelector('.verdict');
   expect(await verdict.evaluate(({ innerText }) => innerText)).toMatch(/Stuck\s+sync_inventory/);
 });

@@ -44,7 +44,7 @@ test('a remote profile sends nothing until its site is enabled, which is offered
   await browser.acceptPromptFor(`http://${remoteHost}/*`);
   const options = await importing(exampleFor(origin));
   await options.fill('input[name=session]', id);
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   await expect.poll(() => options.text()).toContain('Nothing was sent');
   await options.press('Save profile');
   await options.page.waitForSelector('[data-profile]');
@@ -55,7 +55,7 @@ test('a remote profile sends nothing until its site is enabled, which is offered
   await tab.reaches('working');
   await options.press('Edit');
   await options.fill('input[name=session]', id);
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   await expect.poll(() => options.text()).toMatch(/Working\s+sync_inventory/);
   expect(await violationsInBothThemes(options)).toEqual([]);
 });

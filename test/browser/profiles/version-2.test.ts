@@ -32,7 +32,7 @@ test('the example signs in by a token, lists runs, sees a question, and comes fi
   const options = await importing({ ...example, origin: app.origin });
   expect(await options.text()).toContain('Authorization: Bearer ‹localStorage "token"›');
   await options.fill('input[name=session]', hung);
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   await expect.poll(() => options.text()).toMatch(/Working\s+sync_inventory/);
   await save(options);
 
@@ -71,11 +71,11 @@ test('headers come from a cookie and from JSON in sessionStorage', async () => {
   };
   const options = await importing({ ...example, origin: standIn.origin, headers });
   await options.fill('input[name=session]', 's');
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   await expect.poll(() => options.text()).toContain('No open tab');
   const tab = await browser.open(`${standIn.origin}/c/s`);
   await options.page.bringToFront();
-  await options.press('Test');
+  await options.press('Test', '.advanced');
   await expect.poll(() => options.text()).toMatch(/X-Team was not sent.*Working/s);
   await save(options);
 

@@ -76,8 +76,8 @@ test('a figure that was typed and taken back does not switch auto-stop on after 
   const options = await browser.openAdvanced();
   await options.click('[data-site] summary');
   await type(options, 'input[name=autoStopS]', '120');
-  await options.click('[data-site] input[type=checkbox]');
-  await expect.poll(() => options.page.$('input[name=autoStopS]')).toBeNull();
+  await options.page.select('select[name^=whenStuck]', 'tell');
+  await expect.poll(async () => (await storedIn(options)).settings.sites).toEqual({ [origin]: {} });
   await reload(options);
   // Writes go in order, so this one comes after any that the load made.
   await options.fill('input[name=slowS]', '60');
@@ -146,12 +146,12 @@ test('Clear history clears the log too, and Undo keeps what came since', async (
   expect(await focused(options)).not.toBe('body');
 });
 
-test('the first-run page explains the list, the count, and remote servers', async () => {
+test('the first-run page names the apps, and explains the night, the count and remote servers', async () => {
   const welcome = await browser.openPage('welcome');
   await expect
     .poll(() => welcome.text())
     .toMatch(
-      /list of every running session.*count of sessions.*!\s+Unstick can't watch.*Enable on/s,
+      /^(?=.*pi-web, OpenCode 1 or 2, OpenHands, Open WebUI or PentAGI)(?=.*for the night)(?=.*counts the sessions)(?=.*Enable on)/s,
     );
   expect(await violationsInBothThemes(welcome)).toEqual([]);
 });

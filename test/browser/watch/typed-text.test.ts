@@ -43,12 +43,12 @@ test('an auto-stop time outlives its tab, and being switched off', async () => {
   await expect.poll(site).toEqual({ autoStopS: 600 });
 
   const options = await browser.openAdvanced();
-  const box = `[data-site="${origin}"] input[type=checkbox]`;
+  const choose = (choice) => options.page.select(`select[name="whenStuck ${origin}"]`, choice);
   await options.click(`[data-site="${origin}"] summary`);
-  await options.click(box);
-  await expect.poll(() => options.page.$('input[name=autoStopS]')).toBeNull();
-  await options.click(box);
-  expect(await textIn(options.page.waitForSelector('input[name=autoStopS]'))).toBe('600');
+  await choose('tell');
+  await expect.poll(site).toEqual({ lastAutoStopS: 600 });
+  await choose('stop');
+  await expect.poll(site).toEqual({ autoStopS: 600 });
 });
 
 test('an unsaved profile outlives its tab, until it is cancelled', async () => {

@@ -79,6 +79,6 @@ export const createPage: CreatePage = () => ({
   Notice: ReloadAfterRepair,
   badges: ({ listed, open }) => [
     ...listed.flatMap(sidebarSpots),
-    ...(open && listed.includes(open) && open.state !== 'working' ? toolCardSpots(open) : []),
+    ...(open && listed.includes(open) ? toolCardSpots(open) : []),
   ],
 });
