@@ -125,7 +125,8 @@ export function ContinueNotice({ hasDismiss = true, ...props }: Props) {
       {session.hasGivenUp && !why && <p>{t('note_gave_up')}</p>}
       {whyNot && <p>{translate(whyNot)}</p>}
       {offer && <Offer key={offer.id} {...props} {...{ offer, actor, hasDismiss }} />}
-      {!offer && hasDismiss && (
+      {/* A run that simply failed has a note of its own, with Dismiss. */}
+      {!offer && hasDismiss && (why || !failedRun) && (
         <Buttons>
           <Button about={about} onPress={commandsFor(server, session).dismiss}>
             {t('action_dismiss')}

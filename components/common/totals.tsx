@@ -30,6 +30,8 @@ export function totalsText(totals: TaskTotals, length?: 'short' | 'row' | 'long'
     isLong && !!subagents && amounts.subagents(subagents),
     usage,
   );
+  if (length === 'row' && isPartial && !usage && elapsedMs(totals, tickingNow()) < minute)
+    return '';
   if (length === 'row') return `${isPartial ? '≥ ' : ''}${joined(time, usage)}`;
   const text = length === 'short' ? usage : all;
   return text && isPartial ? t('totals_at_least', text) : text;

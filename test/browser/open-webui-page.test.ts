@@ -21,7 +21,7 @@ test("a tool's dialog needs you, and its hang after the answer is auto-stopped",
   await outlastAutoStop();
   expect([await tab.state(), await app.isRunning(id)]).toEqual(['needs-you', true]);
   await confirm(tab);
-  await says(tab, 'This was an auto-stop');
+  await says(tab, 'Unstick stopped it by itself');
 });
 
 test('a dialog that came while another chat was shown is a doubt, and is left alone', async () => {

@@ -123,9 +123,11 @@ test('a chat that was deleted is no sign-out, and a lost cookie is', async () =>
   const deleted = await app.run('Goes', hang);
   const { id, tab } = await begin({}, 'Sync', hang);
   const popup = await browser.openPage('popup');
-  await expect.poll(() => popup.rows()).toHaveLength(2);
+  const rows = async () =>
+    (await popup.rows()).filter(({ session }) => [id, deleted].includes(session));
+  await expect.poll(rows).toHaveLength(2);
   await app.api(`/v1/chats/${deleted}`, undefined, 'DELETE');
-  await expect.poll(() => popup.rows()).toEqual([{ session: id, state: 'working' }]);
+  await expect.poll(rows).toEqual([{ session: id, state: 'working' }]);
   await browser.driver.deleteCookie(...(await browser.driver.cookies()));
   await tab.page.bringToFront();
   await says(tab, 'signed out');

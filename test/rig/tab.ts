@@ -210,7 +210,7 @@ export class Tab {
       (it) => it.ariaExpanded,
     );
     if (isOpen === 'true') return;
-    await pressOnce(this.page, 'The row', () => this.page.$(opener));
+    await pressOnce(this.page, 'The row', () => this.page.$(`${opener} strong`));
     await this.page.waitForSelector(`${opener}[aria-expanded="true"]`);
   }
 

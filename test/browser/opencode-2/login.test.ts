@@ -91,10 +91,8 @@ test("a site's switch for OpenCode holds for version 2", async () => {
   const scene = await arrange();
   const tab = await openWithPassword(scene);
   onTestFinished(() => browser.setSettings());
-  const options = await browser.openPage('options');
-  const site = `[data-site="${scene.proxy.origin}"]`;
-  await options.click(`${site} summary`);
-  await options.click(`${site} ::-p-text(Use the OpenCode backend here)`);
+  const options = await browser.openAdvanced();
+  await options.click(`::-p-text(Treat ${new URL(scene.proxy.origin).host} as OpenCode)`);
   await expect.poll(() => tab.state()).toBeFalsy();
   expect((await browser.stored('settings')).sites[scene.proxy.origin].without).toEqual([
     'opencode',

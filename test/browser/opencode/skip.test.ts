@@ -58,6 +58,8 @@ test('Skip call stops the one subagent that hangs, and the others go on', async 
   await Promise.all([begun(app, healthy), begun(app, hung)]);
   const tab = await browser.open(app.url(id));
 
+  await tab.reaches('working');
+  await tab.openCard();
   await tab.press('Skip call: sync_inventory');
   await expect.poll(() => tab.text()).toContain('Only the subagent “Check stock');
   expect(await Promise.all([id, healthy, hung].map(app.status))).toEqual(['busy', 'busy', 'idle']);

@@ -18,7 +18,7 @@ test('the pill is about the actor in view, and each Force stop says whom it hits
     .poll(() => textOf(tab, '.pill'))
     .toMatch(/^Waiting Assistant.* \d+:\d\d left.* Force stop · Assistant/);
   expect(await textOf(tab, '.other-actor')).toMatch(
-    /^Slow Automation · terminal · quiet .*nmap -p- lab.invalid.* Force stop · Automation/,
+    /^Slow Automation · terminal · running for .*nmap -p- lab.invalid.* Force stop · Automation/,
   );
 
   await tab.press('Force stop', '.pill');

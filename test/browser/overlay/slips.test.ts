@@ -32,9 +32,9 @@ test('a click meant for the pill does not hit a Skip call that has just appeared
   );
   const spot = middleOf(await boxOfButton(tab, 'Skip call'));
   await writeFile(gate, '');
-  await until('the next call begins', async () => (await tab.text()).includes('never_returns'));
+  await until('the next call begins', async () => !(await tab.button('Skip call')));
   await tab.page.mouse.move(...spot);
-  expect(await hitAt(tab, spot)).toMatch(/^Working/);
+  expect(await hitAt(tab, spot)).toMatch(/^(Working|overlay)/);
   expect(await clickOnArrival(tab, spot, 'Skip call')).toBe(false);
 
   await tab.press('Skip call');

@@ -45,7 +45,10 @@ test('a badge says when it is an assistant that works, and a row is numbered in 
   await expect
     .poll(async () => (await rowsOf(tab))[0]?.words)
     .toMatch('Working · assistant · browser');
-  await says(await browser.openPage('popup'), /#1 Web shop.*Assistant 1.*browser/s);
+  const { page } = await browser.openPage('popup');
+  await expect
+    .poll(() => page.$$eval('[data-session]', (rows) => rows.map((row) => row.textContent)))
+    .toContainEqual(expect.stringMatching(/#1 Web shop.*Assistant 1.*browser/));
 });
 
 test('v2.0.0, which lists no tool calls, still gets its badges', async () => {

@@ -50,7 +50,8 @@ test("the app's own Stop works", async () => {
   await pressNativeStop(tab);
   await tab.reaches('idle');
   expect(await pi.results(id)).toMatchObject([{ isError: true }]);
-  expect(proxy.commands()).toEqual([]);
+  // It only tells the other browsers.
+  expect(proxy.commands()).toEqual(proxy.commands('"wish"'));
 });
 
 test('Skip call fails one call, and the turn finishes', async () => {

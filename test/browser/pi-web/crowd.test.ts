@@ -37,7 +37,6 @@ test('among 30 running sessions a hang and a dialog are found, and no healthy on
     return firstSeen;
   }
   await expect.poll(flagged, { timeout: 60_000, interval: 250 }).toHaveProperty([`${hangs} stuck`]);
-  console.log(firstSeen, proxy.asked().length);
   expect(Object.keys(firstSeen).filter((key) => !key.startsWith(hangs))).toEqual([
     `${asks} needs-you`,
   ]);

@@ -50,7 +50,8 @@ test('a stop asks before it loses an image, and does not say that `!ls` got the 
   await type(tab, '!ls');
   await tab.press('Force stop');
   await expect.poll(() => tab.text()).toContain('A stop would lose an image');
-  expect(proxy.commands()).toEqual([]);
+  // The other browsers are told of the wish, and nothing else is sent.
+  expect(proxy.commands()).toEqual(proxy.commands('"wish"'));
 
   await tab.press('Stop anyway');
   await expect.poll(() => tab.text()).toMatch(/Copy any that you still need:\s+see this/);

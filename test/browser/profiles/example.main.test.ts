@@ -30,7 +30,8 @@ test('the example is imported, tested and saved, and frees a hung session with n
   await options.press('Save profile');
   await tab.page.bringToFront();
   await tab.reaches('working');
-  expect(await tab.text()).toContain('sync_inventory');
+  await tab.openCard();
+  await expect.poll(() => tab.text()).toContain('sync_inventory');
   await tab.press('Force stop');
   await tab.reaches('idle');
   await expect

@@ -22,7 +22,7 @@ test('a hang in a hidden tab gives one notification, with no arguments in it', a
 
   const shown = await notifications();
   expect(shown).toMatchObject([
-    { title: 'A session is stuck in bash', message: expect.stringContaining('Deploy the shop') },
+    { title: 'Deploy the shop', message: expect.stringContaining('Stuck in bash') },
   ]);
   expect(JSON.stringify(shown)).not.toContain('hunter2');
 });

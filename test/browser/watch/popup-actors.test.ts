@@ -44,6 +44,6 @@ test('a question is shown, and a failed run stays until it is dismissed', async 
   await says(popup, /Old gateway.*Failed/s);
   await popup.openRow(failing.id);
   await says(popup, /Old gateway.*Its run failed at \d+:\d\d/s);
-  await popup.press('Dismiss');
+  await popup.press('Dismiss', `[data-session="${failing.id}"]`);
   await expect.poll(() => popup.text()).not.toContain('Old gateway');
 });

@@ -50,7 +50,7 @@ test('a site is enabled by a grant that comes after the popup that asked has clo
       chrome.permissions.request({ origins: [`${requestedSite}/*`] });
   }, origin);
   await options.click('h1');
-  await expect.poll(() => options.text()).toContain(`${origin} Watched`);
+  await expect.poll(() => options.text()).toContain(`${origin} Watched only with a tab open`);
 });
 
 test('any site can be paused and resumed, with no reload', async () => {

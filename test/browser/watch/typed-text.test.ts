@@ -22,6 +22,7 @@ test('an edited Continue prompt outlives a reload and the popup', async () => {
   await expect.poll(() => textIn(inTab())).toBe('Please');
 
   const popup = await browser.openPage('popup');
+  await popup.openRow(id);
   const inPopup = () => popup.page.waitForSelector('textarea');
   await expect.poll(() => textIn(inPopup())).toBe('Please');
   await typeOver(inPopup(), 'Please finish');
