@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { everyState } from '../../rig/pentagi/scenes.ts';
-import { says, usePentagi } from '../../rig/pentagi/suite.ts';
+import { usePentagi } from '../../rig/pentagi/suite.ts';
 import { rowsOf, visit } from '../../rig/pentagi/visit.ts';
 import { useBrowser } from '../../rig/suite.ts';
 
