@@ -21,6 +21,8 @@ export interface Session<Details = unknown> {
   details?: Details;
   /** Set when this session can't be read though others can. It is then shown as offline. */
   failure?: Failure;
+  /** The server has no such session, so a run that it had did not finish. */
+  isMissing?: boolean;
 }
 
 export type Phase = 'idle' | 'running' | 'interrupted' | 'never-started' | 'finished' | 'failed';
@@ -283,12 +285,17 @@ export const idleActor = (id: string, phase: Phase = 'idle'): Actor => ({
   progress: {},
 });
 
-/** For a session of which nothing is known but that it doesn't run, such as a deleted one. */
+/** For a session of which nothing is known but that it doesn't run. */
 export const idleSession = (id: string, path: string): Session<never> => ({
   id,
   title: id,
   path,
   actors: [idleActor(id)],
+});
+
+export const missingSession = (id: string, path: string): Session<never> => ({
+  ...idleSession(id, path),
+  isMissing: true,
 });
 
 /** Takes one session offline. The core keeps its last good snapshot, its clock and its Force stop. */

@@ -136,7 +136,8 @@ export function viewOf(
     ...notes,
     ...countdownOf(state, outlooks),
     ...{ actors, failure, timeline, journal, receipt },
-    finishedRun: journal || failure ? undefined : finishedRunOf(state, actors),
+    finishedRun:
+      journal || failure || snapshot.isMissing ? undefined : finishedRunOf(state, actors),
     deeds: Object.values(state.actors)
       .flatMap(deedsOf)
       .sort((a, b) => a.at - b.at),

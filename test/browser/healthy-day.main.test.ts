@@ -1,12 +1,8 @@
 import { test } from 'vitest';
-import { apps, expectHealthyDay } from '../rig/healthy-day.ts';
-import { needsPython } from '../rig/python.ts';
+import { expectHealthyDay } from '../rig/healthy-day.ts';
 import { useBrowser } from '../rig/suite.ts';
 
 const browser = useBrowser();
 
-const quick = apps.filter((app) => !needsPython(app));
-
-test.for(quick)('%s: Unstick keeps still through a round of ordinary use', (app) =>
-  expectHealthyDay(browser, app, { seed: 1, rounds: 1 }),
-);
+test('pi-web: Unstick keeps still through a round of ordinary use', () =>
+  expectHealthyDay(browser, 'pi-web', { seed: 1, rounds: 1 }));

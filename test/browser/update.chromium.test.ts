@@ -14,6 +14,10 @@ const build = JSON.parse(readFileSync(join(current, 'manifest.json'), 'utf8')).v
 /** An unpacked release. By default, this build stands in for one. */
 const previous = process.env.UPDATE_FROM ?? current;
 
+const older = (text) => text.replaceAll(build, 'older');
+/** It neither names its own build nor reads the installed one. */
+const withNoBuild = (text) => text.replaceAll(build, '').replaceAll('.version_name', '.unread');
+
 /** A folder for the extension, and a browser profile that is kept from one start to the next. */
 function useInstall() {
   const root = mkdtempSync(join(tmpdir(), 'unstick-update-'));
@@ -24,14 +28,14 @@ function useInstall() {
     rmSync(root, { recursive: true });
   });
 
-  /** Restarts with the files of `from`, some of which name other `builds`. */
-  return async (from, builds = {}) => {
+  /** Restarts with the files of `from`, some of which get `edits`. */
+  return async (from, edits = {}) => {
     await browser?.close();
     rmSync(folder, { recursive: true, force: true });
     cpSync(from, folder, { recursive: true });
-    for (const [file, other] of Object.entries(builds)) {
+    for (const [file, edit] of Object.entries(edits)) {
       const path = join(folder, file);
-      writeFileSync(path, readFileSync(path, 'utf8').replaceAll(build, other));
+      writeFileSync(path, edit(readFileSync(path, 'utf8')));
     }
     // What a driver installs doesn't outlive a restart.
     browser = await startBrowser('chromium', {
@@ -50,20 +54,24 @@ function useInstall() {
   };
 }
 
-/** From the one page that never reloads the extension. */
-async function workerBuild(browser) {
+/** In the one page that never reloads the extension. */
+async function inWelcome(browser, action, ...args) {
   const welcome = await browser.openPage('welcome');
-  const ask = () => chrome.runtime.sendMessage({ id: 0, type: 'getBuild', timestamp: Date.now() });
-  return (await welcome.page.evaluate(ask).finally(() => welcome.close()))?.res;
+  return welcome.page.evaluate(action, ...args).finally(() => welcome.close());
 }
 
-const storedIn = (browser) => browser.inExtension(() => chrome.storage.local.get());
+async function workerBuild(browser) {
+  const ask = () => chrome.runtime.sendMessage({ id: 0, type: 'getBuild', timestamp: Date.now() });
+  return (await inWelcome(browser, ask))?.res;
+}
+
+const storedIn = (browser) => inWelcome(browser, () => chrome.storage.local.get());
 
 test("an app's tab replaces a worker that knows of no build, and all that was stored is whole", async () => {
   const restart = useInstall();
   const url = pi.url(await pi.run('Hung', bash('sleep 3600')));
-  const before = await restart(previous, { 'background.js': '' });
-  await before.inExtension((items) => chrome.storage.local.set(items), released);
+  const before = await restart(previous, { 'background.js': withNoBuild });
+  await inWelcome(before, (items) => chrome.storage.local.set(items), released);
   await (await before.open(url)).reaches('working');
   const stored = await storedIn(before);
 
@@ -73,8 +81,10 @@ test("an app's tab replaces a worker that knows of no build, and all that was st
   await expect.poll(() => workerBuild(browser)).toBe(build);
   await tab.page.bringToFront();
   await tab.reaches('working');
-  const { busyServers: _changing, ...lasting } = stored;
-  expect(await storedIn(browser)).toMatchObject(lasting);
+  const { busyServers: _changing, history, ...lasting } = stored;
+  // The history's format is migrated.
+  const entries = history.map(({ id, title, state }) => ({ id, title, state }));
+  expect(await storedIn(browser)).toMatchObject({ ...lasting, history: entries });
   await tab.page.bringToFront();
   await tab.openCard();
   await tab.press('Force stop');
@@ -83,14 +93,14 @@ test("an app's tab replaces a worker that knows of no build, and all that was st
 
 test('an older worker replaces itself with no tab open', async () => {
   const restart = useInstall();
-  const before = await restart(current, { 'background.js': 'older', 'manifest.json': 'older' });
+  const before = await restart(current, { 'background.js': older, 'manifest.json': older });
   await expect.poll(() => workerBuild(before)).toBe('older');
   const browser = await restart(current);
   await expect.poll(() => workerBuild(browser)).toBe(build);
 });
 
 test('half-copied files, which no reload mends, are reloaded only once', async () => {
-  const browser = await useInstall()(current, { 'background.js': 'older' });
+  const browser = await useInstall()(current, { 'background.js': older });
   await expect.poll(() => browser.stored('reloadedFor')).toBe(build);
   const tab = await browser.open(pi.url(await pi.run('Hung', bash('sleep 3600'))));
   await tab.reaches('working');

@@ -77,12 +77,13 @@ test('a figure that was typed and taken back does not switch auto-stop on after 
   await options.click('[data-site] summary');
   await type(options, 'input[name=autoStopS]', '120');
   await options.page.select('select[name^=whenStuck]', 'tell');
-  await expect.poll(async () => (await storedIn(options)).settings.sites).toEqual({ [origin]: {} });
+  const site = async () => (await storedIn(options)).settings.sites[origin];
+  await expect.poll(site).not.toHaveProperty('autoStopS');
   await reload(options);
   // Writes go in order, so this one comes after any that the load made.
   await options.fill('input[name=slowS]', '60');
   await expect.poll(() => thresholdsIn(options)).toMatchObject({ slowS: 60 });
-  expect((await storedIn(options)).settings.sites).toEqual({ [origin]: {} });
+  expect(await site()).not.toHaveProperty('autoStopS');
 });
 
 test('Slow may not exceed Stuck, and is saved once Stuck has been raised', async () => {

@@ -1,7 +1,13 @@
 import { optional } from '@/lib/backends/kit/polling';
 import { digest } from '@/lib/model/digest';
 import { msg } from '@/lib/model/message';
-import { type Actor, type Call, idleActor, type Session } from '@/lib/model/snapshot';
+import {
+  type Actor,
+  type Call,
+  idleActor,
+  missingSession,
+  type Session,
+} from '@/lib/model/snapshot';
 import { second } from '@/lib/model/time';
 import { TurnReader } from '@/lib/model/turns/reader';
 import type { HttpClient } from '@/lib/watch/http/http-client';
@@ -28,6 +34,7 @@ export interface TrackerDeps {
 }
 
 interface Reading {
+  isMissing: boolean;
   title?: string;
   current?: Message;
   /** Several models have replied to its prompt, and their run went by the id of any. */
@@ -90,7 +97,8 @@ export class Tracker {
     memory.forgetStops(messages.filter(({ done }) => done).map(({ id }) => id));
     const isRival = (it: Message) =>
       it.parentId === current?.parentId && it.model !== current?.model;
-    this.last = { title, current, hasRivals: messages.some(isRival), running: [], ...found };
+    const hasRivals = messages.some(isRival);
+    this.last = { isMissing: !chat, title, current, hasRivals, running: [], ...found };
     const [reply = current] = this.last.running;
     // An unlisted reply has lost its output, so what was read before stands.
     if (reply?.role === 'assistant' && !this.last.isUnlisted) this.readTurns(reply, messages);
@@ -135,6 +143,7 @@ export class Tracker {
   }
 
   private sessionOf(reading: Reading): Session {
+    if (reading.isMissing) return missingSession(this.id, pathOf(this.id));
     const [reply] = reading.running;
     const actor = reply ? this.runningActor(reply, reading) : this.restingActor(reading);
     // A subagent has a chat of its own, which is not read.

@@ -2,7 +2,7 @@ import { stopRoutes } from '@/lib/backends/kit/page-requests';
 import { mapFew, readEach } from '@/lib/backends/kit/polling';
 import { type Cause, ignoreNotFound } from '@/lib/model/failure';
 import { msg } from '@/lib/model/message';
-import { idleSession, type Session } from '@/lib/model/snapshot';
+import { missingSession, type Session } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { Client, type Conversation, pathOf } from './client';
@@ -87,7 +87,7 @@ export class OpenHandsConnection implements Connection {
     const info = listed ?? (await this.client.conversation(id).catch(ignoreNotFound));
     if (!info) {
       this.forget(id);
-      return idleSession(id, pathOf(id));
+      return missingSession(id, pathOf(id));
     }
     const tracker = this.trackers.get(id) ?? this.track(info);
     await tracker.read(info, !listed);

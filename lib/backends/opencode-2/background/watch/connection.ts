@@ -4,7 +4,7 @@ import { stopRoutes } from '@/lib/backends/kit/page-requests';
 import { mapFew } from '@/lib/backends/kit/polling';
 import { isPromptFor, promptIdAfter } from '@/lib/backends/kit/prompt-id';
 import type { Choice } from '@/lib/model/action';
-import { type Form, idleSession, unreadableSession } from '@/lib/model/snapshot';
+import { type Form, missingSession, unreadableSession } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import type { Connection, Host, Prompt } from '@/lib/watch/backend';
 import { endPlan } from '../actions/background';
@@ -93,7 +93,9 @@ export class OpenCode2Connection implements Connection {
       }
       await loadFamily(session, []);
       if (session.error) throw session.error;
-      return session.info ? sessionOf(session, this.feed.coverage) : idleSession(id, session.path);
+      return session.info
+        ? sessionOf(session, this.feed.coverage)
+        : missingSession(id, session.path);
     } finally {
       this.reads--;
     }

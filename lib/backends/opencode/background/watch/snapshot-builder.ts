@@ -1,7 +1,7 @@
 import type { StreamCoverage } from '@/lib/backends/kit/stream-coverage';
 import { hasStatus, ignoreNotFound, ServerError } from '@/lib/model/failure';
 import { clip, msg } from '@/lib/model/message';
-import { idleSession, type Session, unreadableSession } from '@/lib/model/snapshot';
+import { missingSession, type Session, unreadableSession } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import { logFailure } from '@/lib/platform/log';
 import { knownStatuses } from '../schema';
@@ -28,7 +28,7 @@ export class SnapshotBuilder {
   async read(id: string) {
     this.cache.requests.expireFailed();
     await this.load(id, Date.now());
-    return this.snapshot(id) ?? idleSession(id, this.cache.sessions.of(id).path);
+    return this.snapshot(id) ?? missingSession(id, this.cache.sessions.of(id).path);
   }
 
   /** Throws only if the server as a whole can't be read. */
