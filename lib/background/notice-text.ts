@@ -67,9 +67,12 @@ export function headlineOf(news: Told) {
 }
 
 /** What Unstick will do about it, or why it won't. */
-export function outlookText({ session: { autoAction, isAutoStopCapped } }: Told) {
-  const capped = isAutoStopCapped && t('auto_stop_capped', rescuesPerHour);
-  return [autoAction && t(`notify_auto_${autoAction}`), capped].filter(Boolean).join(' ');
+export function outlookText({ kind, session: { autoAction, isAutoStopCapped } }: Told) {
+  const capped = t('auto_stop_capped', rescuesPerHour);
+  // The session's own outlook may be that of another actor.
+  if (kind === 'capped') return capped;
+  const action = autoAction && t(`notify_auto_${autoAction}`);
+  return [action, isAutoStopCapped && capped].filter(Boolean).join(' ');
 }
 
 /** With the actor's name, where the session has several. */

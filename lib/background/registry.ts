@@ -166,10 +166,11 @@ export class WatcherRegistry {
   }
 
   private async publish(watcher: Watcher) {
-    const news = watcher.takeNews();
     const observers = [...this.observers];
-    // An ended watcher still has the receipts of the actions that its end cancelled.
+    // An ended watcher still has the receipts of the actions that its end cancelled. Its state is
+    // no longer stored, so anything else would be told again by the next one.
     const isLive = !watcher.signal.aborted;
+    const news = watcher.takeNews().filter(({ type }) => isLive || type === 'entry');
     const hasOutage = isLive && watcher.takeOutage();
     // Begun before the save, so that the history and the pushes have all that the stored state takes for done.
     for (const item of news) {

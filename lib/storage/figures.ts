@@ -1,6 +1,6 @@
 import type { BudgetName } from '@/lib/model/budget';
 import { changeSettings, changeTool } from './settings';
-import { changeSite, setCountdown, updateSite } from './sites';
+import { changeTimes, updateSite } from './sites';
 
 export type TimeName = 'slowS' | 'stuckS' | 'autoStopS';
 export type FigureName = TimeName | BudgetName;
@@ -23,8 +23,7 @@ export function saveFigures({ site, tool, isBudget }: Owner, figures: Figures) {
     });
     return site === undefined ? changeSettings(withBudget) : updateSite(site, withBudget);
   }
-  if (site !== undefined && figures.autoStopS) return setCountdown(site, figures.autoStopS);
-  if (site !== undefined) return changeSite(site, figures);
+  if (site !== undefined) return changeTimes(site, figures);
   if (tool !== undefined) return changeTool(tool, figures);
   return changeSettings((all) => ({ ...all, thresholds: { ...all.thresholds, ...figures } }));
 }

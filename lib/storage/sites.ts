@@ -42,11 +42,12 @@ export function stuckChoiceOf({ autoStopS, carryOn }: Site): StuckChoice {
   return carryOn ? 'carry-on' : 'stop';
 }
 
-/** It doesn't switch auto-stop on. Look after my sessions counts down from it either way. */
-export const setCountdown = (origin: string, seconds: number) =>
+/** A new countdown doesn't switch auto-stop on. Look after my sessions uses it either way. */
+export const changeTimes = (origin: string, { autoStopS, ...thresholds }: Site) =>
   updateSite(origin, (site) => ({
     ...site,
-    [site.autoStopS === undefined ? 'lastAutoStopS' : 'autoStopS']: seconds,
+    ...thresholds,
+    ...(autoStopS && { [site.autoStopS === undefined ? 'lastAutoStopS' : 'autoStopS']: autoStopS }),
   }));
 
 /** Switched off and on again, auto-stop has the time that it had. */

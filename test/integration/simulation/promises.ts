@@ -122,7 +122,7 @@ function endNotices({ browser }, actor) {
   return notices;
 }
 
-function mustBeAnnounced(run, user) {
+function mustBeAnnounced(run, user, keptStoppedAt) {
   const { endedAt, promptedAt, how } = run;
   const next = nextAfter(run);
   const wasAskedFor = decisionsOn(run, 'tell').some(({ browser }) => browser === user.browser);
@@ -132,20 +132,21 @@ function mustBeAnnounced(run, user) {
   const wasStopped = run.actor.runs.some((it) =>
     decisionsOn(it, 'stop', 'force').some(({ at }) => Math.abs(at - endedAt) < 5 * second),
   );
-  // Without ids, an unseen prompt's death just after a stop looks like that stop's own record.
+  // Without ids, an unseen prompt's death just after a stop, or under Keep stopped, looks like that stop's own record.
   const followsStop = (it) =>
     it.stops.length > 0 && nextAfter(it) === run && endedAt - it.endedAt < 4 * second;
-  if (!run.actor.app.hasIds && run.actor.runs.some(followsStop)) return false;
+  const mayBeOwnStop = run.actor.runs.some(followsStop) || keptStoppedAt < endedAt;
+  if (!run.actor.app.hasIds && mayBeOwnStop) return false;
   const isOutdated = (next?.promptedAt ?? Date.now()) < noticedBy;
   return how === 'empty' && wasWatched && !wasStopped && !isOutdated && run.stops.length === 0;
 }
 
-function* aTrueEndGetsOneNotice({ users, session }, count) {
+function* aTrueEndGetsOneNotice({ users, session, keptStoppedAt }, count) {
   for (const user of users) {
     for (const [run, notices] of session.actors.flatMap((it) => [...endNotices(user, it)])) {
       if (!run) yield `"${notices[0].headline}" with no end`;
       else if (notices.length > 1) yield `${run.id}: announced ${notices.length} times`;
-      else if (mustBeAnnounced(run, user)) {
+      else if (mustBeAnnounced(run, user, keptStoppedAt)) {
         count('ends that had to be announced');
         if (notices.length === 0) yield `${run.id}: never announced`;
       }

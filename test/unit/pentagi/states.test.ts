@@ -124,7 +124,7 @@ describe('with two assistants running', () => {
 
   test('a call with no message goes to both, until one moves on', async () => {
     const { pentagi, flow, newer } = twoAssistants({});
-    expect((await statesOf(pentagi, flow)).slice(1)).toEqual(['stuck terminal', 'stuck terminal']);
+    expect((await statesOf(pentagi, flow)).slice(1)).toEqual(['slow terminal', 'slow terminal']);
     newer.wait({ message: 'Waiting' });
     const states = (await statesOf(pentagi, flow)).slice(1);
     expect(states).toEqual(['waiting wait_flow_completion', 'stuck terminal']);
