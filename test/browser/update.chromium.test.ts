@@ -70,7 +70,10 @@ const storedIn = (browser) => inWelcome(browser, () => chrome.storage.local.get(
 test("an app's tab replaces a worker that knows of no build, and all that was stored is whole", async () => {
   const restart = useInstall();
   const url = pi.url(await pi.run('Hung', bash('sleep 3600')));
-  const before = await restart(previous, { 'background.js': withNoBuild, 'manifest.json': withNoBuild });
+  const before = await restart(previous, {
+    'background.js': withNoBuild,
+    'manifest.json': withNoBuild,
+  });
   await inWelcome(before, (items) => chrome.storage.local.set(items), released);
   await (await before.open(url)).reaches('working');
   const stored = await storedIn(before);

@@ -33,17 +33,13 @@ export default async function morningScene() {
     await popup.page.setViewport(storeSize);
     await popup.page.evaluate(frame);
     await shoot(popup, 'store-popup');
-    await popup.openRow(ids.asks);
+    await popup.page.$eval(`[data-session="${ids.asks}"] .opener`, (opener) => opener.click());
     await shoot(popup, 'store-answer');
 
     const before = (page) => page.setViewport(storeSize);
     const tab = await browser.open(pi.url(ids.limited), { before });
     await tab.reaches('waiting');
     await shoot(tab, 'store-limit');
-    await shoot(
-      await browser.open(browser.extensionUrl('options.html'), { before }),
-      'store-options',
-    );
   }
 
   return {
