@@ -8,7 +8,7 @@ import { failureText, t, translate } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { power } from '@/lib/platform/power';
 import { saveFigures } from '@/lib/storage/figures';
-import { askToReach, failedHeartbeat } from '@/lib/storage/push';
+import { askToReach, failedHeartbeat, failedPush } from '@/lib/storage/push';
 import { hasBudget, type Settings } from '@/lib/storage/settings';
 import { Button, Buttons } from '../common/button';
 import { CompanionNotice } from '../common/companion-notice';
@@ -24,6 +24,7 @@ import { canOpen, placeName } from './session-row';
 // What would defeat Look after my sessions, each with its fix.
 
 const heartbeat = storageSignal(failedHeartbeat);
+export const lostPush = storageSignal(failedPush);
 /** By server. A poll learns of a companion only while something runs, so the server is asked. */
 const companions = signal<Record<string, CompanionStatus | undefined>>({});
 
@@ -148,6 +149,7 @@ function checkSettings(
         />
       </>
     ),
+    delivery: url && lostPush.value ? <p>{t('night_push_fails')}</p> : undefined,
     heartbeat: heartbeat.value ? (
       <p>{t('night_no_heartbeat', translate(heartbeat.value.reason))}</p>
     ) : undefined,

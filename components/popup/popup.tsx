@@ -15,6 +15,7 @@ import { SiteSwitch } from '../common/site-switch';
 import { storageSignal } from '../common/stored';
 import { VersionNotice } from '../common/version-notice';
 import { dollars, joined } from '../common/wording';
+import { lostPush } from './checks';
 import { holdStill, isHeld } from './hold-still';
 import { LookAfterSwitch, lookAfter } from './look-after';
 import { isAllQuiet, nextRows, type Row, tallyOf } from './rows';
@@ -23,7 +24,6 @@ import './popup.css';
 
 const currentTab = signal<Tabs.Tab>();
 const finished = storageSignal(finishedRuns);
-const lostPush = storageSignal(failedPush);
 const rows = signal<Row[]>([]);
 
 void browser.tabs.query({ active: true, currentWindow: true }).then(([tab]) => {

@@ -61,6 +61,9 @@ function ActorLine({ id, ...props }: SessionProps & { id: string }) {
 function ReceiptText({ session }: SessionProps) {
   const { receipt, failure } = session;
   if (!receipt) return null;
+  // Under the next request, "Allowed once" would seem to be about that.
+  const isAsking = session.actors.some(({ diagnosis }) => diagnosis.question);
+  if (isAsking && receipt.request.action === 'answer' && receipt.outcome === 'settled') return null;
   // The deeds say what Unstick has done by itself.
   const isDeed = receipt.policy && receipt.outcome === 'settled';
   const remarks = remarksOf(isDeed ? { ...receipt, policy: undefined } : receipt, {

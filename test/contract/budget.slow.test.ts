@@ -52,7 +52,8 @@ describe.each([
   function watch(id, sessionInTab) {
     const lifetime = useLifetime();
     const notices = [];
-    const publish = async (it) => notices.push(...it.takeNews().flatMap(({ kind }) => kind ?? []));
+    const publish = async (it) =>
+      notices.push(...it.takeNews().flatMap(({ type, kind }) => (type === 'notice' ? kind : [])));
     const options = { pollMs: 1000, rules: { budget }, publish };
     const route = app.route ?? plainFetch;
     const watcher = createWatcher(backend, app.origin, route, lifetime.signal, options);

@@ -144,3 +144,14 @@ test('the heartbeat goes each minute while the switch is on, with or without a s
     undefined,
   ]);
 });
+
+test('a push that failed is not tried again once its question is over', async () => {
+  const { watch, pushes, network } = await usePushes();
+  network.fault = when(isPush, answer(500));
+  await watch('Asks', [ask('Deploy?', 30 * second), prints].flat());
+  await pass(50 * second);
+  expect(network.requests.filter(isPush)).not.toEqual([]);
+  network.fault = undefined;
+  await pass(10 * minute);
+  expect(pushes).toEqual([]);
+});

@@ -17,6 +17,9 @@ test.each([
   ['Changed:\n- the cart\n- the [tests](https://example.com/a?b)', 'the tests', false],
   ['Run this:\n```sh\ntest $?\n```', 'Run this:', false],
   ['已修复。要我推送吗？', '要我推送吗？', true],
+  ['Should I deploy to production? Let me know.', 'Should I deploy to production?', true],
+  ['Why did it fail? The key was wrong.', 'The key was wrong.', false],
+  ['It is live, see e.g. README.md.', 'It is live, see e.g. README.md.', false],
   ['All good.\n\n---\n', 'All good.', false],
   ['```\nonly code?\n```', undefined, false],
 ])('%j ends with %j', (answer, sentence, asks) => {

@@ -20,8 +20,10 @@ interface Queued extends Push {
   at: number;
   tries: number;
   dueAt: number;
-  /** The need that it tells of, while its session is in front of the user, who may just have left. */
-  heldFor?: { server: string; sessionId: string; actorId: string; key: string };
+  /** What it tells of. An outage has none. */
+  need?: { server: string; sessionId: string; actorId: string; key: string };
+  /** Its session is in front of the user, who may just have left. */
+  isHeld?: boolean;
 }
 
 const outbox = storage.defineItem<Queued[]>('session:pushes', { version: 1, fallback: [] });
@@ -31,12 +33,13 @@ const change = (id: string, changes?: Partial<Queued>) =>
     all.flatMap((it) => (it.id !== id ? it : changes ? { ...it, ...changes } : [])),
   );
 
-/** A held push is needless once the user has touched the page, or the need is over. */
-function fateOf({ heldFor, at }: Queued, { watchers }: WatcherRegistry) {
-  if (!heldFor) return 'send';
-  const { server, sessionId, actorId, key } = heldFor;
+/** A push that has had to wait is needless once its need is over. A held one also is once the user has touched the page. */
+function fateOf({ need, isHeld, tries, at }: Queued, { watchers }: WatcherRegistry) {
+  if (!need || !(isHeld || tries > 0)) return 'send';
+  const { server, sessionId, actorId, key } = need;
   const watcher = watchers.get(server);
   if (watcher?.sessions.needOf(sessionId, actorId) !== key) return 'drop';
+  if (!isHeld) return 'send';
   const tabs = watcher.tabs.all().filter((tab) => tab.sessionId === sessionId);
   if (tabs.some(({ activeAt = 0 }) => activeAt > at)) return 'drop';
   return watcher.tabs.isLookingAt(sessionId) ? 'hold' : 'send';
@@ -52,7 +55,7 @@ export function handlePushes(ready: Promise<WatcherRegistry>) {
 
     const pauseMs = pausesMs[push.tries];
     const dueAt = Date.now() + (pauseMs ?? minute);
-    await change(push.id, { tries: push.tries + 1, dueAt, heldFor: undefined });
+    await change(push.id, { tries: push.tries + 1, dueAt, isHeld: false });
     const { failure: reason, isFinal } = await sendPush(url, format, push);
     if (reason && !isFinal && pauseMs) return void setTimeout(flush, dueAt - Date.now());
     if (reason) await failedPush.setValue({ at: push.at, reason });
@@ -65,7 +68,11 @@ export function handlePushes(ready: Promise<WatcherRegistry>) {
       await keepAlarm('pushes', (await outbox.getValue()).length > 0 && 0.5);
     });
 
-  function queue(registry: WatcherRegistry, { id }: Watcher, push: Push & Pick<Queued, 'heldFor'>) {
+  function queue(
+    registry: WatcherRegistry,
+    { id }: Watcher,
+    push: Push & Pick<Queued, 'need' | 'isHeld'>,
+  ) {
     // Nothing of a private window leaves it.
     if (!registry.settings.push?.url || id.cookieStore === privateStore) return;
     const queued = { ...push, id: crypto.randomUUID(), at: Date.now(), tries: 0, dueAt: 0 };
@@ -81,14 +88,12 @@ export function handlePushes(ready: Promise<WatcherRegistry>) {
         const { session, actorId, key } = need;
         const isHeld = watcher.tabs.isLookingAt(session.id);
         const link = new URL(session.path, watcher.id.origin).href;
-        const heldFor = isHeld
-          ? { server: watcher.key, sessionId: session.id, actorId, key }
-          : undefined;
         queue(registry, watcher, {
           title: sessionName(need),
           reason: headlineOf(need),
           link,
-          heldFor,
+          need: { server: watcher.key, sessionId: session.id, actorId, key },
+          isHeld,
         });
       },
       outage(watcher) {

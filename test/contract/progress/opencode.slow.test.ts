@@ -30,7 +30,7 @@ describe('OpenCode 2', () => {
     edit: (path, oldString, newString) => ['edit', { path, oldString, newString }],
     project: () => app.project,
     send: (id, prompt) => app.send(id, prompt),
-    compaction: { usage, prompt: 'You MUST summarize' },
+    compaction: { usage, prompt: 'Return only the structured summary' },
   });
 });
 

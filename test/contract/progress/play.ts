@@ -117,7 +117,8 @@ export function testScenes(backend, app, tools) {
       const id = await begin('healthy');
       await until('the healthy run has ended', () => hasEnded(id), patient);
       expect(seen.alarms(id)).toEqual([]);
-      expect(seen.actor(id).diagnosis.state).toBe('idle');
+      const { state, earlyEnd } = seen.actor(id).diagnosis;
+      expect(state, earlyEnd?.message).toBe('idle');
     }
     if (!scene.isAlone) return void (await Promise.all([playHealthy(), playStuck()]));
     await playHealthy();
