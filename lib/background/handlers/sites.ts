@@ -3,6 +3,7 @@ import profileMeta from '@/lib/backends/profile/meta';
 import { isLoopback, patternOf, webOrigin } from '@/lib/model/origins';
 import type { ServerId } from '@/lib/model/views';
 import { withLock } from '@/lib/platform/lock';
+import { logFailure } from '@/lib/platform/log';
 import { forgetFinished } from '@/lib/storage/finished';
 import { storedLookAfter } from '@/lib/storage/look-after';
 import { storedProfiles } from '@/lib/storage/profiles';
@@ -46,9 +47,12 @@ async function applyToWatchers(registry: WatcherRegistry) {
   const remote = await remoteOrigins(registry.settings);
   const mayReach = (origin: string) =>
     isLoopback(origin) ? isWatched(registry.settings, origin) : remote.includes(origin);
-  const profiles = await storedProfiles.getValue();
+  // A pause must take effect even if these can't be read.
+  const profiles = await storedProfiles
+    .getValue()
+    .catch((error) => void logFailure('profiles', error));
   const hasBackend = ({ origin, backend }: ServerId) =>
-    backend !== profileMeta.id || origin in profiles;
+    backend !== profileMeta.id || !profiles || origin in profiles;
   const mayWatch = (id: ServerId) =>
     mayReach(id.origin) && allows(registry.settings, id.origin, id.backend) && hasBackend(id);
 
