@@ -144,7 +144,9 @@ class PlanRunner {
     const record: StepRecord = { id, label, startedAt: Date.now() };
     this.deps.signal.throwIfAborted();
     this.steps = [...this.steps.filter((earlier) => earlier.id !== id), record];
-    await this.save();
+    const saved = this.save();
+    // Only a step that must not go out twice waits until it is written down.
+    if (!step.repeatable) await saved;
     this.wasSentUnread ||= this.readFailure !== undefined;
 
     const deadline = this.deadlineOf(step);
@@ -160,7 +162,7 @@ class PlanRunner {
     );
     this.deps.onSent?.();
     try {
-      const verdict = await verify(attempt);
+      const [verdict] = await Promise.all([verify(attempt), saved]);
       if (!verdict) await unlessAborted(attempt, this.deps.signal);
       return verdict;
     } finally {

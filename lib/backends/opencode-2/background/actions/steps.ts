@@ -13,6 +13,7 @@ export const interruptStep = (client: Client, id: string, label: Message): Step 
   label,
   deadlineMs,
   verifyMs,
+  repeatable: true,
   run: (signal) => client.interrupt(id, signal),
 });
 
