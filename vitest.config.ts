@@ -37,8 +37,15 @@ const withRealApps = {
   hookTimeout: 180_000,
   expect: { poll: { timeout: 30_000 } },
 };
-// These wait only on fake clocks, so a tight limit would just measure the machine.
-const inWorker = { setupFiles: 'test/setup/worker-globals.ts', testTimeout: 120_000 };
+const withoutBrowser = {
+  setupFiles: 'test/setup/worker-globals.ts',
+  // Most wait only on fake clocks, so a tight limit would just measure the machine.
+  testTimeout: 300_000,
+  // Some files compute while others wait on a server, so four fill two cores.
+  maxWorkers: 4,
+};
+// More than two browsers at once would race the apps' own timers. They get the machine afterwards.
+const withBrowser = { ...withRealApps, maxWorkers: 2, sequence: { groupOrder: 1 } };
 
 const root = fileURLToPath(new URL('.', import.meta.url));
 
@@ -53,7 +60,7 @@ function browser(name, other) {
   const files = name === 'firefox' && leftOut ? inFirefoxToo : ['**/*'];
   const isMain = suite === 'short';
   return project(name, {
-    ...withRealApps,
+    ...withBrowser,
     provide: { browser: name },
     include: files.map((file) => `test/browser/${file}.test.ts`),
     exclude: [
@@ -66,13 +73,16 @@ function browser(name, other) {
 
 export default defineConfig({
   test: {
-    // A real app and a browser mostly wait, but more than two at once would race the apps' own timers.
-    maxWorkers: 2,
     globalSetup: 'test/setup/app-pool.ts',
     projects: [
-      project('unit', inWorker),
-      project('integration', inWorker),
-      project('contract', { ...withRealApps, ...inWorker }),
+      project('unit', withoutBrowser),
+      project('integration', {
+        ...withoutBrowser,
+        globalSetup: 'test/integration/harness/bundle.ts',
+        // Each test has a world of its own, and a shared process keeps the worker's code compiled.
+        isolate: false,
+      }),
+      project('contract', { ...withRealApps, ...withoutBrowser }),
       browser('chromium', 'firefox'),
       browser('firefox', 'chromium'),
     ],

@@ -16,8 +16,10 @@ function watch(backend, app, id, rules?) {
   watcher.noteTab(1, { sessionId: id, otherSessionIds: [] });
   const view = () => watcher.sessions.view(id);
   async function act(request) {
+    watcher.takeNews();
     watcher.sessions.dispatch(id, { type: 'request', request });
-    return until('it has a receipt', () => view().receipt);
+    // The view drops a Continue's receipt as soon as it shows the new run.
+    return until('it has a receipt', () => watcher.takeNews().find((it) => it.receipt)?.receipt);
   }
   return {
     watcher,

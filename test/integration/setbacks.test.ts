@@ -230,14 +230,20 @@ describe('carrying on', () => {
   });
 
   test('does not undo a Stop that the user pressed', async () => {
-    const { setSite, watch } = useWorld();
+    const { setSite, watch, openPopup, history } = useWorld();
     await setSite({ autoStopS: 20, carryOn: true });
     const { session, tab } = await watch('Deaf', hangs);
+    const [popup, announced] = [openPopup(), new Set()];
+    popup.onUpdate = () => announced.add(popup.session(session.id)?.autoAction);
     const { abort } = session.run;
     session.run.abort = () => Object.assign(session.run, { abort });
     tab.pressStop();
     await pass(10 * minute);
     expect([session.isRunning, prompts(session)]).toEqual([false, ['Deaf']]);
+    expect(announced).toEqual(new Set([undefined, 'stop']));
+    expect((await history()).flatMap(({ receipt }) => receipt?.policy ?? [])).toEqual([
+      'auto-stop',
+    ]);
   });
 
   test('can be cancelled during its countdown', async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { minute, second } from '@/lib/model/time';
+import { requestFor } from '@/lib/model/views';
 import { bash, hangs, hangsInHook, neverReturns, prints, repeat } from './harness/agent.ts';
 import { answer, loseResponse, refuse, swallow, when } from './harness/network.ts';
 import { pass, until, useWorld } from './harness/world.ts';
@@ -337,4 +338,20 @@ describe.each([
     ]);
     expect(second.session.runs[0].stops.map(({ json }) => json.type)).toEqual(['abort', 'prompt']);
   });
+});
+
+test("another server's tab can't stop a run", async () => {
+  const { browser, addApp, open, watch } = useWorld();
+  const { session, tab } = await watch('Mine', hangs);
+  const stranger = open(addApp('http://127.0.0.1:30142').run('Theirs', hangs));
+  await until(() => stranger.view);
+  const stop = {
+    server: tab.server.key,
+    request: requestFor('stop', tab.view, tab.view.actors[0]),
+  };
+  await expect(browser.sendMessage('startAction', stop, stranger.sender)).rejects.toThrow(
+    'not watched',
+  );
+  await pass(minute);
+  expect(session.isRunning).toBe(true);
 });

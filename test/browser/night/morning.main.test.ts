@@ -33,6 +33,8 @@ test('the morning fits in the popup, and can be dealt with from there', async ()
   await popup.press('Go to', row(ids.done));
   const tab = await browser.tabAt(ids.done);
   await tab.reaches('idle');
+  // Until its composer is drawn, a tab may hold a draft.
+  await expect.poll(() => draft(tab)).toBe('');
   await popup.page.bringToFront();
   await expect.poll(listed).not.toContain(ids.done);
   await popup.press('Go to', row(ids.question));

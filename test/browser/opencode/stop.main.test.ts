@@ -23,6 +23,8 @@ test('a custom tool that never returns, in any directory, goes slow, then stuck,
       { session: id, state: 'slow', beside: expect.stringContaining('sync_inventory') },
     ]);
 
+  // The app's own scripts can reach the button. Their click must leave the run to get stuck.
+  await (await tab.button('Force stop')).evaluate((button) => button.click());
   await setLimits({ slowS: 1, stuckS: 2 });
   await tab.page.bringToFront();
   await tab.reaches('stuck');

@@ -1,42 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
-import { build } from 'vite';
-import { companionPlugin } from '@/modules/companion';
+import { inject } from 'vitest';
 
-const root = fileURLToPath(new URL('../../..', import.meta.url));
-
-/** Puts the plain app's backend beside OpenHands', since the worker finds backends by their folder. */
-const withPlainBackend = {
-  name: 'plain-backend',
-  enforce: 'pre',
-  load: (id) =>
-    id.endsWith('/lib/backends/openhands/background/index.ts')
-      ? `import * as own from '${id}?own';
-         import * as plain from '${root}test/integration/harness/plain-backend.ts';
-         export const requestPaths = [...(own.requestPaths ?? []), ...plain.requestPaths];
-         export const connect = (host) => (host.http.origin === plain.origin ? plain : own).connect(host);`
-      : undefined,
-};
-
-// A bundle, since every start of a worker must begin with fresh modules and globals of its own.
-const [{ output }] = await build({
-  root,
-  configFile: false,
-  publicDir: false,
-  logLevel: 'error',
-  plugins: [companionPlugin(root), withPlainBackend],
-  resolve: { alias: { '@': root } },
-  define: { 'import.meta.env.FIREFOX': 'false' },
-  build: {
-    write: false,
-    minify: false,
-    target: 'esnext',
-    lib: { entry: 'entrypoints/background.ts', name: 'background', formats: ['iife'] },
-  },
-});
 const load = compileFunction(
   `const { globalThis, browser, chrome, console, fetch, navigator, addEventListener, setTimeout,
-    setInterval } = scope; ${output[0].code}; return background;`,
+    setInterval } = scope; ${inject('workerBundle')}; return background;`,
   ['scope'],
   { filename: 'background.js' },
 );
