@@ -41,8 +41,8 @@ const withoutBrowser = {
   setupFiles: 'test/setup/worker-globals.ts',
   // Most wait only on fake clocks, so a tight limit would just measure the machine.
   testTimeout: 300_000,
-  // Some files compute while others wait on a server, so four fill two cores.
-  maxWorkers: 4,
+  // Some files compute while others wait on a server, so three fill two cores.
+  maxWorkers: 3,
 };
 // More than two browsers at once would race the apps' own timers. They get the machine afterwards.
 const withBrowser = { ...withRealApps, maxWorkers: 2, sequence: { groupOrder: 1 } };

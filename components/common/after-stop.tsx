@@ -92,7 +92,7 @@ export function RestartNotice({ server, session }: SessionProps) {
           {t('action_keep_stopped')}
         </Button>
         {spinning ? (
-          <Button onPress={ask.keepWaiting}>{t('action_keep_waiting')}</Button>
+          <Button onPress={() => ask.keepWaiting(actorId)}>{t('action_keep_waiting')}</Button>
         ) : (
           <Button onPress={ask.dismiss}>{t('action_dismiss')}</Button>
         )}

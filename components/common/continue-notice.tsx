@@ -58,7 +58,7 @@ function Offer(props: Props & { offer: ContinueOfferView; actor?: ActorView }) {
             rows={earlyEnd ? 2 : 4}
             value={prompt}
             // Or the countdown would send the unedited prompt from under the user's hands.
-            onFocus={() => session.autoAction === 'continue' && cancelAutoStop()}
+            onFocus={() => session.autoAction === 'continue' && cancelAutoStop(offer.actorId)}
             onInput={({ currentTarget }) => edit(currentTarget.value)}
           />
         </label>
@@ -83,7 +83,7 @@ function Offer(props: Props & { offer: ContinueOfferView; actor?: ActorView }) {
           {joined(label, actorName(session, offer.actorId))}
         </Button>
         {isWaiting && (
-          <Button about={about} onPress={cancelAutoStop}>
+          <Button about={about} onPress={() => cancelAutoStop(offer.actorId)}>
             {t('action_cancel')}
           </Button>
         )}

@@ -53,13 +53,16 @@ export const countdownOf = ({ autoStopAt, autoAction }: SessionProps['session'])
   autoAction && t(`auto_${autoAction}_in`, duration((autoStopAt ?? 0) - tickingNow() + second - 1));
 
 export function AutoStopNotice({ server, session }: SessionProps) {
-  const [countdown, { autoAction, isAutoStopCapped }] = [countdownOf(session), session];
+  const [countdown, { autoAction, autoActorId, isAutoStopCapped }] = [
+    countdownOf(session),
+    session,
+  ];
   const capped = isAutoStopCapped && t('auto_stop_capped', rescuesPerHour);
-  if (!countdown) return capped ? <p>{capped}</p> : null;
+  if (!countdown || autoActorId === undefined) return capped ? <p>{capped}</p> : null;
   return (
     <div class="row">
       <span class="fill">{capped ? `${t('sentence', countdown)} ${capped}` : countdown}</span>
-      <Button onPress={commandsFor(server, session).cancelAutoStop}>
+      <Button onPress={() => commandsFor(server, session).cancelAutoStop(autoActorId)}>
         {t(autoAction === 'stop' ? 'action_cancel_auto_stop' : 'action_cancel')}
       </Button>
     </div>

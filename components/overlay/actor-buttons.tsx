@@ -62,7 +62,7 @@ export function actorButtons({ page, offersSkip, onOpenCard, ...props }: Props) 
     ),
     // Between runs Force stop comes and goes, which would move this. Their note has it instead.
     (state === 'slow' || state === 'stuck') && loop?.kind !== 'runs' && (
-      <Button key="wait" onPress={commandsFor(server, session).keepWaiting}>
+      <Button key="wait" onPress={() => commandsFor(server, session).keepWaiting(actor.id)}>
         {t('action_keep_waiting')}
       </Button>
     ),

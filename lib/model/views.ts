@@ -68,8 +68,9 @@ export interface SessionView extends Omit<Session, 'actors'> {
   journal?: Journal;
   receipt?: Receipt;
   autoStopAt?: number;
-  /** What auto-stop will do then. */
+  /** What auto-stop will do then, and to whom. */
   autoAction?: 'stop' | 'skip' | 'continue';
+  autoActorId?: string;
   /** Auto-stop would carry on, but the same fault keeps coming back. */
   hasGivenUp?: boolean;
   /** Carry on would get it going again, but has done so as often this hour as it may. */

@@ -39,12 +39,12 @@ export interface Commands {
   startAction(data: { server: string; request: ActionRequest }): void;
   cancelAction(data: SessionRef): void;
   consent(data: SessionRef & { stepId: string }): void;
-  keepWaiting(data: SessionRef): void;
+  keepWaiting(data: SessionRef & { actorId: string }): void;
   /** With no actor, switches it off. */
   tellWhenDone(data: SessionRef & { actorId?: string }): void;
   /** With no actor, switches it off. */
   keepStopped(data: SessionRef & { actorId?: string }): void;
-  cancelAutoStop(data: SessionRef): void;
+  cancelAutoStop(data: SessionRef & { actorId: string }): void;
   waitOut(data: SessionRef & { offerId: string }): void;
   listModels(data: SessionRef): { models?: Model[]; failure?: Failure };
   dismiss(data: SessionRef): void;

@@ -12,6 +12,7 @@ import {
   type Attempt,
   changeActor,
   type EndedRun,
+  leaveAlone,
   type RunningRun,
   retryOf,
   type SessionState,
@@ -86,7 +87,7 @@ export function startAction(state: SessionState, journal: Journal, counts?: bool
       ...changeActor(state, actorId, (actor) => onStart(actor, journal, startedAt)),
       journal,
       receipt: undefined,
-      promptedAt: mayBeginRun ? startedAt : state.promptedAt,
+      promptedAt: mayBeginRun ? { ...state.promptedAt, [actorId]: startedAt } : state.promptedAt,
       subjects: isStop ? { ...state.subjects, [actorId]: fault.subject } : state.subjects,
     },
     effects: [{ type: 'act', journal, counts }],
@@ -122,6 +123,13 @@ export function isOffered(state: SessionState | undefined, { actorId, offerId }:
   return run?.phase === 'ended' && run.offer !== undefined && run.offer.id === offerId;
 }
 
+/** It can't be sent now, but the run that it is for must not be continued. */
+const noteStop = (state: SessionState, { actorId, runId }: ActionRequest) =>
+  changeActor(state, actorId, ({ run, ...actor }) => ({
+    ...actor,
+    run: run && isSameRun(run.id, runId) ? withWish(run, 'stop') : run,
+  }));
+
 /** A second request, as from another tab, joins the first. */
 export function takeRequest(
   state: SessionState,
@@ -129,7 +137,7 @@ export function takeRequest(
   view: SessionView | undefined,
   now: number,
 ): Change {
-  if (state.journal) return { state };
+  if (state.journal) return { state: request.action === 'stop' ? noteStop(state, request) : state };
   const journal = newJournal(view, request, now);
   // Only what the user has been shown can be ended.
   const isUnnamed = request.targets?.some((id) => !journal.leftovers?.some((it) => it.id === id));
@@ -227,7 +235,7 @@ function onEnd(before: ActorState, receipt: Receipt, now: number): ActorState {
   const isStop = request.action === 'stop';
   const next = isStop && run.phase === 'running' ? afterStop(run, receipt) : run;
   const isCancel = outcome === 'cancelled' && (policy || isStop);
-  return { ...actor, run: isCancel ? withWish(next, 'leave-alone') : next };
+  return isCancel ? leaveAlone({ ...actor, run: next }) : { ...actor, run: next };
 }
 
 export const takeReceipt = (state: SessionState, receipt: Receipt, now: number): SessionState =>

@@ -4,10 +4,13 @@ import { minute } from '@/lib/model/time';
 import type { ActorView, SessionView } from '@/lib/model/views';
 import { closeEnd } from './ends';
 import type { Change, Event, UserChoice } from './events';
+import { worthKeeping } from './lifetime';
 import {
   type ActorState,
   changeActor,
   changeActors,
+  leaveAlone,
+  newSession,
   type SessionState,
   withIntent,
   withoutSubject,
@@ -38,24 +41,28 @@ export function takeAppStop(
 }
 
 /** The user has taken over, so no Continue follows by itself. */
-export const takeAppPrompt = (state: SessionState, at: number) =>
-  changeActors({ ...state, promptedAt: at }, (actor) => {
-    const { run, intent } = actor;
-    const { keepStopped } = intent;
-    const next = withIntent(actor, {
-      keepStopped: keepStopped && { ...keepStopped, prompts: keepStopped.prompts + 1 },
-      appStop: undefined,
-      spinAcceptedAt: undefined,
-      waitsOut: false,
-    });
-    if (run?.phase === 'expected')
-      return { ...next, run: { ...run, origin: 'user', retry: undefined } };
-    if (run?.phase !== 'ended') return next;
-    const offer =
-      run.end === 'early' && run.offer ? { ...run.offer, isForUserOnly: true } : undefined;
-    const restart = run.restart && { ...run.restart, isDismissed: true };
-    return { ...next, run: { ...run, offer, restart } };
-  });
+export const takeAppPrompt = (state: SessionState, actorId: string, at: number) =>
+  changeActor(
+    { ...state, promptedAt: { ...state.promptedAt, [actorId]: at } },
+    actorId,
+    (actor) => {
+      const { run, intent } = actor;
+      const { keepStopped } = intent;
+      const next = withIntent(actor, {
+        keepStopped: keepStopped && { ...keepStopped, prompts: keepStopped.prompts + 1 },
+        appStop: undefined,
+        spinAcceptedAt: undefined,
+        waitsOut: false,
+      });
+      if (run?.phase === 'expected')
+        return { ...next, run: { ...run, origin: 'user', retry: undefined } };
+      if (run?.phase !== 'ended') return next;
+      const offer =
+        run.end === 'early' && run.offer ? { ...run.offer, isForUserOnly: true } : undefined;
+      const restart = run.restart && { ...run.restart, isDismissed: true };
+      return { ...next, run: { ...run, offer, restart } };
+    },
+  );
 
 function keepWaiting(actor: ActorState, shown: ActorView | undefined, now: number): ActorState {
   const { run } = actor;
@@ -66,20 +73,6 @@ function keepWaiting(actor: ActorState, shown: ActorView | undefined, now: numbe
   const stop = run.stop && { ...run.stop, check: undefined, wasIgnored: false };
   const waiting = { ...run, stop, keepWaiting: { until: now + keepWaitingMs, loopId } };
   return withIntent({ ...actor, run: waiting }, { appStop: undefined });
-}
-
-/** It is for the runs that count down. If none does, it came late, and is for whatever is there. */
-function cancelAutoStop(state: SessionState) {
-  const { countdowns, journal } = state;
-  const counted = [
-    ...Object.keys(countdowns),
-    ...(journal?.policy ? [journal.request.actorId] : []),
-  ];
-  return changeActors(state, (actor, id) =>
-    actor.run && (counted.length === 0 || counted.includes(id))
-      ? withIntent({ ...actor, run: withWish(actor.run, 'leave-alone') }, { waitsOut: false })
-      : actor,
-  );
 }
 
 const waitOut = (state: SessionState, offerId: string) =>
@@ -103,6 +96,12 @@ function dismiss(state: SessionState, view: SessionView | undefined, now: number
     const run = { ...actor.run, restart, wasAwaited: false };
     return shown.includes(id) ? closeEnd(actor, run, now) : { ...actor, run };
   });
+}
+
+function dismissOutage(state: SessionState, now: number) {
+  if (!state.seen.failure || state.journal) return state;
+  const kept = newSession(worthKeeping(state.actors, now));
+  return changeActors(kept, (actor) => ({ ...actor, droppedAt: actor.droppedAt ?? now }));
 }
 
 function keepStopped(state: SessionState, actorId: string | undefined, now: number) {
@@ -129,14 +128,20 @@ export function takeChoice(
   now: number,
 ): Change {
   switch (choice.type) {
-    case 'keep-waiting':
+    case 'keep-waiting': {
+      const { actorId } = choice;
+      // Where a policy's action has just begun, only a Cancel holds it back.
+      const isLate = state.journal?.policy && state.journal.request.actorId === actorId;
       return {
-        state: changeActors({ ...state, receipt: undefined }, (actor, id) =>
-          keepWaiting(actor, view && findActor(view, id), now),
+        state: changeActor({ ...state, receipt: undefined }, actorId, (actor) =>
+          keepWaiting(isLate ? leaveAlone(actor) : actor, view && findActor(view, actorId), now),
         ),
       };
+    }
     case 'cancel-auto-stop':
-      return { state: cancelAutoStop(state) };
+      return { state: changeActor(state, choice.actorId, leaveAlone) };
+    case 'dismiss-outage':
+      return { state: dismissOutage(state, now) };
     case 'wait-out':
       return { state: waitOut(state, choice.offerId) };
     case 'dismiss':

@@ -17,10 +17,11 @@ export interface Read {
 
 /** Each is a button's name. With no actor, Keep stopped and Tell me when it ends are switched off. */
 export type UserChoice =
-  | { type: 'keep-waiting' }
-  | { type: 'cancel-auto-stop' }
+  | { type: 'keep-waiting'; actorId: string }
+  | { type: 'cancel-auto-stop'; actorId: string }
   | { type: 'wait-out'; offerId: string }
   | { type: 'dismiss' }
+  | { type: 'dismiss-outage' }
   | { type: 'keep-stopped'; actorId?: string }
   | { type: 'tell-when-done'; actorId?: string };
 
@@ -31,7 +32,7 @@ export type Event =
   /** Its whole server can't be read. */
   | { type: 'offline'; failure: Failure }
   | { type: 'app-stop'; actorId: string; stop: AppStop }
-  | { type: 'app-prompt'; at: number }
+  | { type: 'app-prompt'; actorId: string; at: number }
   | UserChoice
   /** The user asks for an action, or agrees to the step at which one has paused. */
   | { type: 'request'; request: ActionRequest }

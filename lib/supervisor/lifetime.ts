@@ -38,8 +38,8 @@ export function expire(state: ActorState, now: number, promptedAt = 0): ActorSta
   return run?.phase === 'ended' ? expireEnd(next, run, now) : next;
 }
 
-const isActive = ({ run, trouble }: ActorState) =>
-  run?.phase === 'running' || trouble !== undefined;
+const isActive = ({ run, trouble, droppedAt }: ActorState) =>
+  !droppedAt && (run?.phase === 'running' || trouble !== undefined);
 
 /** Something runs, asks or is about to be continued, as far as is known. */
 export const isBusy = ({ actors, journal, countdowns }: SessionState) =>
@@ -48,7 +48,8 @@ export const isBusy = ({ actors, journal, countdowns }: SessionState) =>
   Object.keys(countdowns).length > 0;
 
 function isUnfinished(state: ActorState, now: number) {
-  const { run, intent } = state;
+  const { run, intent, droppedAt } = state;
+  if (droppedAt) return false;
   if (isActive(state) || intent.keepStopped || intent.tellWhenDone || intent.appStop) return true;
   if (run?.phase !== 'ended') return run !== undefined;
   // It may be a while before a run that starts again is seen.
@@ -72,6 +73,7 @@ export function worthKeeping(actors: Actors, now: number): Actors {
     return (
       needsWatching({ state }, now + settlingMs) ||
       isRecent(stoppedAt) ||
+      isRecent(state.droppedAt) ||
       isRecent(intent.spinAcceptedAt) ||
       isRecent(intent.closedEnd?.at)
     );

@@ -3,13 +3,12 @@ import type { ActorView } from '@/lib/model/views';
 import type { Need, NoticeKind } from './events';
 import { noticeOfEnd } from './notices';
 import type { Outlook } from './outlook';
-import type { ActorState } from './state';
+import { type ActorState, halt } from './state';
 
 // Decides when an actor needs a person. Unlike a notice, a need waits until Unstick has tried all it may.
 
 /** An older end that is only now found is one that the user has opened. */
 const freshEndMs = 2 * minute;
-const halt = 'halt';
 
 function reasonFor(state: ActorState, actor: ActorView, next: Outlook): NoticeKind | undefined {
   const { run, intent } = state;
@@ -45,9 +44,7 @@ export function followNeed(state: ActorState, actor: ActorView, next: Outlook, n
 
   const key = kind === 'needs-you' ? `question ${trouble?.since}` : halt;
   const isOld = run?.phase === 'ended' && run.noticed === 'found' && now - run.at > freshEndMs;
-  // Whoever has cancelled what Unstick would do knows of it.
-  const isKnown =
-    kind !== 'needs-you' && (isOld || (run?.wish === 'leave-alone' && !kind.includes('budget')));
+  const isKnown = kind !== 'needs-you' && isOld;
   const effects: Need[] =
     key === need || isKnown ? [] : [{ type: 'need', kind, actorId: actor.id, key }];
   return { state: { ...state, need: key }, effects };

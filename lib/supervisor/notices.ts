@@ -124,7 +124,8 @@ export function announceEnd(state: ActorState, actorId: string, next: Outlook, c
     ? undefined
     : (noticeOfEnd(run, intent, next) ?? (isWanted && 'ended'));
   const effects: Effect[] = [];
-  if (kind) effects.push({ type: 'notice', kind, actorId, wasAskedFor });
+  // If the Continue that is due never goes out, this is the end's only notice.
+  if (kind) effects.push({ type: 'notice', kind, actorId, wasAskedFor: intent.tellWhenDone });
   // A stop has its receipt for an entry.
   if (kind === 'ended-early' || kind === 'limit' || kind === 'failed' || kind === 'gave-up') {
     effects.push({ type: 'entry', actorId, hasGivenUp: kind === 'gave-up' });

@@ -49,10 +49,11 @@ export function outlookOf(state: SessionState, facts: ActorFacts, context: Conte
     }
     const earlier = state.countdowns[actor.id];
     const goesOn = earlier?.run === run.number && earlier.phase === run.phase;
-    const countdown = goesOn ? earlier : { run: run.number, phase: run.phase, since: now };
+    const since = goesOn ? earlier.since : now;
     const { afterMs, notBefore = 0, action } = proposal;
-    const countedAt = now + afterMs - watchedBetween(countdown.since, now, state.seen.blind);
+    const countedAt = now + afterMs - watchedBetween(since, now, state.seen.blind);
     const dueAt = Math.max(countedAt, notBefore) + (action === 'continue' ? context.staggerMs : 0);
+    const countdown = { run: run.number, phase: run.phase, since, dueAt };
     return { ...proposal, kind: 'due', policy, countdown, dueAt, isCapped: kind === 'capped' };
   }
   return { kind };

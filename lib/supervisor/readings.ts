@@ -18,7 +18,7 @@ export function takeReading(
   event: Extract<Event, { type: 'reading' }>,
   context: Context,
 ): SessionState {
-  const { seen, journal, promptedAt = Number.NEGATIVE_INFINITY } = state;
+  const { seen, journal, promptedAt } = state;
   const { now } = context;
   const { read } = event;
   const session = sanitize(event.session);
@@ -35,15 +35,16 @@ export function takeReading(
   const actedOn = isUnderWay && journal.request.action !== 'answer' && journal.request.actorId;
   const ids = new Set([...session.actors.map(({ id }) => id), ...Object.keys(state.actors)]);
   const actors = [...ids].map((id) => {
+    const countdown = state.countdowns[id];
     const reading = {
       ...context,
       ...gaps,
       read,
-      promptedAt,
+      promptedAt: promptedAt[id] ?? Number.NEGATIVE_INFINITY,
       seenAt: seen.at ?? now,
       actor: findActor(session, id) ?? idleActor(id, 'finished'),
       before: seen.snapshot && findActor(seen.snapshot, id),
-      wasToBeContinued: state.countdowns[id]?.phase === 'ended',
+      continuesAt: countdown?.phase === 'ended' ? countdown.dueAt : undefined,
       isActedOn: actedOn === id,
     };
     return [id, followActor(state.actors[id] ?? newActor(), reading)];
@@ -58,7 +59,7 @@ export function takeAbsence(
   now: number,
 ): SessionState {
   const { actors, seen, journal, receipt, promptedAt } = state;
-  if (journal || Math.max(seen.readAt ?? 0, promptedAt ?? 0) > polledAt) return state;
+  if (journal || Math.max(seen.readAt ?? 0, ...Object.values(promptedAt)) > polledAt) return state;
   const keepsReceipt = receipt && !receipt.consent && !hasExpired(receipt, now);
   const kept = newSession(wasWanted ? {} : worthKeeping(actors, now));
   return { ...kept, receipt: keepsReceipt ? receipt : undefined };

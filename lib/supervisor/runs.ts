@@ -10,9 +10,11 @@ import {
   beginsTask,
   type EndedRun,
   type Intent,
+  leaveAlone,
   type Run,
   type RunningRun,
   retryOf,
+  withIntent,
   withWish,
 } from './state';
 import { applyAppStop, checkStop } from './stops';
@@ -22,6 +24,8 @@ import { followTask } from './tasks';
 
 /** A run that begins this soon after a stop is undoing that stop. */
 export const restartWindowMs = 15 * second;
+/** Two browsers may see one end this far apart, by their polls and their clocks. */
+const browsersDifferMs = 15 * second;
 
 /** One good snapshot of an actor, and what was known just before it. */
 export interface Reading extends Context {
@@ -34,8 +38,8 @@ export interface Reading extends Context {
   /** That lasted long enough for the user to have sent a prompt that nobody saw. */
   hasLongGap: boolean;
   promptedAt: number;
-  /** Carry on was about to continue it. */
-  wasToBeContinued: boolean;
+  /** When a policy was going to continue it. */
+  continuesAt?: number;
   /** An action of ours is under way on this actor. */
   isActedOn: boolean;
 }
@@ -47,14 +51,16 @@ function sentStop({ number, stop }: Run, { attempts }: Intent) {
 }
 
 function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin'] {
-  const { actor, promptedAt, now } = reading;
+  const { actor, promptedAt, continuesAt, now } = reading;
   if (!run) return actor.wasPrompted ? 'user' : 'unknown';
   const stop = sentStop(run, intent);
   // The app's own Stop goes on to a queued prompt. Ours hands that back, if it gets there in time.
   const isHandedBack = stop && stop.by !== 'app' && run.phase === 'ended';
   if (promptedAt > (isHandedBack ? stop.at : run.since)) return 'user';
-  // Most likely another browser's Carry on was first.
-  if (reading.wasToBeContinued && !reading.hasLongGap) return 'continue';
+  if (continuesAt !== undefined && !reading.hasLongGap) {
+    // Most likely another browser's Carry on was first.
+    return now >= continuesAt - browsersDifferMs ? 'continue' : 'unclear';
+  }
   if (actor.wasPrompted) return 'user';
 
   const endedAt = run.phase === 'ended' ? run.at : now;
@@ -67,6 +73,8 @@ function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin
     : 'unknown';
 }
 
+const mayBeContinue = (origin: Run['origin']) => origin === 'continue' || origin === 'unclear';
+
 function nextRun(state: ActorState, reading: Reading) {
   const { run } = state;
   const { actor, now } = reading;
@@ -78,7 +86,7 @@ function nextRun(state: ActorState, reading: Reading) {
   // Some apps resume a run under its old id.
   const wish = run?.id !== undefined && run.id === actor.runId ? run.wish : undefined;
   const origin = originAfter(state, reading);
-  const retry = origin === 'continue' && run?.phase === 'ended' ? retryOf(run) : undefined;
+  const retry = mayBeContinue(origin) && run?.phase === 'ended' ? retryOf(run) : undefined;
   return { ...seen, number: (run?.number ?? 0) + 1, origin, wish, retry };
 }
 
@@ -135,13 +143,19 @@ function atRest(state: ActorState, reading: Reading): Run | undefined {
 
 /** Another browser's Continue counts as ours, or the two would take turns and never give up. */
 function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[] {
-  if (before?.phase !== 'ended' || run?.origin !== 'continue' || run.number === before.number)
+  if (
+    before?.phase !== 'ended' ||
+    !run ||
+    !mayBeContinue(run.origin) ||
+    run.number === before.number
+  )
     return [];
   const { since: at } = run;
   const { fault, wait } = before.offer ?? {};
   const attempt = { run: before.number, fault: fault?.key, faultKind: fault?.kind, startedAt: at };
   const by = wait ? 'wait-out' : 'carry-on';
-  return [{ ...attempt, action: 'continue', by, result: { at, outcome: 'settled' } }];
+  const outcome = run.origin === 'continue' ? 'settled' : 'superseded';
+  return [{ ...attempt, action: 'continue', by, result: { at, outcome } }];
 }
 
 /** A refused request has no tokens, no call and no words. */
@@ -167,9 +181,10 @@ function reviseIntent({ run: before, intent }: ActorState, run: Run | undefined)
   const hasGivenUp = isNew && (keepStopped?.stops ?? 0) >= mostKeptStops;
   return {
     ...intent,
-    attempts: isNewTask
-      ? attempts.filter(({ result }) => !result)
-      : [...othersContinue(before, run), ...attempts],
+    attempts:
+      isNewTask && !mayBeContinue(run.origin)
+        ? attempts.filter(({ result }) => !result)
+        : [...othersContinue(before, run), ...attempts],
     keepStopped: isReleased || hasGivenUp ? undefined : keepStopped,
     waitsOut: intent.waitsOut && (run?.retry !== undefined || (!isNew && run?.phase === 'ended')),
   };
@@ -199,11 +214,11 @@ function adoptShared(state: ActorState, { actor, before, now }: Reading): ActorS
   if (hasChanged && actor.isKeptStopped) keepStopped ??= { since: now, stops: 0, prompts: 0 };
   if (before?.isKeptStopped && actor.isKeptStopped === false) keepStopped = undefined;
   const hasNewWish = run && run.phase !== 'expected' && actor.wish !== before?.wish;
-  return {
-    ...state,
-    run: hasNewWish ? withWish(run, actor.wish) : run,
-    intent: { ...intent, keepStopped },
-  };
+  const next = withIntent(state, { keepStopped });
+  if (!hasNewWish) return next;
+  return actor.wish === 'leave-alone'
+    ? leaveAlone(next)
+    : { ...next, run: withWish(run, actor.wish) };
 }
 
 /** Moves an actor's state on to a good snapshot. */
@@ -212,7 +227,7 @@ export function followActor(before: ActorState, reading: Reading): ActorState {
   let run = actor.phase === 'running' ? whileRunning(before, reading) : atRest(before, reading);
   if (run?.retry && hasGotSomewhere(run, actor)) run = { ...run, retry: undefined };
   let state: ActorState = adoptShared(
-    { ...before, run, intent: reviseIntent(before, run) },
+    { ...before, run, intent: reviseIntent(before, run), droppedAt: undefined },
     reading,
   );
   state = applyAppStop(before, state, reading);

@@ -17,8 +17,8 @@ export interface SessionState {
   /** The action under way. A session has one at a time. */
   journal?: Journal;
   receipt?: Receipt;
-  /** When the app's page last sent it a prompt. */
-  promptedAt?: number;
+  /** By actor, when the app's page last sent it a prompt. */
+  promptedAt: Record<string, number>;
   /** By actor. After a restart of the browser, a countdown begins again. */
   countdowns: Record<string, Countdown>;
   /** By actor, the call or the loop that was last stopped. Commands are kept off the disk. */
@@ -36,6 +36,8 @@ export interface ActorState {
   task?: Task;
   /** Stands for what it last needed a person for, until that is over. */
   need?: string;
+  /** When the user gave up on it, as it could not be read. Their decisions hold if it comes back. */
+  droppedAt?: number;
 }
 
 /** What a prompt's run has used, with the runs that went on from it unasked. A budget is for this. */
@@ -115,8 +117,12 @@ interface RunBase {
   id?: string;
   /** When it was first seen. */
   since: number;
-  /** `continue` is Carry on's doing. `itself` is a run that undid a stop, with no prompt seen. */
-  origin: 'user' | 'continue' | 'itself' | 'unknown';
+  /**
+   * `continue` is Carry on's doing. `itself` is a run that undid a stop, with no prompt seen. `unclear`
+   * began early in a Continue's countdown: it is a new task, but counts toward giving up, in case it
+   * is the Continue of a browser with a shorter countdown.
+   */
+  origin: 'user' | 'continue' | 'itself' | 'unclear' | 'unknown';
   /** It lives in the run, so it can't be held against another. */
   wish?: Wish;
   stop?: Stop;
@@ -197,6 +203,7 @@ export interface Countdown {
   run: number;
   phase: Run['phase'];
   since: number;
+  dueAt: number;
 }
 
 export const beginsTask = ({ origin }: Run) => origin !== 'continue' && origin !== 'itself';
@@ -214,6 +221,7 @@ export const newActor = (): ActorState => ({ intent: { attempts: [] } });
 export const newSession = (actors: Actors = {}): SessionState => ({
   actors,
   seen: { blind: [], clocks: {}, timeline: [] },
+  promptedAt: {},
   countdowns: {},
   subjects: {},
 });
@@ -244,6 +252,16 @@ export const withIntent = (actor: ActorState, changes: Partial<Intent>): ActorSt
 export const withWish = <Kind extends Run>(run: Kind, wish: Wish | undefined): Kind => ({
   ...run,
   wish: run.wish === 'leave-alone' ? run.wish : (wish ?? run.wish),
+});
+
+/** The `need` of an actor whose task can't go on, whatever the cause. */
+export const halt = 'halt';
+
+/** Whoever cancels what Unstick would do knows of that trouble, so only a later one is a need. */
+export const leaveAlone = (actor: ActorState): ActorState => ({
+  ...withIntent(actor, { waitsOut: false }),
+  run: actor.run && withWish(actor.run, 'leave-alone'),
+  need: actor.need ?? halt,
 });
 
 export const withoutSubject = ({ kind, key }: Fault) => ({ kind, key });

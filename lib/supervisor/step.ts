@@ -51,7 +51,9 @@ export interface Step {
 export function step(before: SessionState, event: Event, context: Context): Step {
   const { now } = context;
   const taken = take(before, event, context);
-  let state = changeActors(taken.state, (actor) => expire(actor, now, taken.state.promptedAt));
+  let state = changeActors(taken.state, (actor, id) =>
+    expire(actor, now, taken.state.promptedAt[id]),
+  );
   const effects = [...(taken.effects ?? []), ...sharedWishes(before, state, event)];
   if (isOverruled(state)) effects.push({ type: 'cancel' });
   const { snapshot } = state.seen;
@@ -95,7 +97,7 @@ function take(state: SessionState, event: Event, context: Context): Change {
     case 'app-stop':
       return { state: takeAppStop(state, event, shown()) };
     case 'app-prompt':
-      return { state: takeAppPrompt(state, event.at) };
+      return { state: takeAppPrompt(state, event.actorId, event.at) };
     case 'request':
       return takeRequest(state, event.request, shown(), now);
     case 'consent':

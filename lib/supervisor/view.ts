@@ -33,7 +33,7 @@ export function diagnoseActors(state: SessionState, snapshot: Session, context: 
       diagnosis: diagnose(actor, {
         ...{ now, seenAt, inspectedAt, blind, thresholdsFor, clock },
         keepWaiting: run?.phase === 'running' ? run.keepWaiting : undefined,
-        runsCountFrom: isSpinSettled ? Number.POSITIVE_INFINITY : state.promptedAt,
+        runsCountFrom: isSpinSettled ? Number.POSITIVE_INFINITY : state.promptedAt[actor.id],
         wasStopIgnored: run?.stop?.wasIgnored,
         hasEndedEarly: run?.phase === 'ended' && run.end === 'early',
         isOverBudget: run?.phase === 'ended' && run.end === 'over-budget',
@@ -98,7 +98,11 @@ function notesOf({ run, intent }: ActorState, actorId: string, isWaiting: boolea
   } satisfies Partial<SessionView>;
 }
 
-function countdownOf({ journal, seen }: SessionState, outlooks: Outlook[]): Partial<SessionView> {
+function countdownOf(
+  { journal, seen }: SessionState,
+  actors: ActorView[],
+  outlooks: Outlook[],
+): Partial<SessionView> {
   const [next] = outlooks
     .flatMap((it) => (it.kind === 'due' && !it.policy.isOrder && !it.notBefore ? it : []))
     .sort((a, b) => a.dueAt - b.dueAt);
@@ -110,6 +114,7 @@ function countdownOf({ journal, seen }: SessionState, outlooks: Outlook[]): Part
     : {
         autoStopAt: next.dueAt,
         autoAction: next.action,
+        autoActorId: actors[outlooks.indexOf(next)]?.id,
         isAutoStopCapped: next.isCapped || undefined,
       };
 }
@@ -134,7 +139,7 @@ export function viewOf(
   return {
     ...snapshot,
     ...notes,
-    ...countdownOf(state, outlooks),
+    ...countdownOf(state, actors, outlooks),
     ...{ actors, failure, timeline, journal, receipt },
     finishedRun:
       journal || failure || snapshot.isMissing ? undefined : finishedRunOf(state, actors),

@@ -8,7 +8,7 @@ export const requestLifeMs = 30 * second;
 interface Deps {
   /** Whether the tab is this watcher's, and not one with another login. */
   hasTab(tabId: number): boolean;
-  onPrompt(sessionId: string, at: number): void;
+  onPrompt(sessionId: string, actorId: string, at: number): void;
   onStop(sessionId: string, actorId: string, at: number): void;
 }
 
@@ -24,8 +24,8 @@ export class AppRequests {
 
   take(request: TabRequest) {
     // From any tab, at once: a missed prompt could get its run stopped.
-    const promptedId = this.matcher.prompted?.(request);
-    if (promptedId) this.deps.onPrompt(promptedId, request.at);
+    const { sessionId, actorId } = this.matcher.prompted?.(request) ?? {};
+    if (sessionId) this.deps.onPrompt(sessionId, actorId ?? sessionId, request.at);
     this.held.push(request);
     this.release();
   }

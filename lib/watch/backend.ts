@@ -100,13 +100,19 @@ export interface StopRequests {
   paths?: string[];
   /** How long a healthy stop takes, at most. The link's round trip is added. */
   graceMs: number;
-  /** Whom the request tells to stop, if it is a stop. The actor defaults to the session's id. */
-  match(request: PageRequest): { sessionId: string; actorId?: string } | undefined;
+  /** Whom the request tells to stop, if it is a stop. */
+  match(request: PageRequest): Addressee | undefined;
   /**
-   * The session in which the request begins or resumes a run, if it may. Without this, no run is
+   * Whose run the request begins or resumes, if it may. Without this, no run is
    * said to have started by itself.
    */
-  prompted?(request: PageRequest): string | undefined;
+  prompted?(request: PageRequest): Addressee | undefined;
+}
+
+export interface Addressee {
+  sessionId: string;
+  /** It defaults to the session's id. */
+  actorId?: string;
 }
 
 export interface PageRequest {

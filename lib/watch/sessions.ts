@@ -57,7 +57,8 @@ export class Sessions {
     const context = { ...this.deps.context(), now: Date.now(), isCapped, resumesFrom };
     const next = step(this.state(id) ?? newSession(), event, context);
     const { state, view, effects } = next;
-    const isForgotten = event.type === 'absent' && !view && !state.receipt && !state.promptedAt;
+    const isForgotten =
+      event.type === 'absent' && !view && !state.receipt && isEmpty(state.promptedAt);
     if (isForgotten && isEmpty(state.actors)) this.steps.delete(id);
     else this.steps.set(id, next);
 
@@ -86,14 +87,6 @@ export class Sessions {
       // One that has come up since the poll began is asked for next time.
       if (present.has(id) || (!wasWanted && needsWatching(state.actors, Date.now()))) continue;
       this.dispatch(id, { type: 'absent', polledAt: startedAt, wasWanted });
-    }
-  }
-
-  /** Gives up on the sessions that can't be read. */
-  dropOffline() {
-    for (const [id, { state }] of [...this.steps]) {
-      if (state.seen.failure)
-        this.dispatch(id, { type: 'absent', polledAt: Date.now(), wasWanted: true });
     }
   }
 

@@ -17,6 +17,7 @@ import { Inspector } from './inspector';
 import type { HandedBackPrompts, Platform } from './platform';
 import { Poller } from './poller';
 import { type SavedSessions, Sessions } from './sessions';
+import { Sharing } from './sharing';
 import { Tabs } from './tabs';
 import { throttleUpdates } from './throttle-updates';
 
@@ -80,6 +81,7 @@ export class Watcher {
   private readonly lifetime = new AbortController();
   readonly signal = this.lifetime.signal;
   private readonly inspector: Inspector;
+  private readonly sharing = new Sharing(this.share.bind(this));
   private connecting?: Promise<Connection>;
   private connected?: Connection;
   private appRequests?: AppRequests;
@@ -247,20 +249,15 @@ export class Watcher {
       this.staggerMs = Math.random() * longestStaggerMs;
       void this.actions.run(effect.journal);
     } else if (effect.type === 'cancel') this.actions.cancel(sessionId);
-    else if (effect.type === 'share') void this.share(sessionId, effect.decision);
+    else if (effect.type === 'share') this.sharing.share(sessionId, effect.decision);
     else if (session) this.news.push({ ...effect, session });
   }
 
-  /** It holds in this browser even if the server can't be told. */
   private async share(sessionId: string, decision: Decision) {
-    try {
-      const connection = await this.connection();
-      // Sent first, it would hold up the stop that it tells of.
-      await this.actions.underWay(sessionId);
-      await connection.share?.(sessionId, decision);
-    } catch (error) {
-      logFailure('share', error);
-    }
+    const connection = await this.connection();
+    // Sent first, it would hold up the stop that it tells of.
+    await this.actions.underWay(sessionId);
+    await connection.share?.(sessionId, decision);
   }
 
   private async connect() {
@@ -272,7 +269,8 @@ export class Watcher {
     this.noteAbilities(connection);
     const requests = new AppRequests(stopRequests, {
       hasTab: (tabId) => this.tabs.has(tabId),
-      onPrompt: (id, at) => this.sessions.dispatch(id, { type: 'app-prompt', at }),
+      onPrompt: (id, actorId, at) =>
+        this.sessions.dispatch(id, { type: 'app-prompt', actorId, at }),
       onStop: (id, actorId, at) => this.noteAppStop(id, actorId, at, stopRequests.graceMs),
     });
     this.appRequests = requests;
@@ -332,6 +330,7 @@ export class Watcher {
       this.sessions.takePoll(snapshots, wanted, startedAt);
       this.polledAt = startedAt;
       this.outage = undefined;
+      this.sharing.retry();
     } catch (error) {
       if (this.signal.aborted) return undefined;
       const failure = logFailure('poll', error);

@@ -22,7 +22,11 @@ describe('with the last release of the companion', () => {
     const link = await connect({ connect: (host) => ({ companion } = api.connect(host)) }, pi);
     await companion.install();
 
-    expect(names(await act(link, 'stop', ids[0]))).toEqual([daemon.name]);
+    const sure = await act(link, 'stop', ids[0]);
+    expect([keys(sure), names(sure)]).toEqual([
+      ['pi_ended_one', 'pi_processes_detached'],
+      [daemon.name],
+    ]);
     expect([daemon, inHelper, bystander].map((it) => it.isAlive())).toEqual([true, false, true]);
 
     const doubtful = await act(link, 'stop', ids[2]);

@@ -54,7 +54,7 @@ describe('pi-web, with the companion', () => {
   test('a Cancel in one browser holds in the other', async () => {
     const { browsers } = await twoBrowsers(piWeb, pi, await begin());
     const [first, second] = browsers;
-    first.choose({ type: 'cancel-auto-stop' });
+    first.choose({ type: 'cancel-auto-stop', actorId: first.view().autoActorId });
     await expect.poll(() => second.view().autoAction).toBeUndefined();
     expect(second.view().continueOffer).toBeDefined();
   });

@@ -4,37 +4,8 @@ import { continueRequest, requestFor } from '@/lib/model/views';
 import { english } from './harness/browser.ts';
 import { answer, swallow, when } from './harness/network.ts';
 import { PlainApp } from './harness/plain-app.ts';
+import { carryOn, scene } from './harness/scene.ts';
 import { pass, until, useWorld } from './harness/world.ts';
-
-const carryOn = { stuckS: 30, slowS: 10, autoStopS: 20, carryOn: true };
-
-/** A session of the plain app, open in a tab, whose first actor has begun a run. */
-async function scene(kind, site = carryOn, options = {}) {
-  const world = useWorld();
-  const { browser, network } = world;
-  const app = new PlainApp(network, options);
-  const setSite = (changes, own?) =>
-    world.setSettings({ sites: { [app.origin]: { ...site, ...changes } } }, own);
-  await setSite({});
-  const session = app.createSession();
-  const [actor, other] = session.actors;
-  const run = actor.begin(kind);
-  const open = async (own = browser) => {
-    const tab = app.open(own, session);
-    await until(() => tab.view);
-    return tab;
-  };
-  return {
-    ...{ ...world, app, session, actor, other, run, open, setSite },
-    tab: await open(),
-    headlines: (own = browser) => own.notifications.map(({ headline }) => headline),
-    async openSecond() {
-      const second = world.addBrowser();
-      await setSite({}, second);
-      return { browser: second, tab: await open(second) };
-    },
-  };
-}
 
 const pressContinue = (tab, view = tab.view) =>
   tab.send('startAction', {

@@ -143,13 +143,13 @@ describe('a budget', () => {
 
   test("does not stop the user's own prompt straight after its stop", () => {
     const it = stoppedAtFive();
-    it.send({ type: 'app-prompt', at: it.now + 1 });
+    it.send({ type: 'app-prompt', actorId: 's', at: it.now + 1 });
     expect(it.reads({ cost: 1 }, { runId: 'run 2' }).policy).toBeUndefined();
   });
 
   test('holds after Cancel auto-stop, but not after a Cancel of its own stop', () => {
     const it = within({ costUsd: 5 }).reads({ cost: 1 });
-    it.send({ type: 'cancel-auto-stop' });
+    it.send({ type: 'cancel-auto-stop', actorId: 's' });
     expect([it.reads({ cost: 5 }).policy, it.take('cancel')]).toEqual(['budget', []]);
     it.finish('cancelled', []);
     expect(it.readsFor(minute, { cost: 9 }).policy).toBeUndefined();

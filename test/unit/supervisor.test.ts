@@ -240,7 +240,7 @@ describe('auto-stop', () => {
     const it = stuck();
     it.watch(stuckAt, dueAt);
     expect(actions(it)).toEqual(['stop']);
-    it.send({ type: 'cancel-auto-stop' });
+    it.send({ type: 'cancel-auto-stop', actorId: 's' });
     expect(it.take('cancel')).toHaveLength(1);
   });
 
@@ -249,7 +249,7 @@ describe('auto-stop', () => {
     ['run 2', expect.any(Number)],
   ])('stays cancelled after a restart, for that run alone: %s', (runId, autoStopAt) => {
     const first = stuck();
-    first.send({ type: 'cancel-auto-stop' });
+    first.send({ type: 'cancel-auto-stop', actorId: 's' });
     const it = first.revived(true);
     expect(it.watch(hour, hour, session({ runId }))).toBe('stuck');
     expect(it.view.autoStopAt).toEqual(autoStopAt);
@@ -315,7 +315,7 @@ test.each([
   const it = new Supervised();
   it.watch(0, 0, session({ phase: 'idle' }));
   it.send({ type: 'keep-stopped', actorId: 's' });
-  it.send({ type: 'app-prompt', at: second });
+  it.send({ type: 'app-prompt', actorId: 's', at: second });
   it.watch(2 * second, 20 * second, session({ runId: 'run 2', queuedPrompts }));
   expect(it.take('act').map(({ journal }) => journal.request.action)).toEqual(sent);
 });
@@ -330,22 +330,22 @@ describe('whatever happens', () => {
       totals: fc.constantFrom(undefined, { cost: 1 }, { cost: 4, isPartial: true }, { cost: 5 }),
     })
     .map((actor) => ({ ...session(actor), title: 'secret' }));
-  const choice = fc.record({
-    type: fc.constantFrom(
-      'keep-waiting',
-      'cancel-auto-stop',
-      'dismiss',
-      'keep-stopped',
-      'tell-when-done',
-    ),
-    actorId: fc.constantFrom('s', undefined),
-  });
+  const choice = fc.oneof(
+    fc.record({
+      type: fc.constantFrom('keep-waiting', 'cancel-auto-stop', 'dismiss', 'dismiss-outage'),
+      actorId: fc.constant('s'),
+    }),
+    fc.record({
+      type: fc.constantFrom('keep-stopped', 'tell-when-done'),
+      actorId: fc.constantFrom('s', undefined),
+    }),
+  );
   const happening = fc.oneof(
     { weight: 6, arbitrary: snapshot.map((it) => (to) => to.inspect(it)) },
     { weight: 2, arbitrary: choice.map((event) => (to) => to.send(event)) },
     fc.constantFrom(
       (to) => to.pressStop(to.now),
-      (to) => to.send({ type: 'app-prompt', at: to.now }),
+      (to) => to.send({ type: 'app-prompt', actorId: 's', at: to.now }),
       (to) => to.send({ type: 'request', request }),
       (to) => to.send({ type: 'offline', failure: { cause: 'unreachable' } }),
     ),
@@ -486,7 +486,7 @@ describe('a spin', () => {
   test('across runs that the user accepts stays accepted', () => {
     const it = new Supervised();
     spin(it, 10 * second, acrossRuns);
-    it.send({ type: 'keep-waiting' });
+    it.send({ type: 'keep-waiting', actorId: 's' });
     expect(spin(it.revived(true), 0, acrossRuns)).toEqual(['working']);
     expect(spin(it, 20 * minute, acrossRuns)).toEqual(['working', 'idle']);
   });
@@ -494,7 +494,7 @@ describe('a spin', () => {
   test("is none if the runs are the user's own prompts", () => {
     const it = new Supervised();
     const prompted = (size, at) => {
-      if (size % 2) it.send({ type: 'app-prompt', at });
+      if (size % 2) it.send({ type: 'app-prompt', actorId: 's', at });
       return acrossRuns(size, at);
     };
     expect(spin(it, minute, prompted)).toEqual(['working', 'idle']);

@@ -13,12 +13,9 @@ export const stopRoutes = (routes: {
   prompt?: RegExp;
 }): StopRequests => {
   const { graceMs, stop, prompt } = routes;
-  return {
-    graceMs,
-    match(request) {
-      const sessionId = sessionAt(stop, request);
-      return sessionId ? { sessionId } : undefined;
-    },
-    prompted: prompt && ((request) => sessionAt(prompt, request)),
+  const addresseeAt = (route: RegExp) => (request: PageRequest) => {
+    const sessionId = sessionAt(route, request);
+    return sessionId ? { sessionId } : undefined;
   };
+  return { graceMs, match: addresseeAt(stop), prompted: prompt && addresseeAt(prompt) };
 };

@@ -26,14 +26,14 @@ const serverCommands: {
   cancelAction: ({ actions }, { sessionId }) => actions.cancel(sessionId),
   consent: ({ sessions }, { sessionId, stepId }) =>
     sessions.dispatch(sessionId, { type: 'consent', stepId }),
-  keepWaiting: ({ sessions }, { sessionId }) =>
-    sessions.dispatch(sessionId, { type: 'keep-waiting' }),
+  keepWaiting: ({ sessions }, { sessionId, actorId }) =>
+    sessions.dispatch(sessionId, { type: 'keep-waiting', actorId }),
   tellWhenDone: ({ sessions }, { sessionId, actorId }) =>
     sessions.dispatch(sessionId, { type: 'tell-when-done', actorId }),
   keepStopped: ({ sessions }, { sessionId, actorId }) =>
     sessions.dispatch(sessionId, { type: 'keep-stopped', actorId }),
-  cancelAutoStop: ({ sessions }, { sessionId }) =>
-    sessions.dispatch(sessionId, { type: 'cancel-auto-stop' }),
+  cancelAutoStop: ({ sessions }, { sessionId, actorId }) =>
+    sessions.dispatch(sessionId, { type: 'cancel-auto-stop', actorId }),
   waitOut: ({ sessions }, { sessionId, offerId }) =>
     sessions.dispatch(sessionId, { type: 'wait-out', offerId }),
   listModels: (watcher, { sessionId }) =>
@@ -42,7 +42,7 @@ const serverCommands: {
       .then(async (connection) => ({ models: await connection.models?.(sessionId) }))
       .catch((error) => ({ failure: logFailure('models', error) })),
   dismiss: ({ sessions }, { sessionId }) => sessions.dispatch(sessionId, { type: 'dismiss' }),
-  dismissOutage: ({ sessions }) => sessions.dropOffline(),
+  dismissOutage: ({ sessions }) => sessions.dispatchToAll({ type: 'dismiss-outage' }),
   pollNow: ({ poller }) => poller.pollNow(),
   updateCompanion,
   // While a plan runs, they may yet turn out to have stayed on the server.

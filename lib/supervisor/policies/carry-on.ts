@@ -5,6 +5,7 @@ import {
   attemptsOnRun,
   attemptsOnTrouble,
   awaitsStop,
+  mayGoOnUnasked,
   type Policy,
   type Proposal,
 } from './policy';
@@ -53,10 +54,9 @@ function afterEnd(facts: ActorFacts, { offer, end }: EndedRun, afterMs: number) 
 export const carryOn: Policy = {
   id: 'carry-on',
   propose(facts, { autoStopMs, carriesOn, canContinue }) {
-    const { run, intent } = facts;
+    const { run } = facts;
     if (autoStopMs === undefined || !carriesOn || !canContinue) return undefined;
-    // What the user has tried to stop stays stopped.
-    if (run.wish || intent.keepStopped || intent.appStop) return undefined;
+    if (!mayGoOnUnasked(facts)) return undefined;
     // No prompt mends a spin: its cause is in the app, the provider or an extension.
     const fault = run.phase === 'ended' ? run.offer?.fault : faultOf(facts.actor.diagnosis);
     if (fault?.kind === 'spinning') return undefined;

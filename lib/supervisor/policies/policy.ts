@@ -47,6 +47,10 @@ export const attemptsOnRun = ({ run, intent }: ActorFacts) =>
 export const attemptsOnTrouble = ({ intent, trouble }: ActorFacts) =>
   intent.attempts.filter(({ result }) => trouble && result && result.at >= trouble.since);
 
+/** What the user has tried to stop stays stopped, and so does a run that has undone a stop. */
+export const mayGoOnUnasked = ({ run, intent }: ActorFacts) =>
+  !run.wish && run.origin !== 'itself' && !intent.keepStopped && !intent.appStop;
+
 /** Whether a run is stuck, beyond doubt, and nobody has tried to stop it since. */
 export function awaitsStop(facts: ActorFacts) {
   const { diagnosis, isBlocking, doubt } = facts.actor;

@@ -1,5 +1,5 @@
 import type { Context } from '../events';
-import { type ActorFacts, attemptsOnRun, type Policy } from './policy';
+import { type ActorFacts, attemptsOnRun, mayGoOnUnasked, type Policy } from './policy';
 
 function resume(facts: ActorFacts, { resumesFrom }: Context, latestAt = Number.POSITIVE_INFINITY) {
   const { run, actor, intent } = facts;
@@ -20,9 +20,8 @@ export const waitOut: Policy = {
   id: 'wait-out',
   propose(facts, context) {
     const { run } = facts;
-    if (!context.carriesOn || run.phase !== 'ended' || run.wish || run.offer?.isForUserOnly)
-      return undefined;
-    return resume(facts, context, context.carriesOnUntil);
+    if (!context.carriesOn || run.phase !== 'ended' || run.offer?.isForUserOnly) return undefined;
+    return mayGoOnUnasked(facts) ? resume(facts, context, context.carriesOnUntil) : undefined;
   },
 };
 

@@ -95,7 +95,7 @@ export class ActionRunner {
       session,
       actor: findActor(session, actorId) ?? session.actors[0],
       stopIgnored: state()?.actors[actorId]?.run?.stop?.wasIgnored ?? false,
-      wasPrompted: () => (state()?.promptedAt ?? 0) >= startedAt,
+      wasPrompted: () => (state()?.promptedAt[actorId] ?? 0) >= startedAt,
       stepRecord,
       reread: () => watcher.read(sessionId),
       keepPrompts: (prompts) => watcher.prompts.keep(sessionId, prompts),

@@ -1,5 +1,5 @@
 import { findActor } from '@/lib/model/snapshot';
-import { requestFor } from '@/lib/model/views';
+import { requestFor, worstActor } from '@/lib/model/views';
 
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -34,7 +34,13 @@ class Page {
 
   /** Sends one of a session's commands, such as `keepWaiting`. */
   command(type, sessionId, more = {}) {
-    return this.send(type, { server: this.serverOf(sessionId).key, sessionId, ...more });
+    const { autoActorId, continueOffer, actors = [] } = this.session(sessionId) ?? {};
+    // These two buttons stand beside one actor's note.
+    const actorId = {
+      cancelAutoStop: autoActorId ?? continueOffer?.actorId ?? actors[0]?.id,
+      keepWaiting: actors.length > 0 ? worstActor({ actors }).id : undefined,
+    }[type];
+    return this.send(type, { server: this.serverOf(sessionId).key, sessionId, actorId, ...more });
   }
 
   /** For the run that this page shows now, which may be out of date. */

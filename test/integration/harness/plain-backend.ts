@@ -35,7 +35,7 @@ export async function connect({ http }) {
       paths: requestPaths,
       graceMs: 900,
       match: ({ url, json }) => (url.pathname === '/abort' ? json : undefined),
-      prompted: ({ url, json }) => (url.pathname === '/prompt' ? json.sessionId : undefined),
+      prompted: ({ url, json }) => (url.pathname === '/prompt' ? json : undefined),
     },
     prompt: async (prompt, signal) => void (await post('/prompt', prompt, signal)),
     ...(sharesDecisions && {

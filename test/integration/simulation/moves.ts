@@ -144,17 +144,12 @@ const moves = {
     await user.decide(run, 'force', user.tab.forceStop(actor.id));
   },
   async Cancel({ user }) {
-    const { autoAction, actors } = user.view ?? {};
-    if (!autoAction) return;
+    const { autoActorId, actors } = user.view ?? {};
+    if (!autoActorId) return;
     const sent = user.tab.command('cancelAutoStop');
-    const countsDown = ({ diagnosis }) =>
-      autoAction === 'continue'
-        ? diagnosis.earlyEnd?.kind === 'empty'
-        : diagnosis.state === 'stuck';
-    // With two, the overlay doesn't say which it is.
-    const [only, another] = actors.filter(countsDown);
-    const actor = !another && user.evening.session.actors.find(({ id }) => id === only?.id);
-    const isSame = actor && (!only.runId || only.runId === actor.last.id);
+    const { runId } = actors.find(({ id }) => id === autoActorId);
+    const actor = user.evening.session.actors.find(({ id }) => id === autoActorId);
+    const isSame = !runId || runId === actor.last.id;
     await user.decide(isSame && actor.app.hasIds ? actor.last : undefined, 'cancel', sent);
   },
   Continue({ user: { tab, view } }) {

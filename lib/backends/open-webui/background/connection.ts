@@ -44,7 +44,8 @@ export class OpenWebUiConnection implements Connection {
     },
     prompted: (request) => {
       void request.finished.then(this.host.pollSoon);
-      return this.deps.prompts.note(request);
+      const sessionId = this.deps.prompts.note(request);
+      return sessionId ? { sessionId } : undefined;
     },
   };
 

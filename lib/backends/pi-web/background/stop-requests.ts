@@ -23,7 +23,8 @@ export const stopRequests = (runs: Runs, sent: SentPrompts): StopRequests => ({
   graceMs,
   prompted(request) {
     const { sessionId, type = '' } = commandOf(request) ?? {};
-    return /^(prompt|steer|follow_up|bash|compact)$/.test(type) ? sessionId : undefined;
+    const mayBeginRun = /^(prompt|steer|follow_up|bash|compact)$/.test(type);
+    return sessionId && mayBeginRun ? { sessionId } : undefined;
   },
   match(request) {
     const { sessionId, type } = commandOf(request) ?? {};
