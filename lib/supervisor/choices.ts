@@ -31,6 +31,8 @@ export function takeAppStop(
   const fault = diagnosis && !diagnosis.earlyEnd ? faultOf(diagnosis) : undefined;
   const next = changeActor(state, actorId, (actor) => {
     const { run } = actor;
+    // The request may be read a while after it was sent, when the next run has already shown.
+    if (run && run.since > appStop.at) return withIntent(actor, { appStop, waitsOut: false });
     const stopped =
       run?.phase === 'running'
         ? withAppStop(run, appStop, fault && withoutSubject(fault))
@@ -146,11 +148,13 @@ export function takeChoice(
       return { state: waitOut(state, choice.offerId) };
     case 'dismiss':
       return { state: dismiss(state, view, now) };
-    case 'keep-stopped':
+    case 'keep-stopped': {
+      const { actorId } = choice;
       return {
-        state: keepStopped(state, choice.actorId, now),
-        effects: [{ type: 'share', decision: { isKeptStopped: choice.actorId !== undefined } }],
+        state: keepStopped(state, actorId, now),
+        effects: [{ type: 'share', decision: { isKeptStopped: actorId !== undefined, actorId } }],
       };
+    }
     case 'tell-when-done':
       return { state: tellWhenDone(state, choice.actorId) };
   }

@@ -123,7 +123,10 @@ export interface Entry {
 }
 
 /** A decision of the user's, for a server that can hold it for every browser. */
-export type Decision = { runId: string; wish: Wish } | { isKeptStopped: boolean };
+export type Decision =
+  | { runId: string; wish: Wish }
+  /** It is switched on for one actor, and off for all. */
+  | { isKeptStopped: boolean; actorId?: string };
 
 export type Effect =
   /** Carry out the action. One that `counts` does so toward the hourly cap. */

@@ -14,6 +14,8 @@ import {
 
 /** A server's clock may be off by this much without that being noticed. */
 const clockErrorMs = 2 * second;
+/** One that is known to be off is corrected by the `Date` header, which has whole seconds. */
+const dateErrorMs = second;
 
 /** A second press changes nothing: the first is already being waited for. */
 export function withAppStop(run: RunningRun, { at, ...check }: AppStop, fault?: Stop['fault']) {
@@ -44,9 +46,10 @@ export function applyAppStop(before: ActorState, state: ActorState, reading: Rea
   const followsStopped = before.run?.stop?.at === appStop.at && before.run.number !== run.number;
   const wasUnderWay =
     startedAt <= appStop.at - clockErrorMs ||
-    (!followsStopped && (actor.runId === undefined || hadBegunBy(actor, appStop.at)));
+    (!followsStopped && (actor.runId === undefined || hadBegunBy(actor, appStop.at - dateErrorMs)));
   if (wasUnderWay) return { ...next, run: withAppStop(run, appStop) };
-  return startedAt <= appStop.at ? { ...next, run: withWish(run, 'stop') } : next;
+  const mayHaveBeen = startedAt <= appStop.at || (!followsStopped && hadBegunBy(actor, appStop.at));
+  return mayHaveBeen ? { ...next, run: withWish(run, 'stop') } : next;
 }
 
 /** Only an inspection that began after the grace can show that a Stop was ignored. */

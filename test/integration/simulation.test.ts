@@ -1,6 +1,18 @@
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
+import { Episode } from './simulation/episode.ts';
 import { simulate } from './simulation/simulate.ts';
 
 test('600 runs with faults: no false alarm, false success, wrong stop or lost prompt', async () => {
   await simulate(600);
+});
+
+test.each([
+  ["the app's Stop is read after the next run has shown", 703863823],
+  ["the app's Stop starts a queued prompt, on a server whose clock is off", 703863850],
+  ["a page is lost on the way back to a run's prompt", 703863666],
+  ['a reply has the timestamp of its prompt', 703863956],
+])('a rare episode: %s', async (_, seed) => {
+  const tally = { counts: {}, violations: [], races: [] };
+  await new Episode(seed, tally).play();
+  expect(tally.violations).toEqual([]);
 });

@@ -80,7 +80,7 @@ class Actor {
     const actor = { id, name: id, phase: 'idle', calls: [], progress: {} };
     if (!run) return actor;
     const { hasIds, sharesDecisions } = session.app;
-    const shared = sharesDecisions && { wish: run.wish, isKeptStopped: session.isKeptStopped };
+    const shared = sharesDecisions && { wish: run.wish, isKeptStopped: this.isKeptStopped };
     const { startedAt, endedAt, how } = run;
     const totals = { startedAt, cost: costOf(run) };
     const known = { ...actor, ...shared, runId: hasIds ? run.id : undefined, totals };
@@ -174,7 +174,8 @@ export class PlainApp {
       case '/share': {
         const run = session.actors.flatMap(({ runs }) => runs).find(({ id }) => id === json.runId);
         if (run) Object.assign(run, { wish: json.wish, sharedAt: run.sharedAt ?? Date.now() });
-        else session.isKeptStopped = json.isKeptStopped;
+        else
+          for (const it of actor ? [actor] : session.actors) it.isKeptStopped = json.isKeptStopped;
         return undefined;
       }
       default:

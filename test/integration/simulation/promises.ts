@@ -53,7 +53,14 @@ function* anEndGetsOneContinue(run, { app, world }, count) {
   const isSure = app.sharesDecisions && app.hasIds;
   const isRace = ({ sender, sentAt }) => !isSure && sender !== first.sender && sentAt <= shownAt;
   if (!more.every(isRace)) yield 'continued twice';
-  const hasCause = run.how === 'empty' || run.stops.length > 0;
+  // An abort that a run's own end overtakes looks like one that worked.
+  const wasOvertaken = ({ path, json, sentAt, arrivedAt }) =>
+    path === '/abort' &&
+    json.actorId === run.actor.id &&
+    arrivedAt >= run.endedAt &&
+    sentAt <= run.endedAt + world.network.latencyMs + turnaroundMs;
+  const hasCause =
+    run.how === 'empty' || run.stops.length > 0 || world.network.requests.some(wasOvertaken);
   if (app.hasIds && isAutomatic(first) && !hasCause) yield 'continued though it had ended well';
 }
 

@@ -20,6 +20,8 @@ const isOwn = ({ from }) => from !== 'page';
  *   and moved again no sooner than two round trips before auto-stop began.
  * - `prompt kept in doubt`: a clear failed or got no response, so Unstick could not know whether the
  *   prompt was still queued. It handed it back once rather than risk losing it, and pi ran it too.
+ * - `prompt cleared unseen`: it was queued between the read of the queue and the clear, whose
+ *   response alone names it, and that response was lost.
  */
 export class Referee {
   private readonly prompts = [];
@@ -142,6 +144,7 @@ export class Referee {
     if (wasQueued) this.episode.count('prompts queued');
     if (handedBack > 0) this.episode.count('prompts handed back');
 
+    const clear = session.removals.get(prompt);
     const copies = handedBack + runs.length;
     if (copies === 1) return;
     if (
@@ -151,8 +154,14 @@ export class Referee {
     ) {
       this.excuse('prompt kept in doubt', { prompt });
     } else if (copies > 1) this.fail('doubled prompt', { prompt });
-    else if (session.removals.get(prompt)) this.fail('lost prompt', { prompt });
-    else this.episode.count('prompts that a server restart dropped');
+    else if (!clear) this.episode.count('prompts that a server restart dropped');
+    else if (this.wasClearedUnseen(at, clear)) this.excuse('prompt cleared unseen', { prompt });
+    else this.fail('lost prompt', { prompt });
+  }
+
+  private wasClearedUnseen(queuedAt, clear) {
+    const isLost = clear.json.type === 'clear_queue' && (clear.hasFailed || !clear.answeredAt);
+    return isLost && this.wasOnTheWire(queuedAt, clear);
   }
 
   /** The run's last silence that had lasted `seconds` by `time`. */

@@ -149,7 +149,7 @@ export class Client {
       messages = [...(page?.messages ?? []), ...messages];
       length += page?.length ?? 0;
     }
-    return { messages, lastEntryId: entryIds?.at(-1) };
+    return { messages, lastEntryId: entryIds?.at(-1), hasSearchFailed: !page };
   }
 
   /** Any command loads a cold session, and restarts the time after which a hung one is dropped. */

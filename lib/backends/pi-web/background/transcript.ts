@@ -45,6 +45,8 @@ export class Transcript {
   private tail: Message[] = [];
   /** What a stream brings during a read comes after what that read brings. */
   private held?: Message[];
+  /** A page was lost on the way back to the run's prompt, so the next read looks again. */
+  private hasSearchFailed = false;
 
   constructor(
     readonly id: string,
@@ -87,11 +89,12 @@ export class Transcript {
     const { client, id, tail } = this;
     const held = this.held ?? [];
     this.held = held;
-    const page = await client.messages(id, seenUpTo).finally(() => {
+    const page = await client.messages(id, this.hasSearchFailed ? 0 : seenUpTo).finally(() => {
       this.held = undefined;
     });
     if (!page) return false;
     const { messages } = page;
+    this.hasSearchFailed = page.hasSearchFailed;
     // The user has gone back to an earlier message.
     if (tail === this.tail && timeOf(messages) < this.lastTimestamp) {
       [this.reader, this.lastTimestamp] = [new TurnReader(), 0];
@@ -150,6 +153,6 @@ export class Transcript {
     const from = messages.findLastIndex(({ role }) => role === 'assistant' || role === 'user');
     this.tail = messages.slice(Math.max(0, from));
     if (this.last?.role !== 'assistant') this.movedAt = localTime(this.last?.timestamp);
-    else if (this.last.timestamp !== last?.timestamp) this.movedAt = undefined;
+    else if (!last || keyOf(this.last) !== keyOf(last)) this.movedAt = undefined;
   }
 }
