@@ -3,7 +3,6 @@ import { isSameRun } from '@/lib/model/clock';
 import { faultOf } from '@/lib/model/fault';
 import { listedLeftovers } from '@/lib/model/leftovers';
 import { findActor, findCall } from '@/lib/model/snapshot';
-import { second } from '@/lib/model/time';
 import type { SessionView } from '@/lib/model/views';
 import { closeEnd } from './ends';
 import type { Change } from './events';
@@ -16,6 +15,7 @@ import {
   type RunningRun,
   retryOf,
   type SessionState,
+  startingMs,
   withIntent,
   withoutSubject,
   withWish,
@@ -23,8 +23,6 @@ import {
 
 // An action's start, progress and end, and what each means for the run that it is about.
 
-/** A run that Continue has begun may take this long to show. */
-const startingMs = 20 * second;
 const attemptsKept = 50;
 
 const changeOpenAttempt = (actor: ActorState, changes: Partial<Attempt>) =>

@@ -14,6 +14,7 @@ import {
   type Run,
   type RunningRun,
   retryOf,
+  startingMs,
   withIntent,
   withWish,
 } from './state';
@@ -79,7 +80,15 @@ function nextRun(state: ActorState, reading: Reading) {
   const { run } = state;
   const { actor, now } = reading;
   const seen = { id: actor.runId, since: now };
-  if (run?.phase === 'expected' && isSameRun(run.id, actor.runId)) {
+  // Another browser's Continue was first seen at rest, before its run had started.
+  const wasStarting =
+    run?.phase === 'ended' &&
+    mayBeContinue(run.origin) &&
+    run.id !== undefined &&
+    run.id === actor.runId &&
+    reading.before?.earlyEnd?.kind === 'restart' &&
+    !run.offer;
+  if (run && (wasStarting || (run.phase === 'expected' && isSameRun(run.id, actor.runId)))) {
     const { number, origin, wish, retry } = run;
     return { ...seen, number, origin, wish, retry };
   }
@@ -106,6 +115,10 @@ function whileRunning(state: ActorState, reading: Reading): RunningRun {
   return { ...run, id: actor.runId ?? run.id, stop };
 }
 
+/** A prompt whose run has yet to start looks like one that a restart has cut off. */
+const mayBeStarting = ({ earlyEnd }: Actor, now: number) =>
+  earlyEnd?.kind === 'restart' && now - (earlyEnd.at ?? 0) < startingMs;
+
 /** Undefined for an actor that has done nothing of note. */
 function atRest(state: ActorState, reading: Reading): Run | undefined {
   const { run, intent } = state;
@@ -115,7 +128,7 @@ function atRest(state: ActorState, reading: Reading): Run | undefined {
     phase: 'ended',
     at: now,
     end: 'plain',
-    noticed,
+    noticed: mayBeStarting(actor, now) ? 'found' : noticed,
   });
   const noticed = hasGap ? 'late' : 'live';
 
@@ -123,7 +136,6 @@ function atRest(state: ActorState, reading: Reading): Run | undefined {
     case 'running':
       return isSameRun(run.id, actor.runId) ? endRun(run, reading) : unseenRun(noticed);
     case 'expected': {
-      // A prompt whose run has yet to start looks like one that a restart has cut off.
       const { earlyEnd } = actor;
       const hasDied =
         earlyEnd && earlyEnd.kind !== 'restart' && earlyEnd.id !== intent.closedEnd?.id;

@@ -3,6 +3,7 @@ import type { Budget } from '@/lib/model/budget';
 import type { DiagnoseOptions } from '@/lib/model/diagnose';
 import type { Fault } from '@/lib/model/fault';
 import type { Wish } from '@/lib/model/snapshot';
+import { second } from '@/lib/model/time';
 import type { Totals } from '@/lib/model/totals';
 import type { LimitWait } from '@/lib/model/views';
 import type { Observation } from './observation';
@@ -140,6 +141,9 @@ export interface Retry {
   /** When the run before the first had ended. */
   since: number;
 }
+
+/** A run may take this long to show after its prompt. */
+export const startingMs = 20 * second;
 
 /** A Continue has gone out, and its run has yet to show. */
 export interface ExpectedRun extends RunBase {

@@ -46,7 +46,7 @@ export function applyAppStop(before: ActorState, state: ActorState, reading: Rea
   const followsStopped = before.run?.stop?.at === appStop.at && before.run.number !== run.number;
   const wasUnderWay =
     startedAt <= appStop.at - clockErrorMs ||
-    (!followsStopped && (actor.runId === undefined || hadBegunBy(actor, appStop.at - dateErrorMs)));
+    (!followsStopped && (run.id === undefined || hadBegunBy(actor, appStop.at - dateErrorMs)));
   if (wasUnderWay) return { ...next, run: withAppStop(run, appStop) };
   const mayHaveBeen = startedAt <= appStop.at || (!followsStopped && hadBegunBy(actor, appStop.at));
   return mayHaveBeen ? { ...next, run: withWish(run, 'stop') } : next;
@@ -59,6 +59,9 @@ export function checkStop(run: RunningRun, { actor, read }: Reading): RunningRun
   const { arrivedAt } = stop.check;
   const longer = actor.calls.map(({ stopGraceMs = 0 }) => arrivedAt + stopGraceMs);
   const dueAt = Math.max(stop.check.dueAt, ...longer);
-  const wasIgnored = stop.wasIgnored || (read?.isInspection && read.startedAt >= dueAt);
+  // With neither an id nor a look at it, what runs may be the next run.
+  const isSurelySame = actor.runId !== undefined || (actor.progress.observedAt ?? dueAt) >= dueAt;
+  const isLate = read?.isInspection && read.startedAt >= dueAt;
+  const wasIgnored = stop.wasIgnored || (isLate && isSurelySame);
   return { ...run, stop: { ...stop, check: { arrivedAt, dueAt }, wasIgnored } };
 }

@@ -46,7 +46,9 @@ describe.each([
   ['openhands', openHands, openHandsChat, tokens, undefined],
 ])('%s', { timeout: 180_000 }, (name, backend, chat, budget, subagent) => {
   const app = useApp(name);
-  const steps = words.map((word) => ({ calls: [chat.shell(`echo ${word}; sleep 1.5`)] }));
+  const stepsOf = (seconds) =>
+    words.map((word) => ({ calls: [chat.shell(`echo ${word}; sleep ${seconds}`)] }));
+  const steps = stepsOf(1.5);
   const requestsFor = (prompt) => app.model.prompts.filter((it) => it.includes(prompt)).length;
 
   function watch(id, sessionInTab) {
@@ -85,7 +87,8 @@ describe.each([
   });
 
   test.runIf(subagent)("a subagent's steps count, in a session that no tab shows", async () => {
-    app.model.script('Count the stock', ...steps);
+    // Two such steps fit in the 6 s that Unstick may take to learn of one.
+    app.model.script('Count the stock', ...stepsOf(3));
     const id = await app.run('Delegate', { calls: [subagent('Count the stock')] });
     const totals = await watch(id).isStoppedAtFiveSteps('Count the stock');
     expect(totals.subagents).toBe(1);

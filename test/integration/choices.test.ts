@@ -144,11 +144,14 @@ describe("another device's prompt", () => {
   });
 });
 
-test('two browsers with different countdowns still give up', async () => {
-  const it = await scene('dies');
+test.each([
+  ['with different countdowns', 90, 0],
+  ['on an app whose runs are slow to start', 22, 4000],
+])('two browsers %s still give up', async (_, autoStopS, startDelayMs) => {
+  const it = await scene('dies', carryOn, { startDelayMs });
   it.actor.continuesAs = 'dies';
   const { browser } = await it.openSecond();
-  await it.setSite({ autoStopS: 90 }, browser);
+  await it.setSite({ autoStopS }, browser);
   await pass(10 * minute);
   expect(it.actor.runs).toHaveLength(3);
 });

@@ -10,6 +10,9 @@ test.each([
   ["the app's Stop is read after the next run has shown", 703863823],
   ["the app's Stop starts a queued prompt, on a server whose clock is off", 703863850],
   ["a page is lost on the way back to a run's prompt", 703863666],
+  ["the app's Stop is slow to arrive, and the next run's id is late", 705448332],
+  ['a page is lost, and the same call then stays out', 705448463],
+  ['the link is so slow that the run after a Stop has no id yet', 705448568],
   ['a reply has the timestamp of its prompt', 703863956],
 ])('a rare episode: %s', async (_, seed) => {
   const tally = { counts: {}, violations: [], races: [] };

@@ -14,3 +14,6 @@ export function createRandom(seed) {
     pick: (...choices) => choices[between(0, choices.length - 1)],
   };
 }
+
+/** Another for each run of the long simulations, unless `SEED` repeats one. */
+export const freshSeed = Number(process.env.SEED ?? Date.now() % 1e9);

@@ -134,6 +134,7 @@ export function drive(server, model, { password, companion }) {
   async function restoreCompanion() {
     await server.kill();
     await rm(dirname(companionFile), { recursive: true, force: true });
+    await rm(join(server.agentDir, 'unstick.json'), { force: true });
     if (companion) await installCompanion(companionFile, companion);
     await server.start();
   }

@@ -112,7 +112,8 @@ export class RunReader {
     else run.activity = undefined;
 
     const mayHaveGrown = !wasHeard || run.applyReplay(replay);
-    if (mayHaveGrown || this.error) await this.readTranscript({ date: isFirst });
+    const isIncomplete = this.error || run.transcript.hasSearchFailed;
+    if (mayHaveGrown || isIncomplete) await this.readTranscript({ date: isFirst });
     if (run.activity?.isEmpty !== false || run.kind !== 'agent' || run.queue === undefined) {
       await this.readState();
     }

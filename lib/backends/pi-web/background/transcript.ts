@@ -41,12 +41,12 @@ export class Transcript {
   /** When its last message ended, if that is known. */
   movedAt?: number;
   usedAt = Date.now();
+  /** A page was lost on the way back to the run's prompt, so the next read looks again. */
+  hasSearchFailed = false;
   /** From the last prompt or reply on. */
   private tail: Message[] = [];
   /** What a stream brings during a read comes after what that read brings. */
   private held?: Message[];
-  /** A page was lost on the way back to the run's prompt, so the next read looks again. */
-  private hasSearchFailed = false;
 
   constructor(
     readonly id: string,
