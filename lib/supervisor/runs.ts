@@ -76,27 +76,29 @@ function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin
 
 const mayBeContinue = (origin: Run['origin']) => origin === 'continue' || origin === 'unclear';
 
+/** A prompt whose run has yet to start looks like one that a restart has cut off. */
+const mayBeStarting = ({ earlyEnd }: Actor, now: number) =>
+  earlyEnd?.kind === 'restart' && now - (earlyEnd.at ?? 0) < startingMs;
+
 function nextRun(state: ActorState, reading: Reading) {
   const { run } = state;
-  const { actor, now } = reading;
+  const { actor, before, now } = reading;
   const seen = { id: actor.runId, since: now };
-  // Another browser's Continue was first seen at rest, before its run had started.
-  const wasStarting =
-    run?.phase === 'ended' &&
-    mayBeContinue(run.origin) &&
-    run.id !== undefined &&
-    run.id === actor.runId &&
-    reading.before?.earlyEnd?.kind === 'restart' &&
-    !run.offer;
-  if (run && (wasStarting || (run.phase === 'expected' && isSameRun(run.id, actor.runId)))) {
+  if (run?.phase === 'expected' && isSameRun(run.id, actor.runId)) {
     const { number, origin, wish, retry } = run;
     return { ...seen, number, origin, wish, retry };
   }
+  const number = (run?.number ?? 0) + 1;
   // Some apps resume a run under its old id.
-  const wish = run?.id !== undefined && run.id === actor.runId ? run.wish : undefined;
+  const resumed = run?.id !== undefined && run.id === actor.runId ? run : undefined;
+  const { wish } = resumed ?? {};
+  // It was first seen before it had started, and its origin was judged then.
+  if (resumed?.phase === 'ended' && !resumed.offer && before && mayBeStarting(before, now)) {
+    return { ...seen, number, origin: resumed.origin, wish, retry: resumed.retry };
+  }
   const origin = originAfter(state, reading);
   const retry = mayBeContinue(origin) && run?.phase === 'ended' ? retryOf(run) : undefined;
-  return { ...seen, number: (run?.number ?? 0) + 1, origin, wish, retry };
+  return { ...seen, number, origin, wish, retry };
 }
 
 function whileRunning(state: ActorState, reading: Reading): RunningRun {
@@ -114,10 +116,6 @@ function whileRunning(state: ActorState, reading: Reading): RunningRun {
     run.stop && isInDoubt ? { ...run.stop, check: undefined, wasIgnored: false } : run.stop;
   return { ...run, id: actor.runId ?? run.id, stop };
 }
-
-/** A prompt whose run has yet to start looks like one that a restart has cut off. */
-const mayBeStarting = ({ earlyEnd }: Actor, now: number) =>
-  earlyEnd?.kind === 'restart' && now - (earlyEnd.at ?? 0) < startingMs;
 
 /** Undefined for an actor that has done nothing of note. */
 function atRest(state: ActorState, reading: Reading): Run | undefined {
@@ -162,9 +160,10 @@ function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[
     run.number === before.number
   )
     return [];
+  if (!before.offer) return [];
   const { since: at } = run;
-  const { fault, wait } = before.offer ?? {};
-  const attempt = { run: before.number, fault: fault?.key, faultKind: fault?.kind, startedAt: at };
+  const { fault, wait } = before.offer;
+  const attempt = { run: before.number, fault: fault.key, faultKind: fault.kind, startedAt: at };
   const by = wait ? 'wait-out' : 'carry-on';
   const outcome = run.origin === 'continue' ? 'settled' : 'superseded';
   return [{ ...attempt, action: 'continue', by, result: { at, outcome } }];

@@ -230,3 +230,14 @@ describe('with two actors', () => {
     expect(again.how).toBe('abort');
   });
 });
+
+test("the user's run after a stop is no restart, though it was first seen before it had started", async () => {
+  const { tab, actor, app } = await scene('works', {});
+  await tab.forceStop();
+  await until(() => tab.state === 'idle');
+  app.startDelayMs = 8 * second;
+  tab.prompt(actor, 'works');
+  await until(() => tab.state === 'working');
+  await pass(10 * second);
+  expect(tab.view.restart).toBeUndefined();
+});

@@ -73,7 +73,11 @@ export class Evening {
   readonly app;
   readonly session;
   readonly users = [];
-  keptStoppedAt = Number.POSITIVE_INFINITY;
+  readonly keepStoppedPresses = [];
+
+  get keptStoppedAt() {
+    return Math.min(...this.keepStoppedPresses);
+  }
 
   constructor({ latencyMs, ...options }) {
     this.app = new PlainApp(this.world.network, options);
@@ -159,7 +163,7 @@ const moves = {
   },
   'Keep stopped'({ user: { tab, view, evening } }) {
     if (!view?.restart) return;
-    evening.keptStoppedAt = Math.min(evening.keptStoppedAt, Date.now());
+    evening.keepStoppedPresses.push(Date.now());
     void tab.command('keepStopped', { actorId: view.restart.actorId });
   },
   'Keep waiting': ({ user }) =>

@@ -20,6 +20,17 @@ const isAutomatic = ({ json }) => json.text !== usersPrompt;
 const decisionsOn = (run, ...kinds) => run.decisions.filter(({ what }) => kinds.includes(what));
 const nextAfter = (run) => run.actor.runs[run.actor.runs.indexOf(run) + 1];
 
+/** An abort that the run's own end overtakes looks to its sender like one that worked. */
+const wasToldToStop = (run, { network }) =>
+  run.stops.length > 0 ||
+  network.requests.some(
+    ({ path, json, sentAt, arrivedAt }) =>
+      path === '/abort' &&
+      json.actorId === run.actor.id &&
+      arrivedAt >= run.endedAt &&
+      sentAt <= run.endedAt + network.latencyMs + turnaroundMs,
+  );
+
 /** The stops that no Force stop explains. One may be for the run before, if the app has no ids. */
 const automaticStops = (run) =>
   run.stops.filter(
@@ -53,14 +64,7 @@ function* anEndGetsOneContinue(run, { app, world }, count) {
   const isSure = app.sharesDecisions && app.hasIds;
   const isRace = ({ sender, sentAt }) => !isSure && sender !== first.sender && sentAt <= shownAt;
   if (!more.every(isRace)) yield 'continued twice';
-  // An abort that a run's own end overtakes looks like one that worked.
-  const wasOvertaken = ({ path, json, sentAt, arrivedAt }) =>
-    path === '/abort' &&
-    json.actorId === run.actor.id &&
-    arrivedAt >= run.endedAt &&
-    sentAt <= run.endedAt + world.network.latencyMs + turnaroundMs;
-  const hasCause =
-    run.how === 'empty' || run.stops.length > 0 || world.network.requests.some(wasOvertaken);
+  const hasCause = run.how === 'empty' || wasToldToStop(run, world);
   if (app.hasIds && isAutomatic(first) && !hasCause) yield 'continued though it had ended well';
 }
 
@@ -92,8 +96,11 @@ function costOfTask(run, browser, at) {
 function* aBudgetHolds(run, { users, app }) {
   const overAt = run.startedAt + budget.costUsd * second;
   if (run.kind !== 'spends' || !app.hasIds) return;
-  // A poll, the last look and the stop's own read, after another actor's action.
-  const dueAt = overAt + 12 * second;
+  // A poll, the last look and the stop's own read, after each action on the other actor.
+  const stopsBefore = run.actor.session.actors
+    .flatMap((actor) => (actor === run.actor ? [] : actor.runs.flatMap(({ stops }) => stops)))
+    .filter(({ sentAt }) => sentAt >= overAt && sentAt <= overAt + 12 * second);
+  const dueAt = overAt + (8 + 4 * Math.max(1, stopsBefore.length)) * second;
   const watches = ({ absences }) => absences.every(([from, to]) => to < overAt || from > dueAt);
   if (users.some(watches) && (run.endedAt ?? Date.now()) > dueAt) yield 'ran on past its budget';
   const isUnasked = run.continues.some(isAutomatic);
@@ -129,7 +136,7 @@ function endNotices({ browser }, actor) {
   return notices;
 }
 
-function mustBeAnnounced(run, user, keptStoppedAt) {
+function mustBeAnnounced(run, user, { world, keptStoppedAt, keepStoppedPresses }) {
   const { endedAt, promptedAt, how } = run;
   const next = nextAfter(run);
   const wasAskedFor = decisionsOn(run, 'tell').some(({ browser }) => browser === user.browser);
@@ -145,15 +152,18 @@ function mustBeAnnounced(run, user, keptStoppedAt) {
   const mayBeOwnStop = run.actor.runs.some(followsStop) || keptStoppedAt < endedAt;
   if (!run.actor.app.hasIds && mayBeOwnStop) return false;
   const isOutdated = (next?.promptedAt ?? Date.now()) < noticedBy;
-  return how === 'empty' && wasWatched && !wasStopped && !isOutdated && run.stops.length === 0;
+  const wasKeptStopped = keepStoppedPresses.some((at) => at >= promptedAt && at <= noticedBy);
+  const isOwnEnd = !wasStopped && !wasKeptStopped && !wasToldToStop(run, world);
+  return how === 'empty' && wasWatched && isOwnEnd && !isOutdated;
 }
 
-function* aTrueEndGetsOneNotice({ users, session, keptStoppedAt }, count) {
+function* aTrueEndGetsOneNotice(evening, count) {
+  const { users, session } = evening;
   for (const user of users) {
     for (const [run, notices] of session.actors.flatMap((it) => [...endNotices(user, it)])) {
       if (!run) yield `"${notices[0].headline}" with no end`;
       else if (notices.length > 1) yield `${run.id}: announced ${notices.length} times`;
-      else if (mustBeAnnounced(run, user, keptStoppedAt)) {
+      else if (mustBeAnnounced(run, user, evening)) {
         count('ends that had to be announced');
         if (notices.length === 0) yield `${run.id}: never announced`;
       }
