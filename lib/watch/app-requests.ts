@@ -1,9 +1,11 @@
-import { second } from '@/lib/model/time';
+import { delay, second } from '@/lib/model/time';
 import type { StopRequests } from './backend';
 import type { TabRequest } from './platform';
 
 /** A loading page has been recognised by then, if it ever is. */
 export const requestLifeMs = 30 * second;
+/** By then a restarted worker has its tabs back, and has polled. */
+const reconnectMs = 2 * second;
 
 interface Deps {
   /** Whether the tab is this watcher's, and not one with another login. */
@@ -34,6 +36,12 @@ export class AppRequests {
   notePoll() {
     this.hasPolled = true;
     this.release();
+  }
+
+  /** Gives a request that is still held time to be read. It may be a Stop. */
+  async awaitHeld() {
+    const waitMs = (this.held.at(-1)?.at ?? 0) + reconnectMs - Date.now();
+    if (waitMs > 0) await delay(waitMs);
   }
 
   /** Call it when a tab has come: its Stop works before its page has been recognised. */

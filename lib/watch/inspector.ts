@@ -31,14 +31,20 @@ export class Inspector {
       .filter(({ id }) => !this.inFlight.has(id))
       // One at a time, to leave connections for a stop. A user who pressed Stop doesn't queue.
       .filter(({ isUrgent }) => isUrgent || this.inFlight.size === 0)
-      .map(({ id, at }) => {
-        const last = this.lastInspections.get(id);
-        return { id, at: last && last.startedAt >= at ? last.endedAt + retryMs : at };
-      })
+      .map(({ id, at }) => ({ id, at: this.retryAt(id, at) ?? at }))
       .sort((a, b) => a.at - b.at);
     if (!next) return;
     if (next.at > Date.now()) this.timer = setTimeout(() => this.schedule(), next.at - Date.now());
     else void this.run(next.id);
+  }
+
+  private retryAt(id: string, dueAt: number) {
+    const last = this.lastInspections.get(id);
+    if (!last || last.startedAt < dueAt) return undefined;
+    // It has led to an action that worked, so what is still due is another actor's.
+    const { receipt } = this.sessions.state(id) ?? {};
+    const hasSettled = receipt?.outcome === 'settled' && receipt.startedAt >= last.startedAt;
+    return hasSettled ? undefined : last.endedAt + retryMs;
   }
 
   private async run(id: string) {

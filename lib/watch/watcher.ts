@@ -70,6 +70,7 @@ export class Watcher {
   appName: string;
   /** When the newest page that showed this app was loaded. */
   pageLoadedAt: number;
+  appRequests?: AppRequests;
   readonly tabs = new Tabs();
   readonly actions = new ActionRunner(this);
   readonly sessions: Sessions;
@@ -84,7 +85,6 @@ export class Watcher {
   private readonly sharing = new Sharing(this.share.bind(this));
   private connecting?: Promise<Connection>;
   private connected?: Connection;
-  private appRequests?: AppRequests;
   private abilities: NonNullable<SavedWatcher['abilities']>;
   private staggerMs = Math.random() * longestStaggerMs;
   private news: News[] = [];

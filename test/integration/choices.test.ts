@@ -241,3 +241,22 @@ test("the user's run after a stop is no restart, though it was first seen before
   await pass(10 * second);
   expect(tab.view.restart).toBeUndefined();
 });
+
+test("the app's Stop holds, though it is read only after Carry on's stop has begun", async () => {
+  const { tab, app, session, actor, run, browser } = await scene('deaf');
+  await until(() => tab.view.autoStopAt);
+  await pass(tab.view.autoStopAt - Date.now() - 200);
+  const loading = app.open(browser, session, { isLoading: true });
+  loading.pressStop(actor);
+  await pass(1500);
+  loading.inject();
+  await pass(minute);
+  expect([actor.isBusy, run.continues]).toEqual([false, []]);
+});
+
+test('two actors that pass their budgets together are stopped together', async () => {
+  const { run, other } = await scene('spends', {}, {}, { budget: { costUsd: 20 } });
+  const helped = other.begin('spends');
+  await until(() => run.endedAt && helped.endedAt);
+  expect(Math.abs(run.endedAt - helped.endedAt)).toBeLessThan(2 * second);
+});

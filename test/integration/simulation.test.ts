@@ -13,6 +13,7 @@ test.each([
   ["the app's Stop is slow to arrive, and the next run's id is late", 705448332],
   ['a page is lost, and the same call then stays out', 705448463],
   ['the link is so slow that the run after a Stop has no id yet', 705448568],
+  ['a few more words are written while the stream is dead', 801000077],
   ['a reply has the timestamp of its prompt', 703863956],
 ])('a rare episode: %s', async (_, seed) => {
   const tally = { counts: {}, violations: [], races: [] };

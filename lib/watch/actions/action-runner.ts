@@ -41,7 +41,10 @@ export class ActionRunner {
     this.running.set(sessionId, { cancel, begun });
 
     const receipt = await runPlan(journal, {
-      read: () => watcher.read(sessionId, action === 'stop' ? 'glance' : 'read'),
+      async read() {
+        if (journal.policy) await watcher.appRequests?.awaitHeld();
+        return watcher.read(sessionId, action === 'stop' ? 'glance' : 'read');
+      },
       onSent,
       fallback: () => this.fallbackFor(journal),
       plan: (session, stepRecord) => this.plan(journal, session, stepRecord),

@@ -32,6 +32,9 @@ test.for(['queue', 'steer'])(
     const id = await calling(app, 'Sync', hungTool);
     await app.send(id, 'Look', { delivery, files: [{ uri: pixel, name: 'pixel.png' }] });
     const tab = await open(id, 'working');
+    // The waiting prompt is drawn late, and moves the composer's top.
+    await tab.page.waitForFunction(() => document.body.innerText.includes('Look'));
+    await tab.transitionsEnd();
     await tab.press('Force stop');
     await tab.reaches('idle');
     await goes(tab, stopButton);

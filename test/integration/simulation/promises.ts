@@ -65,7 +65,10 @@ function* anEndGetsOneContinue(run, { app, world }, count) {
   const isRace = ({ sender, sentAt }) => !isSure && sender !== first.sender && sentAt <= shownAt;
   if (!more.every(isRace)) yield 'continued twice';
   const hasCause = run.how === 'empty' || wasToldToStop(run, world);
-  if (app.hasIds && isAutomatic(first) && !hasCause) yield 'continued though it had ended well';
+  // A run that came and went after the last read was not the one that was meant.
+  const wasOnTheWire = run.promptedAt >= first.sentAt - world.network.latencyMs - turnaroundMs;
+  if (app.hasIds && isAutomatic(first) && !hasCause && !wasOnTheWire)
+    yield 'continued though it had ended well';
 }
 
 function* nothingIsSentUnread(run, { world }, count) {

@@ -99,9 +99,13 @@ export class Referee {
     else this.fail('false stuck', run);
   }
 
-  private judgeReceipt(run, { outcome, endedAt }) {
+  private judgeReceipt(run, { outcome, startedAt, endedAt, request }) {
     this.episode.count(`receipts: ${outcome}`);
     const saysItIsOver = ['settled', 'already-idle', 'superseded'].includes(outcome);
+    // A click that names no run is not about one that the user had yet to be shown.
+    const isNewer =
+      !request.runId && run !== run.session.runs[0] && !(this.timesOf(run).shown <= startedAt);
+    if (outcome === 'superseded' && isNewer) return;
     if (saysItIsOver && !(run.endedAt <= endedAt)) this.fail('false "Stopped"', run);
   }
 

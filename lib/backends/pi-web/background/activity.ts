@@ -15,7 +15,7 @@ export class Activity {
   /** By id. */
   readonly dialogs = new Map<string, Dialog>();
   /** The reply that the model is writing. `isCounted` once its length is a sum of deltas. */
-  reply?: { length: number; isCounted?: boolean; isUnreadable?: boolean };
+  reply?: { length: number; isCounted?: boolean; mayHaveCall?: boolean; isUnreadable?: boolean };
 
   /** The releases whose stream begins with the reply so far also say whether they are streaming. */
   replaysReply = false;
@@ -48,7 +48,9 @@ export class Activity {
     if (!this.replaysReply) return false;
     const [now, before] = [this.reply, earlier.reply];
     if (now?.isUnreadable) return true;
-    if (now && before?.isCounted) return now.length > before.length + closingLength;
+    if (now && before?.isCounted) {
+      return now.length > before.length + (before.mayHaveCall ? closingLength : 0);
+    }
     return now?.length !== before?.length;
   }
 
@@ -61,8 +63,13 @@ export class Activity {
         return true;
       }
       case 'message_update': {
-        const added = event.assistantMessageEvent?.delta?.length ?? 0;
-        this.reply = { length: (this.reply?.length ?? 0) + added, isCounted: true };
+        const { type = '', delta = '' } = event.assistantMessageEvent ?? {};
+        const { length = 0, mayHaveCall = false } = this.reply ?? {};
+        this.reply = {
+          length: length + delta.length,
+          isCounted: true,
+          mayHaveCall: mayHaveCall || !/^(text|thinking)_/.test(type),
+        };
         return true;
       }
       case 'message_end':
