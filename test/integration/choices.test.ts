@@ -243,7 +243,9 @@ test("the user's run after a stop is no restart, though it was first seen before
 });
 
 test("the app's Stop holds, though it is read only after Carry on's stop has begun", async () => {
-  const { tab, app, session, actor, run, browser } = await scene('deaf');
+  const { tab, app, session, actor, run, browser } = await scene('deaf', carryOn, {
+    sharesDecisions: true,
+  });
   await until(() => tab.view.autoStopAt);
   await pass(tab.view.autoStopAt - Date.now() - 200);
   const loading = app.open(browser, session, { isLoading: true });
