@@ -82,7 +82,7 @@ export default defineConfig({
         // Each test has a world of its own, and a shared process keeps the worker's code compiled.
         isolate: false,
       }),
-      project('contract', { ...withRealApps, ...withoutBrowser }),
+      project('contract', { ...withoutBrowser, ...withRealApps }),
       browser('chromium', 'firefox'),
       browser('firefox', 'chromium'),
     ],
