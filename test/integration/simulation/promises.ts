@@ -99,11 +99,8 @@ function costOfTask(run, browser, at) {
 function* aBudgetHolds(run, { users, app }) {
   const overAt = run.startedAt + budget.costUsd * second;
   if (run.kind !== 'spends' || !app.hasIds) return;
-  // A poll, the last look and the stop's own read, after each action on the other actor.
-  const stopsBefore = run.actor.session.actors
-    .flatMap((actor) => (actor === run.actor ? [] : actor.runs.flatMap(({ stops }) => stops)))
-    .filter(({ sentAt }) => sentAt >= overAt && sentAt <= overAt + 12 * second);
-  const dueAt = overAt + (8 + 4 * Math.max(1, stopsBefore.length)) * second;
+  // A poll, the last look and the stop's own read, after another actor's action.
+  const dueAt = overAt + 12 * second;
   const watches = ({ absences }) => absences.every(([from, to]) => to < overAt || from > dueAt);
   if (users.some(watches) && (run.endedAt ?? Date.now()) > dueAt) yield 'ran on past its budget';
   const isUnasked = run.continues.some(isAutomatic);
