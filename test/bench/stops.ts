@@ -38,7 +38,11 @@ const [hung, cooperative] = [{ calls: [hungScript] }, bash('sleep 3600')];
 async function repeat(...kinds) {
   const samples = kinds.map(() => []);
   for (let trial = 0; trial < trials; trial++) {
-    for (const [index, kind] of kinds.entries()) samples[index].push(await inHungTab(...kind));
+    for (const [index, [pi, ...rest]] of kinds.entries()) {
+      samples[index].push(await inHungTab(pi, ...rest));
+      // Each session's context-mode helper runs `ps` every second, and would slow the later trials.
+      await pi.clear();
+    }
   }
   return samples;
 }

@@ -23,6 +23,8 @@ const outageMs = 5 * second;
 /** No step is sent on an older reading: a newer run may have begun. */
 const freshMs = 100;
 /** Straight after a step, the server and the machine are left to the app's own page. */
+const quietMs = 250;
+/** Between the reads that follow. It grows with the wait. */
 const leastPauseMs = 100;
 /** For a plan's `finish`, which the receipt waits for. */
 const finishMs = 4 * second;
@@ -178,12 +180,9 @@ class PlanRunner {
     const answered = attempt.then(() => {
       overAt = Date.now();
     });
-    const over = Promise.all([answered, delay(leastPauseMs)]);
+    await delay(quietMs, this.deps.signal);
 
     for (;;) {
-      const pauseMs = Math.min(2 * second, leastPauseMs + (Date.now() - startedAt) / 5);
-      const pause = delay(pauseMs, this.deps.signal);
-      await (overAt === undefined ? Promise.race([pause, over]) : pause);
       const sinceOverMs = overAt === undefined ? -1 : Date.now() - overAt;
       try {
         const verdict = this.judge(await this.read());
@@ -191,6 +190,9 @@ class PlanRunner {
       } catch (error) {
         if (this.deps.signal.aborted || sinceOverMs >= Math.max(verifyMs, outageMs)) throw error;
       }
+      const pauseMs = Math.min(2 * second, leastPauseMs + (Date.now() - startedAt) / 5);
+      const pause = delay(pauseMs, this.deps.signal);
+      await (sinceOverMs < 0 ? Promise.race([pause, answered]) : pause);
     }
   }
 

@@ -62,6 +62,7 @@ export function stopPlan(context: PiPlanContext): Plan {
       // A hung abort never returns. With the companion, one takes up to a little over 150 ms.
       deadlineMs: stopIgnored ? 200 : 500,
       verifyMs: kind === 'agent' ? 100 : 500,
+      repeatable: true,
       run: (signal) => client.command(sessionId, { type: abortCommands[kind] }, signal),
     },
     settle('settle'),
