@@ -81,11 +81,11 @@ const serverNotes = (test: (server: ServerView) => unknown) =>
 
 function LostPush() {
   if (!lostPush.value) return null;
-  const { at, reason } = lostPush.value;
+  const { at, title, reason } = lostPush.value;
   return (
     <section class="server row" tabIndex={-1}>
       <p class="fill" role="alert">
-        {t('popup_push_failed', whenText(at), translate(reason))}
+        {t('popup_push_failed', title, whenText(at), translate(reason))}
       </p>
       <Button onPress={() => failedPush.removeValue()}>{t('action_dismiss')}</Button>
     </section>

@@ -2,6 +2,7 @@ import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import type { Message } from '@/lib/model/message';
 import { isLoopback, patternOf, webOrigin } from '@/lib/model/origins';
+import type { Push } from '@/lib/model/push';
 import { changeSettings, type PushSettings } from './settings';
 import { isGranted, releaseHosts } from './sites';
 
@@ -11,8 +12,10 @@ export interface Undelivered {
   reason: Message;
 }
 
+type LostPush = Undelivered & Pick<Push, 'title'>;
+
 /** It stays until the user dismisses it or changes the address, since that message is lost. */
-export const failedPush = storage.defineItem<Undelivered | null>('local:failedPush', {
+export const failedPush = storage.defineItem<LostPush | null>('local:failedPush', {
   version: 1,
   fallback: null,
 });

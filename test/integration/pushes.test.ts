@@ -120,7 +120,10 @@ test.each([
     await pass(hour);
     expect(network.requests.filter(isPush)).toHaveLength(tries);
     const { settings: _settings, ...stored } = await browser.profile.storage.local.get(null);
-    expect(stored.failedPush.reason).toEqual({ key: 'push_refused', args: [`${status}`] });
+    expect(stored.failedPush).toMatchObject({
+      title: 'Asks',
+      reason: { key: 'push_refused', args: [`${status}`] },
+    });
     expect(JSON.stringify(stored)).not.toContain('2586');
   },
 );

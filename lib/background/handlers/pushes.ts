@@ -58,7 +58,7 @@ export function handlePushes(ready: Promise<WatcherRegistry>) {
     await change(push.id, { tries: push.tries + 1, dueAt, isHeld: false });
     const { failure: reason, isFinal } = await sendPush(url, format, push);
     if (reason && !isFinal && pauseMs) return void setTimeout(flush, dueAt - Date.now());
-    if (reason) await failedPush.setValue({ at: push.at, reason });
+    if (reason) await failedPush.setValue({ at: push.at, title: push.title, reason });
     return change(push.id);
   }
 
