@@ -19,6 +19,7 @@ export type Outlook = Due | { kind: 'gave-up' | 'capped' | 'nothing' };
 
 interface Due extends Proposal {
   kind: 'due';
+  actorId: string;
   policy: Policy;
   countdown: Countdown;
   dueAt: number;
@@ -54,7 +55,8 @@ export function outlookOf(state: SessionState, facts: ActorFacts, context: Conte
     const countedAt = now + afterMs - watchedBetween(since, now, state.seen.blind);
     const dueAt = Math.max(countedAt, notBefore) + (action === 'continue' ? context.staggerMs : 0);
     const countdown = { run: run.number, phase: run.phase, since, dueAt };
-    return { ...proposal, kind: 'due', policy, countdown, dueAt, isCapped: kind === 'capped' };
+    const isCapped = kind === 'capped';
+    return { ...proposal, kind: 'due', actorId: actor.id, policy, countdown, dueAt, isCapped };
   }
   return { kind };
 }

@@ -153,14 +153,8 @@ function atRest(state: ActorState, reading: Reading): Run | undefined {
 
 /** Another browser's Continue counts as ours, or the two would take turns and never give up. */
 function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[] {
-  if (
-    before?.phase !== 'ended' ||
-    !run ||
-    !mayBeContinue(run.origin) ||
-    run.number === before.number
-  )
-    return [];
-  if (!before.offer) return [];
+  const isNext = run && run.number !== before?.number && mayBeContinue(run.origin);
+  if (!isNext || before?.phase !== 'ended' || !before.offer) return [];
   const { since: at } = run;
   const { fault, wait } = before.offer;
   const attempt = { run: before.number, fault: fault.key, faultKind: fault.kind, startedAt: at };

@@ -98,11 +98,7 @@ function notesOf({ run, intent }: ActorState, actorId: string, isWaiting: boolea
   } satisfies Partial<SessionView>;
 }
 
-function countdownOf(
-  { journal, seen }: SessionState,
-  actors: ActorView[],
-  outlooks: Outlook[],
-): Partial<SessionView> {
+function countdownOf({ journal, seen }: SessionState, outlooks: Outlook[]): Partial<SessionView> {
   const [next] = outlooks
     .flatMap((it) => (it.kind === 'due' && !it.policy.isOrder && !it.notBefore ? it : []))
     .sort((a, b) => a.dueAt - b.dueAt);
@@ -114,7 +110,7 @@ function countdownOf(
     : {
         autoStopAt: next.dueAt,
         autoAction: next.action,
-        autoActorId: actors[outlooks.indexOf(next)]?.id,
+        autoActorId: next.actorId,
         isAutoStopCapped: next.isCapped || undefined,
       };
 }
@@ -139,7 +135,7 @@ export function viewOf(
   return {
     ...snapshot,
     ...notes,
-    ...countdownOf(state, actors, outlooks),
+    ...countdownOf(state, outlooks),
     ...{ actors, failure, timeline, journal, receipt },
     finishedRun:
       journal || failure || snapshot.isMissing ? undefined : finishedRunOf(state, actors),

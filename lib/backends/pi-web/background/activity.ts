@@ -1,7 +1,7 @@
 import type { Dialog } from '@/companion/reports';
 import { digest } from '@/lib/model/digest';
 import { readUpdate, type Update } from './calls';
-import type { PiEvent } from './events';
+import { isProse, type PiEvent } from './events';
 
 /** A tool call's half-written arguments are replayed with their quotes and brackets closed. */
 const closingLength = 32;
@@ -68,7 +68,7 @@ export class Activity {
         this.reply = {
           length: length + delta.length,
           isCounted: true,
-          mayHaveCall: mayHaveCall || !/^(text|thinking)_/.test(type),
+          mayHaveCall: mayHaveCall || !isProse(type),
         };
         return true;
       }

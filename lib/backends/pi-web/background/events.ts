@@ -88,6 +88,9 @@ const eventSchema = v.variant('type', [
 
 export type PiEvent = v.InferOutput<typeof eventSchema>;
 
+/** Whether a reply's update is of its text or its reasoning, and not of a call. */
+export const isProse = (updateType: string) => /^(text|thinking)_/.test(updateType);
+
 const knownTypes = new Set<string>(eventSchema.options.map(({ entries }) => entries.type.literal));
 /** The other methods only tell the user something. */
 const dialogMethods = ['confirm', 'select', 'input', 'editor', 'custom'];

@@ -3,7 +3,7 @@ import type { RunKind } from '../details';
 import { Activity } from './activity';
 import { mayPrint } from './calls';
 import { type AgentState, type Features, promptsOf } from './client';
-import { longestRetryPauseMs, type PiEvent } from './events';
+import { isProse, longestRetryPauseMs, type PiEvent } from './events';
 import { isTurn } from './messages';
 import { OpenCalls } from './open-calls';
 import { Run, retryWait } from './run';
@@ -192,7 +192,7 @@ export class StreamedRun extends Run {
         const { type = '', delta = '' } = event.assistantMessageEvent ?? {};
         // Older releases don't replay the start of a reply that is under way.
         this.replyId ??= String(Date.now());
-        if (/^(text|thinking)_/.test(type)) reader.addText(this.replyId, delta);
+        if (isProse(type)) reader.addText(this.replyId, delta);
         return;
       }
       case 'auto_retry_start':
