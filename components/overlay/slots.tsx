@@ -33,7 +33,9 @@ export function Slots({ class: className, isHeld, children }: Props) {
   const keys = items.size > 0 ? all.slice(all.findIndex((key) => items.has(key))) : [];
 
   useLayoutEffect(() => {
-    const boxes = [...(list.current?.children ?? [])].map((slot) => slot.getBoundingClientRect());
+    // Measuring forces a layout of the whole page.
+    const slots = isHeld ? (list.current?.children ?? []) : [];
+    const boxes = [...slots].map((slot) => slot.getBoundingClientRect());
     sizes.current = new Map(
       boxes.map(({ width, height }, index) => [keys[index] ?? '', { width, height }]),
     );

@@ -1,9 +1,14 @@
-const leastGapMs = 300;
+import { second } from '@/lib/model/time';
+
+/** A page that streams changes all the time, but seldom shows another session unless it is used. */
+const leastGapsMs = { inUse: 300, leftAlone: second };
+const inUseMs = 5 * second;
 
 /** Calls `look` after the page changes, throttled. The observer is off while a call is pending. */
 export function onPageChange(look: () => void, signal: AbortSignal) {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let lookedAt = 0;
+  let usedAt = performance.now();
   const observer = new MutationObserver(schedule);
 
   function run() {
@@ -20,11 +25,24 @@ export function onPageChange(look: () => void, signal: AbortSignal) {
   }
   function schedule() {
     observer.disconnect();
-    timer ??= setTimeout(run, lookedAt + leastGapMs - performance.now());
+    const now = performance.now();
+    const gapMs = leastGapsMs[now - usedAt < inUseMs ? 'inUse' : 'leftAlone'];
+    timer ??= setTimeout(run, lookedAt + gapMs - now);
+  }
+  function noteUse() {
+    usedAt = performance.now();
+    if (!timer) return;
+    clearTimeout(timer);
+    timer = undefined;
+    schedule();
   }
 
+  const options = { signal, capture: true, passive: true };
+  for (const type of ['pointerdown', 'keydown', 'wheel', 'resize', 'popstate', 'hashchange']) {
+    addEventListener(type, noteUse, options);
+  }
   for (const type of ['resize', 'popstate', 'hashchange', 'focus', 'blur', 'input', 'scroll']) {
-    addEventListener(type, schedule, { signal, capture: true, passive: true });
+    addEventListener(type, schedule, options);
   }
   // Not left to a timer, which a hidden tab may not run for a minute.
   document.addEventListener('visibilitychange', ({ isTrusted }) => isTrusted && look(), { signal });

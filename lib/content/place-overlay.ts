@@ -34,9 +34,17 @@ export function placeOverlay(
     if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   }
 
+  let dock: HTMLElement | null = null;
+  // Text changes every second, and a measurement forces a layout, so text counts only if it wraps.
+  const resizes = new ResizeObserver(() => requestAnimationFrame(measure));
+
   /** A card that floats is no part of the dock's height. */
   function measure() {
-    const height = container.querySelector<HTMLElement>('.dock')?.offsetHeight;
+    const before = dock;
+    dock = container.querySelector<HTMLElement>('.dock');
+    if (dock !== before) resizes.disconnect();
+    if (dock !== before && dock) resizes.observe(dock);
+    const height = dock?.offsetHeight;
     const [, up] = offset.peek();
     roomHeight.value = height && Math.abs(up) <= nudgePx ? height + up + 2 * gapPx : 0;
   }
@@ -44,7 +52,6 @@ export function placeOverlay(
   redraws.observe(container, {
     subtree: true,
     childList: true,
-    characterData: true,
     attributeFilter: ['open', 'data-floats'],
   });
 
@@ -129,6 +136,7 @@ export function placeOverlay(
   lifetime.addEventListener('abort', () => {
     for (const dispose of [stopMakingRoom, stopWaiting, stopExpecting, stopPlacing]) dispose();
     redraws.disconnect();
+    resizes.disconnect();
     freeRoom();
   });
 }

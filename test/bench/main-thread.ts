@@ -4,7 +4,7 @@ import { visit } from '../rig/pentagi/visit.ts';
 import { bash } from '../rig/pi-web/page.ts';
 import { startPiWeb } from '../rig/pi-web/server.ts';
 import { forceStop, inHungTab } from './stops.ts';
-import { part, profile } from './tools.ts';
+import { part, profile, spread } from './tools.ts';
 
 const windowMs = 15_000;
 const percent = (ms, ofMs) => `${((100 * ms) / ofMs).toFixed(2)}%`;
@@ -69,10 +69,14 @@ export const scale = part(async ({ row, own, browser }) => {
   let running = 1;
   for (const count of [5, 50]) {
     for (; running < count; running++) await pi.run(`Session ${running}.`, bash('sleep 3600'));
-    await inHungTab(pi, unstick, bash('sleep 3600'), async (tab) => {
+    const inNewTab = (measure) => inHungTab(pi, unstick, bash('sleep 3600'), measure);
+    await inNewTab(async (tab) => {
       tasks.push(await longestWhile(tab, () => delay(7000)));
-      stops.push(Math.round(await forceStop(tab)));
+      await forceStop(tab);
     });
+    const samples = [];
+    while (samples.length < 5) samples.push(await inNewTab(forceStop));
+    stops.push(spread(samples).median);
   }
   row(
     'Longest task in the page; 5, 50 running sessions',
