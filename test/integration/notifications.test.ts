@@ -70,6 +70,18 @@ test('several that fall due at once are all made, with a gap that Firefox needs'
   expect(Math.min(times[1] - times[0], times[2] - times[1])).toBeGreaterThanOrEqual(500);
 });
 
+test('those that wait their turn outlive the worker, and none is made twice', async () => {
+  const { app, open, browser } = useWorld();
+  const titles = ['One', 'Two', 'Three'];
+  for (const title of titles) app.run(title, ask('Deploy?'));
+  open();
+  await until(() => browser.notifications.length > 0);
+  expect(browser.notifications).toHaveLength(1);
+  browser.endWorker();
+  await pass(minute);
+  expect(browser.notifications.map(({ title }) => title).sort()).toEqual(titles.sort());
+});
+
 test('the end of a run is announced only if the user asked for that', async () => {
   const { watch, browser } = useWorld();
   const { session, tab } = await watch('Followed', say(minute));

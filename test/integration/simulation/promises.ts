@@ -1,4 +1,5 @@
 import { second } from '@/lib/model/time';
+import { settlingMs } from '@/lib/supervisor/ends';
 import { english } from '../harness/browser.ts';
 import { costOf } from '../harness/plain-app.ts';
 import { budget, usersPrompt } from './moves.ts';
@@ -7,6 +8,8 @@ import { budget, usersPrompt } from './moves.ts';
 
 /** What the worker may spend between a response and its next request. */
 const turnaroundMs = 200;
+/** A poll until a stopped run's end is seen, and then the time that an app gets to record it. */
+const stopRecordedMs = 7 * second + settlingMs;
 const endHeadlines = [
   'ended_well',
   'ended_early',
@@ -148,7 +151,7 @@ function mustBeAnnounced(run, user, { world, keptStoppedAt, keepStoppedPresses }
   );
   // Without ids, an unseen prompt's death just after a stop, or under Keep stopped, looks like that stop's own record.
   const followsStop = (it) =>
-    it.stops.length > 0 && nextAfter(it) === run && endedAt - it.endedAt < 4 * second;
+    it.stops.length > 0 && nextAfter(it) === run && endedAt - it.endedAt < stopRecordedMs;
   const mayBeOwnStop = run.actor.runs.some(followsStop) || keptStoppedAt < endedAt;
   if (!run.actor.app.hasIds && mayBeOwnStop) return false;
   const isOutdated = (next?.promptedAt ?? Date.now()) < noticedBy;
