@@ -103,6 +103,8 @@ export function RowDetails({ inHead, ...props }: SessionProps & { inHead?: strin
   const [explanation, evidence] = isCurrent
     ? [explanationOf(worst), evidenceOf(worst.diagnosis)]
     : [];
+  // The offer to continue says that it was stopped at its budget.
+  const untold = deeds.filter(({ by }) => by !== 'budget' || !session.failedRun?.isOverBudget);
   const followed = findActor(session, session.tellWhenDone) ?? runningActors(session)[0];
   return (
     <>
@@ -118,7 +120,7 @@ export function RowDetails({ inHead, ...props }: SessionProps & { inHead?: strin
       <BudgetNotice {...props} />
       <StopWarnings {...props} />
       {failure && !server.failure && <p>{failureText(failure)}</p>}
-      <Deeds deeds={deeds} />
+      <Deeds deeds={untold} />
       <ReceiptText {...props} />
       <LeftoversNotice {...props} />
       <RestartNotice {...props} />
