@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { parseCLI } from 'vitest/node';
 import { companionPlugin } from './modules/companion.ts';
+import { Sequencer } from './test/setup/sequencer.ts';
 
 // The mode names a suite: `short` for `npm test`, `all` for `test:all`. With none, or with a file or
 // a test's name to look for, nothing is left out.
@@ -41,8 +42,8 @@ const withoutBrowser = {
   setupFiles: 'test/setup/worker-globals.ts',
   // Most wait only on fake clocks, so a tight limit would just measure the machine.
   testTimeout: 300_000,
-  // Some files compute while others wait on a server, so three fill two cores.
-  maxWorkers: 3,
+  // Some files compute while others wait on a server, so it takes four to fill two cores.
+  maxWorkers: 4,
 };
 // More than two browsers at once would race the apps' own timers. They get the machine afterwards.
 const withBrowser = { ...withRealApps, maxWorkers: 2, sequence: { groupOrder: 1 } };
@@ -74,11 +75,13 @@ function browser(name, other) {
 export default defineConfig({
   test: {
     globalSetup: 'test/setup/app-pool.ts',
+    sequence: { sequencer: Sequencer },
     projects: [
       project('unit', withoutBrowser),
       project('integration', {
         ...withoutBrowser,
         globalSetup: 'test/integration/harness/bundle.ts',
+        setupFiles: [withoutBrowser.setupFiles, 'test/setup/yield-cpu.ts'],
         // Each test has a world of its own, and a shared process keeps the worker's code compiled.
         isolate: false,
       }),
