@@ -9,12 +9,14 @@ type Props = SessionProps & { about?: string };
 /** Where a session has several actors, its label says whom it will hit. */
 export function StopButton({ server, session, actor, about }: Props & { actor: ActorView }) {
   const isUrgent = actor.diagnosis.state === 'stuck' && !session.receipt?.consent;
+  const { readAhead, startAction } = commandsFor(server, session);
   return (
     <Button
       key={actor.id}
       look={isUrgent ? 'danger' : undefined}
       about={about}
-      onPress={() => commandsFor(server, session).startAction(requestFor('stop', session, actor))}
+      onDown={readAhead}
+      onPress={() => startAction(requestFor('stop', session, actor))}
     >
       {joined(t('action_stop'), actorName(session, actor.id))}
     </Button>

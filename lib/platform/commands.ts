@@ -20,6 +20,7 @@ export function commandsFor(
 ) {
   const ref = { server, sessionId: id };
   return {
+    readAhead: () => sendWithRetry('readAhead', ref),
     startAction: (request: ActionRequest) => sendWithRetry('startAction', { server, request }),
     cancelAction: () => sendWithRetry('cancelAction', ref),
     consent: (stepId: string) => sendWithRetry('consent', { ...ref, stepId }),

@@ -36,6 +36,8 @@ export interface Commands {
   getBuild(): string | undefined;
   getEditedPrompt(data: OfferRef): string | null;
   setEditedPrompt(data: OfferRef & { text: string }): void;
+  /** Force stop is going down, and its click may follow. */
+  readAhead(data: SessionRef): void;
   startAction(data: { server: string; request: ActionRequest }): void;
   cancelAction(data: SessionRef): void;
   consent(data: SessionRef & { stepId: string }): void;

@@ -50,9 +50,12 @@ export interface Connection {
   read(id: string): Promise<Session>;
   /**
    * Like `read`, but only which runs are on need be fresh. A stop waits for one before it goes out.
-   * Needed only where `read` takes several round trips.
+   * Needed only where `read` takes several round trips. While a stream shows what has changed
+   * meanwhile, a request that began at `since` or later is fresh enough.
    */
-  glance?(id: string): Promise<Session>;
+  glance?(id: string, since: number): Promise<Session>;
+  /** Makes the requests of a `glance` early, as the user begins to press Force stop. */
+  readAhead?(id: string): Promise<unknown>;
   /**
    * Like `read`, but it also shows any progress up to this moment. Every `stuck` and every
    * auto-stop rests on one. Needed only where `read` doesn't show that.

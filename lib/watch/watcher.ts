@@ -161,12 +161,13 @@ export class Watcher {
     this.appRequests?.release();
   }
 
-  /** Reads one session now, ahead of all regular watching. */
-  async read(id: string, depth: 'read' | 'glance' = 'read') {
+  /** Reads one session now, ahead of all regular watching. With `glanceSince`, a glance will do. */
+  async read(id: string, glanceSince?: number) {
     this.poller.giveWay();
     const startedAt = Date.now();
     const connection = await this.connection();
-    const session = await (connection[depth]?.(id) ?? connection.read(id));
+    const glance = glanceSince === undefined ? undefined : connection.glance?.(id, glanceSince);
+    const session = await (glance ?? connection.read(id));
     if (session.failure) throw new ServerError(session.failure);
     this.sessions.dispatch(id, { type: 'reading', session, read: { startedAt } });
     return session;

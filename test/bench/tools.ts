@@ -25,7 +25,10 @@ export function spread(samples) {
 }
 
 /** In the page: the time from the next click until `isDone()`, or undefined after `limitMs`. */
-export async function timeClick({ page }, click, isDone, limitMs = 20_000) {
+export async function timeClick(tab, click, isDone, limitMs = 20_000) {
+  const { page } = tab;
+  // As a person does.
+  tab.holdMs = 80;
   await page.evaluate(`void (window.timed = new Promise((resolve) => {
     addEventListener('click', ({ timeStamp }) => {
       const observer = new MutationObserver(() => (${isDone})() && end(performance.now() - timeStamp));

@@ -56,10 +56,11 @@ const aim = (what, find) =>
   });
 
 /** Clicks once. No control of Unstick's may move under the pointer, so a miss fails the test. */
-async function pressOnce(page, what, find) {
+async function pressOnce({ page, holdMs }, what, find) {
   const { element, noteClick } = await aim(what, find);
   const { isOnTarget } = await land(element, async () => {
     await page.mouse.down();
+    await delay(holdMs);
     await page.mouse.up();
   });
   noteClick();
@@ -68,6 +69,9 @@ async function pressOnce(page, what, find) {
 
 /** A browser tab, seen through the page contract. In the extension's own pages, the page itself. */
 export class Tab {
+  /** How long a click holds the button down. */
+  holdMs = 0;
+
   constructor(page) {
     this.page = page;
   }
@@ -146,7 +150,7 @@ export class Tab {
 
   /** A real click, which the extension sees as trusted. */
   async press(name, within) {
-    await pressOnce(this.page, `"${name}"`, () => this.button(name, within));
+    await pressOnce(this, `"${name}"`, () => this.button(name, within));
   }
 
   /**
@@ -159,7 +163,9 @@ export class Tab {
       const noteClick = await avoidDoubleClick(element);
       const box = atEnd && (await element.boundingBox());
       const offset = box ? { x: box.width - 24, y: box.height / 2 } : undefined;
-      const landing = await land(element, () => element.click({ count, offset }));
+      const landing = await land(element, () =>
+        element.click({ count, offset, delay: this.holdMs }),
+      );
       noteClick();
       return (landing.isOnTarget || landing.hasActed || landing.isOnOverlay) && landing;
     });
@@ -175,13 +181,13 @@ export class Tab {
 
   /** Opens a `<details>` of the overlay. */
   async expand() {
-    await pressOnce(this.page, 'The summary', () => this.find('summary'));
+    await pressOnce(this, 'The summary', () => this.find('summary'));
     await this.find('details[open]');
   }
 
   async openCard() {
     if (await this.page.$('unstick-overlay >>> .card')) return;
-    await pressOnce(this.page, 'The pill', () => this.page.$('unstick-overlay >>> .toggle'));
+    await pressOnce(this, 'The pill', () => this.page.$('unstick-overlay >>> .toggle'));
     await this.find('.card');
   }
 
@@ -210,7 +216,7 @@ export class Tab {
       (it) => it.ariaExpanded,
     );
     if (isOpen === 'true') return;
-    await pressOnce(this.page, 'The row', () => this.page.$(`${opener} strong`));
+    await pressOnce(this, 'The row', () => this.page.$(`${opener} strong`));
     await this.page.waitForSelector(`${opener}[aria-expanded="true"]`);
   }
 

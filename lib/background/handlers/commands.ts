@@ -15,7 +15,7 @@ type Sender = Runtime.MessageSender;
 type DataOf<Name extends keyof Commands> = Parameters<Commands[Name]>[0];
 type ServerCommand = {
   [Name in keyof Commands]: DataOf<Name> extends { server: string } ? Name : never;
-}[Exclude<keyof Commands, 'goTo'>];
+}[Exclude<keyof Commands, 'goTo' | 'readAhead'>];
 
 const serverCommands: {
   [Name in ServerCommand]: (watcher: Watcher, data: DataOf<Name>, sender: Sender) => unknown;
@@ -72,6 +72,12 @@ export function handleCommands(ready: Promise<WatcherRegistry>) {
       return result as never;
     });
   }
+
+  // It changes nothing, so nothing is saved.
+  onMessage('readAhead', async ({ data, sender }) => {
+    const { actions } = await watcherFor(data.server, sender);
+    await actions.readAhead(data.sessionId).catch((error) => logFailure('read-ahead', error));
+  });
 
   onMessage('stopClicked', async ({ data: { sessionId, at }, sender }) => {
     const watcher = await watcherFor(keyOf(placeOf(sender)), sender);

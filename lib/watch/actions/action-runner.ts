@@ -9,11 +9,22 @@ import { continuePlan } from './continue';
 import type { PlanContext } from './plan';
 import { runPlan } from './plan-runner';
 
+/** From a button's going down until its click. After a longer press, the session is read again. */
+const longestPressMs = 200;
+
 /** Carries out the actions that `step` has begun on one server. They end with their watcher. */
 export class ActionRunner {
   private readonly running = new Map<string, { cancel: AbortController; begun: Promise<void> }>();
+  private pressedAt = 0;
 
   constructor(private readonly watcher: Watcher) {}
+
+  /** Force stop is going down. A read fits in before the click, which then need not wait for one. */
+  async readAhead(sessionId: string) {
+    this.pressedAt = Date.now();
+    this.watcher.poller.giveWay();
+    await (await this.watcher.connection()).readAhead?.(sessionId);
+  }
 
   cancel(sessionId: string) {
     // One that an ended worker left may not have been resumed yet.
@@ -34,17 +45,14 @@ export class ActionRunner {
 
   async run(journal: Journal) {
     const { watcher } = this;
-    const { sessionId, action } = journal.request;
+    const { sessionId } = journal.request;
     if (this.running.has(sessionId)) return;
     const cancel = new AbortController();
     const { promise: begun, resolve: onSent } = Promise.withResolvers<void>();
     this.running.set(sessionId, { cancel, begun });
 
     const receipt = await runPlan(journal, {
-      async read() {
-        if (journal.policy) await watcher.appRequests?.awaitHeld();
-        return watcher.read(sessionId, action === 'stop' ? 'glance' : 'read');
-      },
+      read: () => this.read(journal),
       onSent,
       fallback: () => this.fallbackFor(journal),
       plan: (session, stepRecord) => this.plan(journal, session, stepRecord),
@@ -60,6 +68,14 @@ export class ActionRunner {
     watcher.sessions.dispatch(sessionId, { type: 'receipt', receipt });
     watcher.poller.pollNow();
     await watcher.publish();
+  }
+
+  private async read({ request: { sessionId, action }, policy }: Journal) {
+    const { watcher, pressedAt } = this;
+    if (policy) await watcher.appRequests?.awaitHeld();
+    if (action !== 'stop') return watcher.read(sessionId);
+    const wasReadAhead = !policy && Date.now() - pressedAt < longestPressMs;
+    return watcher.read(sessionId, wasReadAhead ? pressedAt : Date.now());
   }
 
   /** The user's Force stop goes out on the last good reading, if that showed the run. */

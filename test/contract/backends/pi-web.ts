@@ -3,8 +3,8 @@ import { until } from '../../rig/until.ts';
 
 const sleeps = { calls: [['bash', { command: 'sleep 3600' }]] };
 
-export default async function start() {
-  const pi = await borrowApp('pi-web');
+export default async function start(options?) {
+  const pi = await borrowApp('pi-web', options);
   return {
     origin: pi.origin,
     tool: 'bash',

@@ -117,6 +117,16 @@ export class PiWebConnection implements Connection {
     return this.session(id);
   }
 
+  async glance(id: string, since: number) {
+    const { feed } = this.runs;
+    const isKnown = feed.isLive && feed.askedAt >= since && feed.session(id)?.run;
+    return isKnown ? this.session(id) : this.read(id);
+  }
+
+  async readAhead() {
+    if (this.runs.feed.isLive) await this.readRunning();
+  }
+
   async inspect(id: string) {
     await this.readRunning();
     // A set's loop also visits what is added to it: here, the subagents that each look finds.

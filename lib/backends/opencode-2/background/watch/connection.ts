@@ -102,20 +102,25 @@ export class OpenCode2Connection implements Connection {
   }
 
   /** While the stream has followed a run, two requests at once show whether it is still that run. */
-  async glance(id: string) {
+  async glance(id: string, since: number) {
     const { cache, feed } = this;
     const session = cache.sessions.of(id);
     const loneRun = () =>
       session.isRunning && session.children.length === 0 && !feed.coverage.isBlind
         ? session.info?.time.busy
         : undefined;
-    const [known, now] = [loneRun(), Date.now()];
+    const known = loneRun();
     if (known === undefined) return this.read(id);
-    await Promise.all([cache.activeList.load(now), session.resources.info.load(now)]);
+    await this.readAhead(id, since);
     await loadSession(session);
     return loneRun() === known && !session.error
       ? sessionOf(session, feed.coverage)
       : this.read(id);
+  }
+
+  readAhead(id: string, since = Date.now()) {
+    const { activeList, sessions } = this.cache;
+    return Promise.all([activeList.load(since), sessions.of(id).resources.info.load(since)]);
   }
 
   inspect(id: string) {
