@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import * as api from '@/lib/backends/pi-web/background';
 import { bash } from '../rig/pi-web/page.ts';
@@ -53,6 +54,28 @@ describe.each([
     await pi.run('Opens the gate', bash(`touch ${gate}`));
     await expect.poll(() => actor().totals).toMatchObject({ ...usedBy(6), subagents: 1 });
     expect(actor().totals.isPartial).toBeFalsy();
+  });
+
+  test("a subagent's last step counts, though no stream told of it", async () => {
+    const gate = `${pi.project}/gate`;
+    pi.model.script('Unheard work', bash(`until [ -e ${gate} ]; do sleep 0.1; done`));
+    const id = await pi.run('Delegates unheard', delegates('Unheard work'), bash('sleep 3600'));
+    let isDeaf = false;
+    async function route(request, signal) {
+      const response = await plainFetch(request, signal);
+      const isSubagents = /agent\/[\w-]{36}\/events/.test(request.url) && !request.url.includes(id);
+      if (!isSubagents) return response;
+      const drop = new TransformStream({ transform: (chunk, out) => isDeaf || out.enqueue(chunk) });
+      return new Response(response.body.pipeThrough(drop), response);
+    }
+    const link = await connect(api, { origin: pi.origin, route });
+    const totals = async () => (await link.read(id)).actors[0].totals;
+    await expect.poll(totals).toMatchObject(usedBy(2));
+    isDeaf = true;
+    await writeFile(gate, '');
+    await until('the subagent has ended', async () => (await replies(id)).length === 2);
+    await expect.poll(totals).toMatchObject(usedBy(4));
+    expect((await totals()).isPartial).toBeFalsy();
   });
 
   test('a budget stops a run within one step, with no poll in between', async () => {

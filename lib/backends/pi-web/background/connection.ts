@@ -84,6 +84,7 @@ export class PiWebConnection implements Connection {
     await companion.refresh(anyRunning);
     await companion.cleanUp();
     await watching;
+    await this.readEndedSubagents(wanted);
 
     // Again, since more may have ended meanwhile.
     const atRest = [...new Set([...(await readEnds()), ...this.spinning()])].map((id) =>
@@ -204,6 +205,17 @@ export class PiWebConnection implements Connection {
     if (end?.calls.length || end?.earlyEnd) await this.readRunning();
     const { listVersion } = this.runs;
     if (!this.runs.get(id)) this.idle.set(id, { end, listVersion, endedAt });
+  }
+
+  /** Their last steps count toward a budget. Any other session that has just ended is wanted. */
+  private async readEndedSubagents(wanted: string[]) {
+    const { cutShort, transcripts } = this.runs;
+    for (const id of cutShort) {
+      cutShort.delete(id);
+      if (wanted.includes(id) || this.runs.get(id)) continue;
+      const transcript = transcripts.of(id);
+      await transcript.read({ seenUpTo: transcript.lastTimestamp }).catch(optional('transcript'));
+    }
   }
 
   /** That a run has ended is known without its transcript. That a repair has worked is not. */

@@ -35,6 +35,8 @@ export class Runs {
   listVersion: unknown;
   readonly feed: Feed;
   readonly transcripts = new Trackers((id) => new Transcript(id, this.client));
+  /** Those that have ended before their last steps were seen. The next poll reads these. */
+  readonly cutShort = new Set<string>();
   private readonly readers = new Map<string, RunReader>();
   private readonly reported = new Map<string, ReportedRun>();
   private listCheckedAt = 0;
@@ -145,6 +147,7 @@ export class Runs {
     this.listedAt = Date.now();
     for (const [id, reader] of this.readers) {
       if (ids.includes(id) && !reader.run.isOver) continue;
+      if (reader.run.transcript.isMidTurn) this.cutShort.add(id);
       reader.close();
       this.readers.delete(id);
     }

@@ -28,11 +28,11 @@ function totalsOf({ runs }: Server, { count }: Transcript) {
   if (count.reported) return count.reported;
   const totals = count.totals.sum((id) => {
     const subagent = runs.transcripts.get(id);
-    // Its last steps went unseen.
-    if (subagent?.isMidTurn && !runs.get(id)) count.isPartial = true;
+    if (subagent?.isMidTurn && !runs.get(id)) count.unseenEnds.add(id);
+    else if (subagent) count.unseenEnds.delete(id);
     return subagent?.count.totals;
   }, false);
-  return addTotals(totals, { isPartial: count.isPartial });
+  return addTotals(totals, { isPartial: count.isPartial || count.unseenEnds.size > 0 });
 }
 
 function runningActor(server: Server, id: string, ancestors: string[]): Actor | undefined {

@@ -16,8 +16,15 @@ const keyOf = ({ role, timestamp, toolCallId }: Message) => `${role} ${timestamp
 interface Count {
   totals: RunTotals;
   isPartial?: boolean;
+  /** The subagents that have ended, and whose last steps are not known. */
+  unseenEnds: Set<string>;
   reported?: TranscriptReport['totals'];
 }
+
+const newCount = (reader: TurnReader): Count => ({
+  totals: new RunTotals(reader),
+  unseenEnds: new Set(),
+});
 
 interface ReadOptions {
   seenUpTo?: number;
@@ -32,7 +39,7 @@ interface ReadOptions {
 export class Transcript {
   reader = new TurnReader();
   /** Of the newest run. The companion's `reported` totals miss nothing. */
-  count: Count = { totals: new RunTotals(this.reader) };
+  count = newCount(this.reader);
   /** The timestamp of the message that began the newest run, if that was found. */
   runId?: string;
   lastEntryId?: string;
@@ -98,7 +105,7 @@ export class Transcript {
     // The user has gone back to an earlier message.
     if (tail === this.tail && timeOf(messages) < this.lastTimestamp) {
       [this.reader, this.lastTimestamp] = [new TurnReader(), 0];
-      this.count = { totals: new RunTotals(this.reader) };
+      this.count = newCount(this.reader);
     }
     this.lastEntryId = page.lastEntryId;
     this.take(messages);
@@ -142,7 +149,7 @@ export class Transcript {
     const followsOn = messages.some((it) => isTurn(it) && (it.timestamp ?? 0) <= lastTimestamp);
     const known = (followsOn && Number(this.runId)) || undefined;
     const runId = latest(messages[start]?.timestamp, known)?.toString();
-    if (runId && runId !== this.runId) this.count = { totals: new RunTotals(this.reader) };
+    if (runId && runId !== this.runId) this.count = newCount(this.reader);
     this.runId = runId;
     for (const { toolName, details } of messages.slice(start + 1)) {
       if (toolName === 'Agent') this.count.totals.addSubagent(details?.sessionId);
