@@ -27,12 +27,15 @@ export function takeAppStop(
   { actorId, stop: appStop }: Extract<Event, { type: 'app-stop' }>,
   view: SessionView | undefined,
 ): SessionState {
-  const diagnosis = view && findActor(view, actorId)?.diagnosis;
+  const { diagnosis, startedAt = 0 } = (view && findActor(view, actorId)) ?? {};
+  // A server's clock may be ahead, but no run began after it was seen.
+  const beganAt = Math.min(startedAt, state.seen.at ?? 0);
   const fault = diagnosis && !diagnosis.earlyEnd ? faultOf(diagnosis) : undefined;
   const next = changeActor(state, actorId, (actor) => {
     const { run } = actor;
     // The request may be read a while after it was sent, when the next run has already shown.
-    if (run && run.since > appStop.at) return withIntent(actor, { appStop, waitsOut: false });
+    if (run && Math.max(run.since, beganAt) > appStop.at)
+      return withIntent(actor, { appStop, waitsOut: false });
     const stopped =
       run?.phase === 'running'
         ? withAppStop(run, appStop, fault && withoutSubject(fault))

@@ -15,6 +15,10 @@ test.each([
   ['the link is so slow that the run after a Stop has no id yet', 705448568],
   ['a few more words are written while the stream is dead', 801000077],
   ['a reply has the timestamp of its prompt', 703863956],
+  ["the app's Stop is read after the next run has got its id", 715262288],
+  ["a run is replaced while a stop's read pages back to its prompt", 715262595],
+  ['the server comes back, with a new run, during a stop on the last good reading', 715262639],
+  ['the same, for a run whose id is known', 715262730],
 ])('a rare episode: %s', async (_, seed) => {
   const tally = { counts: {}, violations: [], races: [] };
   await new Episode(seed, tally).play();

@@ -52,6 +52,7 @@ export const runPlan = (journal: Journal, deps: RunnerDeps) => new PlanRunner(jo
 class PlanRunner {
   private steps: StepRecord[];
   private plan?: Plan;
+  /** When the last read ended, well or with a fallback. */
   private readAt = 0;
   private hasNewerRun = false;
   /** Why the status could not be read, while the plan rests on an earlier reading. */
@@ -119,7 +120,9 @@ class PlanRunner {
       return isUnverified ? this.verify(step, Promise.resolve()) : undefined;
     }
     if (!(await this.applies(step))) return undefined;
-    if (!this.readFailure && Date.now() - this.readAt > freshMs) {
+    // While nothing gets through, another try would only hold up the user's stop.
+    const isBlind = this.readFailure && this.steps.at(-1)?.failure;
+    if (!isBlind && Date.now() - this.readAt > freshMs) {
       const verdict = this.judge(await this.readOrFallBack());
       if (verdict?.outcome === 'settled' && step.always) await this.tidyUp(step);
       if (verdict) return verdict;
@@ -251,6 +254,7 @@ class PlanRunner {
       const isResumed = this.journal.steps.length > 0;
       const session = this.hasActed || isResumed ? undefined : this.deps.fallback();
       if (!session || this.deps.signal.aborted) throw error;
+      this.readAt = Date.now();
       this.readFailure = logFailure('plan', error);
       return session;
     }

@@ -141,6 +141,7 @@ export class Client {
   async messages(sessionId: string, seenUpTo = Infinity) {
     let page = await this.page(sessionId, lastTurns);
     if (!page) return undefined;
+    const lastPage = page;
     let { messages, length, entryIds } = page;
     const wasSeen = (it: Message) => isTurn(it) && it.timestamp && it.timestamp <= seenUpTo;
     for (let turns = lastTurns; page?.hasMore && page.oldestEntryId; turns *= 3) {
@@ -149,7 +150,8 @@ export class Client {
       messages = [...(page?.messages ?? []), ...messages];
       length += page?.length ?? 0;
     }
-    return { messages, lastEntryId: entryIds?.at(-1), hasSearchFailed: !page };
+    const hasSearched = page !== lastPage;
+    return { messages, lastEntryId: entryIds?.at(-1), hasSearched, hasSearchFailed: !page };
   }
 
   /** Any command loads a cold session, and restarts the time after which a hung one is dropped. */

@@ -89,7 +89,10 @@ export class RunReader {
 
   /** What a plan needs: which run it is, and what is queued. */
   async read() {
-    await Promise.all([this.readTranscript(), this.readState()]);
+    const { transcript } = this.run;
+    const readBoth = () => Promise.all([this.readTranscript(), this.readState()]);
+    await readBoth();
+    if (transcript.hasSearched && !transcript.hasSearchFailed && !this.error) await readBoth();
   }
 
   private async replayAndRead() {

@@ -48,6 +48,8 @@ export class Transcript {
   /** When its last message ended, if that is known. */
   movedAt?: number;
   usedAt = Date.now();
+  /** The last read went back by more pages, so what it knows of the end is that much older. */
+  hasSearched = false;
   /** A page was lost on the way back to the run's prompt, so the next read looks again. */
   hasSearchFailed = false;
   /** From the last prompt or reply on. */
@@ -101,6 +103,7 @@ export class Transcript {
     });
     if (!page) return false;
     const { messages } = page;
+    this.hasSearched = page.hasSearched;
     this.hasSearchFailed = page.hasSearchFailed;
     // The user has gone back to an earlier message.
     if (tail === this.tail && timeOf(messages) < this.lastTimestamp) {
