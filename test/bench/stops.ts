@@ -40,7 +40,7 @@ async function repeat(...kinds) {
   for (let trial = 0; trial < trials; trial++) {
     for (const [index, [pi, ...rest]] of kinds.entries()) {
       samples[index].push(await inHungTab(pi, ...rest));
-      // Each session's context-mode helper runs `ps` every second, and would slow the later trials.
+      // Or each trial would run on a busier machine than the last.
       await pi.clear();
     }
   }

@@ -27,7 +27,8 @@ export async function borrowApp(name, options = {}) {
   const model = await startModel();
   const { id, server } = await askPool('borrow', { app: name, options, modelPort: model.port });
   const [kill, start] = ['kill', 'start'].map((call) => () => askPool(call, { id }));
-  const app = drive({ ...server, kill, start }, model, options);
+  const endBelow = (text) => askPool('endBelow', { id, text });
+  const app = drive({ ...server, kill, start, endBelow }, model, options);
 
   async function reset() {
     await start();

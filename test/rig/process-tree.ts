@@ -4,14 +4,18 @@ import { rm } from 'node:fs/promises';
 
 /** With its start time, a process can't be mistaken for a later one that has its id. */
 const processes = () =>
-  execFileSync('ps', ['-A', '-o', 'pid=,ppid=,lstart='], { encoding: 'utf8' })
+  execFileSync('ps', ['-Aww', '-o', 'pid=,ppid=,lstart=,command='], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  })
     .trim()
     .split('\n')
     .map((line) => line.trim().split(/\s+/))
-    .map(([pid, parent, ...start]) => ({
+    .map(([pid, parent, ...words]) => ({
       pid: Number(pid),
       parent: Number(parent),
-      key: `${pid} ${start}`,
+      key: `${pid} ${words.slice(0, 5)}`,
+      command: words.slice(5).join(' '),
     }));
 
 const below = (table, pid) =>
@@ -76,9 +80,19 @@ export async function runServer({ command, args, options, home, ready }) {
     await rm(home, { recursive: true, force: true, maxRetries: 5 });
   }
 
+  /** Ends the server's descendants whose command line has this text. */
+  function endBelow(text) {
+    const table = processes();
+    const found = below(table, child.pid).filter(({ command }) => command.includes(text));
+    killTrees(
+      table,
+      found.map(({ pid }) => pid),
+    );
+  }
+
   await start().catch(async (error) => {
     await close();
     throw error;
   });
-  return { start, kill: () => endTree(child), close };
+  return { start, kill: () => endTree(child), endBelow, close };
 }

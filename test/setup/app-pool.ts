@@ -46,6 +46,7 @@ export default async function setUp(project) {
       slots.get(id).isLent = false;
     },
     kill: ({ id }) => slots.get(id).server.kill(),
+    endBelow: ({ id, text }) => slots.get(id).server.endBelow(text),
     start: ({ id }) => slots.get(id).server.start(),
     async discard({ id }) {
       const { server, forwarder } = slots.get(id);

@@ -177,6 +177,9 @@ export function drive(server, model, { password, companion }) {
         for (const { id } of sessions) await api(`/sessions/${id}`, undefined, 'DELETE');
         return sessions.length === 0;
       });
+      // context-mode starts a helper for each session, and ends only the newest. Each of the others
+      // would run `ps` every second for as long as the server lives.
+      await server.endBelow('context-mode/server.bundle');
     },
   };
 }
