@@ -212,13 +212,16 @@ function noteRestart(before: ActorState, { run, intent }: ActorState, reading: R
 }
 
 /** Takes on what the user has decided in another browser, where the server holds that. */
-function adoptShared(state: ActorState, { actor, before, now }: Reading): ActorState {
+function adoptShared(state: ActorState, earlier: Run | undefined, reading: Reading): ActorState {
+  const { actor, before, now } = reading;
   const { run, intent } = state;
   const hasChanged = actor.isKeptStopped !== before?.isKeptStopped;
   let { keepStopped } = intent;
   if (hasChanged && actor.isKeptStopped) keepStopped ??= { since: now, stops: 0, prompts: 0 };
   if (before?.isKeptStopped && actor.isKeptStopped === false) keepStopped = undefined;
-  const hasNewWish = run && run.phase !== 'expected' && actor.wish !== before?.wish;
+  // The run before may have had the same wish.
+  const isNewRun = run?.number !== earlier?.number || earlier?.phase === 'expected';
+  const hasNewWish = run && run.phase !== 'expected' && (isNewRun || actor.wish !== before?.wish);
   const next = withIntent(state, { keepStopped });
   if (!hasNewWish) return next;
   return actor.wish === 'leave-alone'
@@ -233,6 +236,7 @@ export function followActor(before: ActorState, reading: Reading): ActorState {
   if (run?.retry && hasGotSomewhere(run, actor)) run = { ...run, retry: undefined };
   let state: ActorState = adoptShared(
     { ...before, run, intent: reviseIntent(before, run), droppedAt: undefined },
+    before.run,
     reading,
   );
   state = applyAppStop(before, state, reading);

@@ -329,6 +329,20 @@ describe('two browsers with Carry on', () => {
     expect([it.run.endedAt !== undefined, it.run.continues]).toEqual([true, []]);
   });
 
+  test("the app's Stop in one holds for a run that the other sees only once it is over", async () => {
+    const it = await twoBrowsers('works', { sharesDecisions: true });
+    it.tab.pressStop(it.actor);
+    await pass(20 * second);
+    const { polledAt } = it.second.tab.server;
+    await until(() => it.second.tab.server.polledAt !== polledAt);
+    const run = it.actor.begin('dies');
+    // It dies a second after its start, while the Stop is on its way.
+    await pass(run.startedAt + 990 - Date.now());
+    it.tab.pressStop(it.actor);
+    await pass(10 * minute);
+    expect([run.how, run.wish, run.continues]).toEqual(['empty', 'stop', []]);
+  });
+
   test('Keep stopped in one shows in both, and either can end it', async () => {
     const it = await keptStopped({ sharesDecisions: true });
     const second = await it.openSecond();
