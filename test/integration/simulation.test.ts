@@ -19,6 +19,7 @@ test.each([
   ["a run is replaced while a stop's read pages back to its prompt", 715262595],
   ['the server comes back, with a new run, during a stop on the last good reading', 715262639],
   ['the same, for a run whose id is known', 715262730],
+  ["a reply is as long as the last run's, and the worker is ended", 717231823],
 ])('a rare episode: %s', async (_, seed) => {
   const tally = { counts: {}, violations: [], races: [] };
   await new Episode(seed, tally).play();

@@ -89,10 +89,12 @@ export class RunReader {
 
   /** What a plan needs: which run it is, and what is queued. */
   async read() {
-    const { transcript } = this.run;
+    const { run } = this;
+    const { transcript, runId } = run;
     const readBoth = () => Promise.all([this.readTranscript(), this.readState()]);
     await readBoth();
     if (transcript.hasSearched && !transcript.hasSearchFailed && !this.error) await readBoth();
+    if (runId && runId !== run.runId && this.observedAt !== undefined) run.forgetActivity();
   }
 
   private async replayAndRead() {

@@ -116,6 +116,12 @@ export class StreamedRun extends Run {
     if (isProgress) this.noteProgress();
   }
 
+  /** What was last heard was of an earlier run. */
+  forgetActivity() {
+    this.activity = undefined;
+    this.noteProgress();
+  }
+
   /** The mark lets a new worker tell whether the run has moved since the last one saw it. */
   noteProgress() {
     this.progress = { at: Date.now(), mark: this.fingerprint() };
