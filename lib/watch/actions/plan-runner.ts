@@ -166,13 +166,16 @@ class PlanRunner {
       },
     );
     this.deps.onSent?.();
+    let verdict: Verdict | undefined;
     try {
-      const [verdict] = await Promise.all([verify(attempt), saved]);
+      [verdict] = await Promise.all([verify(attempt), saved]);
       if (!verdict) await unlessAborted(attempt, this.deps.signal);
-      return verdict;
     } finally {
       record.tookMs = Date.now() - record.startedAt;
     }
+    // Or a new worker would take it for cut short, and send it again.
+    if (!verdict && step.repeatable) void this.save();
+    return verdict;
   }
 
   /** Reads the status while the request is out too: one that never returns may still have worked. */

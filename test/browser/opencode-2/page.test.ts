@@ -23,7 +23,7 @@ import {
 } from '../../rig/opencode-2/scenes.ts';
 import { useOpenCode2 } from '../../rig/opencode-2/suite.ts';
 
-const { app, proxy, browser, open } = useOpenCode2();
+const { app, proxy, browser, open, setLimits } = useOpenCode2();
 
 const badgeIn = (tab, selector) => appears(tab, `${selector} unstick-badge`);
 
@@ -31,7 +31,7 @@ test('badges mark a slow call in a folded group, its card once unfolded, and the
   const asking = await calling(app, 'Deploy', needsPermission);
   await app.run('Has ended');
   const id = await calling(app, 'Sync', hungTool);
-  await browser.setSettings({ sites: { [proxy.origin]: { slowS: 1 } } });
+  await setLimits({ slowS: 1 });
   const tab = await open(id, 'slow');
   await badgeIn(tab, `${foldedGroup} [data-slot="context-tool-group-title"]`);
   await tab.click(`${foldedGroup} button`);
