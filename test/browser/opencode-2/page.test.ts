@@ -23,7 +23,7 @@ import {
 } from '../../rig/opencode-2/scenes.ts';
 import { useOpenCode2 } from '../../rig/opencode-2/suite.ts';
 
-const { app, proxy, browser, open, setLimits } = useOpenCode2();
+const { app, proxy, open, setLimits } = useOpenCode2();
 
 const badgeIn = (tab, selector) => appears(tab, `${selector} unstick-badge`);
 

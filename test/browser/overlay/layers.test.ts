@@ -44,7 +44,8 @@ test('Settings lies above the overlay', async () => {
   const { tab } = await stuckTab('settings');
   await tab.click('button[aria-label="Settings"], button[title="Settings"]');
   await isAbove(tab, '.settings-dialog-backdrop');
-  await tab.page.keyboard.press('Escape');
+  // Not by Escape, which pi-web also takes for Stop.
+  await tab.page.mouse.click(2, 2);
   await stopIsClickable(tab);
 });
 
