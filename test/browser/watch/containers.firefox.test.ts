@@ -4,6 +4,22 @@ import { usePiWeb } from '../../rig/pi-web/suite.ts';
 
 const { pi, proxy, browser, openSignedIn } = usePiWeb({ password });
 
+test('with its last tab closed, a container is not offered a tab under the usual login', async () => {
+  const id = await pi.run('Left behind', bash('sleep 3600'));
+  const context = await browser.driver.createBrowserContext();
+  onTestFinished(() => context.close());
+  const tab = await openSignedIn(id, context);
+  await tab.reaches('working');
+  const popup = await browser.openPage('popup');
+  await expect.poll(() => popup.button('Go to')).toBeDefined();
+
+  await tab.close();
+  await expect.poll(() => popup.text()).toContain('only through one of its tabs');
+  expect(await popup.rows()).toEqual([{ session: id, state: 'offline' }]);
+  expect(await popup.button('Go to')).toBeUndefined();
+});
+
+// Last, since the usual login's watcher stays for a while, and would list any later session.
 test("a container is watched through its own tab, and never with another's cookie", async () => {
   const id = await pi.run('Separate', bash('sleep 3600'));
   await (await openSignedIn(id)).reaches('working');
@@ -20,19 +36,4 @@ test("a container is watched through its own tab, and never with another's cooki
     { isExtension: false, headers: { cookie: `pi_web_session=${value}` } },
   ]);
   expect(proxy.asked().filter(({ headers }) => headers.cookie?.includes(value))).toEqual([]);
-});
-
-test('with its last tab closed, a container is not offered a tab under the usual login', async () => {
-  const id = await pi.run('Left behind', bash('sleep 3600'));
-  const context = await browser.driver.createBrowserContext();
-  onTestFinished(() => context.close());
-  const tab = await openSignedIn(id, context);
-  await tab.reaches('working');
-  const popup = await browser.openPage('popup');
-  await expect.poll(() => popup.button('Go to')).toBeDefined();
-
-  await tab.close();
-  await expect.poll(() => popup.text()).toContain('only through one of its tabs');
-  expect(await popup.rows()).toEqual([{ session: id, state: 'offline' }]);
-  expect(await popup.button('Go to')).toBeUndefined();
 });
