@@ -120,7 +120,8 @@ test.each([
     await pass(hour);
     expect(network.requests.filter(isPush)).toHaveLength(tries);
     const { settings: _settings, ...stored } = await browser.profile.storage.local.get(null);
-    expect(stored.failedPush).toMatchObject({
+    expect(stored.failedPush).toEqual({
+      at: expect.any(Number),
       title: 'Asks',
       reason: { key: 'push_refused', args: [`${status}`] },
     });
