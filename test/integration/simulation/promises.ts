@@ -23,6 +23,10 @@ const isAutomatic = ({ json }) => json.text !== usersPrompt;
 const decisionsOn = (run, ...kinds) => run.decisions.filter(({ what }) => kinds.includes(what));
 const nextAfter = (run) => run.actor.runs[run.actor.runs.indexOf(run) + 1];
 
+/** The run began too late for the last read before this request to have shown it. */
+const beganOnTheWire = (run, { sentAt }, { network }) =>
+  run.promptedAt >= sentAt - network.latencyMs - turnaroundMs;
+
 /** An abort that the run's own end overtakes looks to its sender like one that worked. */
 const wasToldToStop = (run, { network }) =>
   run.stops.length > 0 ||
@@ -69,7 +73,7 @@ function* anEndGetsOneContinue(run, { app, world }, count) {
   if (!more.every(isRace)) yield 'continued twice';
   const hasCause = run.how === 'empty' || wasToldToStop(run, world);
   // A run that came and went after the last read was not the one that was meant.
-  const wasOnTheWire = run.promptedAt >= first.sentAt - world.network.latencyMs - turnaroundMs;
+  const wasOnTheWire = beganOnTheWire(run, first, world);
   if (app.hasIds && isAutomatic(first) && !hasCause && !wasOnTheWire)
     yield 'continued though it had ended well';
 }
@@ -115,7 +119,7 @@ function* aHealthyRunIsLeftAlone(run, { app, world, keptStoppedAt }, count) {
   if (!stop || !['works', 'spends'].includes(run.kind)) return;
   const isUsers = run.pageBrowser === stop.sender.profile.runtime.id;
   // An abort names no run, so it hits one that began while it was on its way.
-  const wasOnTheWire = run.promptedAt >= stop.sentAt - world.network.latencyMs - turnaroundMs;
+  const wasOnTheWire = beganOnTheWire(run, stop, world);
   if (costOfTask(run, stop.sender, stop.sentAt) >= budget.costUsd) count('stops at the budget');
   else if (keptStoppedAt <= stop.sentAt && !isUsers) count('stops by Keep stopped');
   // Without ids, a run that follows another between two polls is taken for it.
