@@ -70,6 +70,18 @@ const resultOf = ({ tool_call_id }) => ({ kind: 'ObservationEvent', tool_call_id
 /** Of the two calls that hang. */
 const results = (link) => tailOf(link, 'Hangs').items.slice(0, 2).map(resultOf);
 
+test('in a conversation that is shown, a run that fails between two polls shows at the next', async () => {
+  const link = await start();
+  const ids = [link.ids.Answered];
+  await link.connection.poll(ids, ids);
+  vi.advanceTimersByTime(10_000);
+  const error = { kind: 'ConversationErrorEvent', detail: 'No credit' };
+  append(link, 'Answered', prompt, status('running'), status('error'), error);
+  infoOf(link, 'Answered').execution_status = 'error';
+  const { actors } = (await link.connection.poll(ids, ids)).find(({ id }) => id === ids[0]);
+  expect(actors[0].earlyEnd).toMatchObject({ kind: 'refused', message: 'No credit' });
+});
+
 const statsAfter = (steps) => ({
   usage_to_metrics: {
     default: {

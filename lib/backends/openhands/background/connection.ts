@@ -34,7 +34,7 @@ export class OpenHandsConnection implements Connection {
   }
 
   async poll(wanted: string[], shown: string[]) {
-    const sessions = await this.exhaustion.attempt(() => this.readAll(wanted));
+    const sessions = await this.exhaustion.attempt(() => this.readAll(wanted, shown));
     if (sessions) return sessions;
     await this.client.health();
     const ids = new Set([...wanted, ...this.exhaustion.inCalls.keys()]);
@@ -64,7 +64,7 @@ export class OpenHandsConnection implements Connection {
   }
 
   /** One request at a time, as each takes one of the server's threads. */
-  private async readAll(wanted: string[]) {
+  private async readAll(wanted: string[], shown: string[]) {
     const now = Date.now();
     const isFull = now - this.polledAt < earlyPollMs || now - this.fullPollAt > minute;
     const listed = await this.client.list('running');
@@ -73,7 +73,8 @@ export class OpenHandsConnection implements Connection {
     const ids = new Set([...listed.map(({ id }) => id), ...wanted]);
     const read = (id: string) => {
       const known = this.trackers.get(id)?.info;
-      const isAtRest = !isFull && known && !isActive(known);
+      // A run may begin and fail between two polls, and its page's prompt goes unseen.
+      const isAtRest = !isFull && known && !isActive(known) && !shown.includes(id);
       return this.readOne(id, listed.find((it) => it.id === id) ?? (isAtRest ? known : undefined));
     };
     const sessions = await readEach(ids, read, { pathOf, outages });
