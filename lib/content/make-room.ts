@@ -1,8 +1,10 @@
 // Makes room for the overlay in the app's layout, and adds no node or attribute to do so.
 
 const animationId = 'unstick-room';
-/** Apps go on following a transcript that is scrolled about this close to its end. */
-const nearEndPx = 48;
+/** A transcript this close to its end is being followed. An app's own banner may have pushed it up. */
+const nearEndPx = 80;
+/** A browser's smooth scroll takes less than this. */
+const smoothScrollMs = 1500;
 /** Narrower than any control. */
 const probeStepPx = 20;
 
@@ -76,6 +78,14 @@ export function clearFoot(height: number) {
   padPage(height);
 }
 
+/** A smooth scroll to the end that is under way stops where the end was when it began. */
+function finishScroll(scroller: Element, oldEnd: number) {
+  const goOn = () =>
+    Math.abs(scroller.scrollTop - oldEnd) < 1 && scroller.scrollTo({ top: endOf(scroller) });
+  const signal = AbortSignal.timeout(smoothScrollMs);
+  (scroller === root ? document : scroller).addEventListener('scrollend', goOn, { signal });
+}
+
 /** Replaces the room by one of this height. A transcript that was at its end stays there. */
 export function setRoom(composer: Element | undefined, height: number) {
   const { x, width } = (composer ?? root).getBoundingClientRect();
@@ -83,18 +93,18 @@ export function setRoom(composer: Element | undefined, height: number) {
   const scrollers = document
     .elementsFromPoint(x + width / 2, innerHeight / 3)
     .filter((element) => /auto|scroll/.test(getComputedStyle(element).overflowY));
-  const places = [...scrollers, root].map(
-    (it) => [it, it.scrollTop, endOf(it) - it.scrollTop] as const,
-  );
+  const places = [...scrollers, root].map((it) => [it, it.scrollTop, endOf(it)] as const);
 
   freeRoom();
   if (height > 0) {
     if (composer) makeRoomAbove(composer, height, scrollers.find(isPane));
     else clearFoot(height);
   }
-  for (const [scroller, before, toEnd] of places) {
-    const top = toEnd < nearEndPx ? endOf(scroller) - toEnd : before;
+  for (const [scroller, before, oldEnd] of places) {
+    const grownPx = endOf(scroller) - oldEnd;
+    const top = oldEnd - before < nearEndPx ? before + grownPx : before;
     // Scrolling to where it is would cut short a smooth scroll of the app's.
     if (top !== scroller.scrollTop) scroller.scrollTo({ top, behavior: 'instant' });
+    else if (grownPx > 0) finishScroll(scroller, oldEnd);
   }
 }

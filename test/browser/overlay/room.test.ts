@@ -85,6 +85,14 @@ async function goThroughAHang(browser, tab, check, origin, tool = 'none') {
   await check('idle');
 }
 
+async function makeUpFor({ page }, { selector, roomPx }) {
+  await page.waitForSelector(selector);
+  await (await page.evaluateHandle(findTranscript)).evaluate(
+    (it, px) => it.scrollBy(0, px),
+    roomPx,
+  );
+}
+
 const askBeforeEachCall = (app, id) =>
   app.api(`/conversations/${id}/confirmation_policy`, { policy: { kind: 'AlwaysConfirm' } });
 
@@ -122,6 +130,7 @@ describe.for([
       { text: longText, calls: [chat.shell('true')] },
       { status: 400, message: 'No credit' },
     );
+    if (chat.errorBanner) await makeUpFor(tab, chat.errorBanner);
     await check('failed');
 
     await makeItAsk?.(app, id);
@@ -206,5 +215,23 @@ describe("a profile's page", () => {
     await goThroughAHang(browser, tab, check, app.origin);
     await app.close();
     await check('offline');
+  });
+
+  test('a smooth scroll to the end gets there, though the room grows on its way', async () => {
+    const { tab } = await openUnknownApp(browser);
+    await tab.reaches('working');
+    const transcript = await tab.page.evaluateHandle(findTranscript);
+    const height = await transcript.evaluate(
+      (it, dock) => {
+        it.scrollTo({ top: it.scrollHeight, behavior: 'smooth' });
+        dock.style.paddingTop = '200px';
+        return it.clientHeight;
+      },
+      await tab.find('.dock'),
+    );
+    await expect
+      .poll(() => transcript.evaluate((it) => it.clientHeight))
+      .toBeLessThan(height - 199);
+    await expect.poll(() => transcript.evaluate(showsLastWords)).toBe(true);
   });
 });

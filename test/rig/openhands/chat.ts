@@ -9,6 +9,8 @@ export default {
   themes: ['dark'],
   setTheme() {},
   stopButton: '[data-testid="interactive-chat-box"] [data-testid="stop-button"]',
+  /** It takes its room from the transcript, which the app doesn't scroll to make up for that. */
+  errorBanner: { selector: '[data-testid="error-message-banner"]', roomPx: 48 },
   /** Its page asks outside hosts for fonts and its newest version. */
   browserOptions: { isSealed: true },
   open: (browser, app, id, origin) =>
