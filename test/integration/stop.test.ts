@@ -210,6 +210,20 @@ describe('queued prompts', () => {
     expect([tab.composer, session.queue]).toEqual([[], queued]);
   });
 
+  test('are handed back once, if a stop is cancelled between a refused clear and its second try', async () => {
+    const { session, tab, network, app, queued } = await useQueue(neverReturns);
+    network.fault = when(isCommand('clear_queue'), answer(500, { error: 'No' }));
+    await tab.forceStop();
+    await until(() => acts(app).includes('abort'));
+    await tab.command('cancelAction');
+    await until(() => tab.composer.length > 0);
+    expect(remarksOf(tab.view.receipt)).toContain('pi_prompts_maybe_left');
+    network.fault = undefined;
+    await stop(tab);
+    await pass(minute);
+    expect([tab.composer, session.queue]).toEqual([queued, []]);
+  });
+
   test('wait for a composer, through a restart of the browser, and go to one tab', async () => {
     const { session, tab, browser, open, queued } = await useQueue();
     tab.hasComposer = false;

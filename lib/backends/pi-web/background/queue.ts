@@ -71,7 +71,9 @@ export class Queue {
     } catch (error) {
       const { status } = logFailure('clear queue', error);
       const isRefused = status !== undefined && status !== gatewayTimeout;
-      if (!isRefused) this.setInDoubt(queued);
+      if (!isRefused) this.inDoubt = queued;
+      // Refused ones too: this plan may end before it gets to leave them.
+      this.tellLaterStops(queued);
       return { ...tallyOf(kept, images), clear: isRefused ? 'refused' : 'unanswered' };
     }
     const late = without(cleared, queued);
@@ -81,7 +83,8 @@ export class Queue {
     if (gone.length > 0) await forgetPrompts(gone);
     sent.unmarkHeld(request.sessionId, cleared);
     this.uncleared = [];
-    this.setInDoubt([]);
+    this.inDoubt = [];
+    this.tellLaterStops([]);
     if (this.run) this.run.queue = [];
     return { ...tallyOf([...without(kept, gone), ...late], images), clear: 'done' };
   }
@@ -101,6 +104,7 @@ export class Queue {
     if (tally.clear !== 'refused') return { ...tally, clear: tally.clear ?? 'done' };
     const left = without(await this.read(signal, { maxAgeMs: 0 }), this.inDoubt);
     await this.context.forgetPrompts(left);
+    this.tellLaterStops(this.inDoubt);
     return { ...tally, left: left.length };
   }
 
@@ -124,9 +128,8 @@ export class Queue {
     return unkept;
   }
 
-  private setInDoubt(prompts: string[]) {
-    this.inDoubt = prompts;
-    if (this.run) this.run.promptsInDoubt = prompts;
+  private tellLaterStops(kept: string[]) {
+    if (this.run) this.run.promptsInDoubt = kept;
   }
 
   private get run() {
@@ -166,7 +169,7 @@ export function queueRemarks(steps: StepRecord[], takenUp: number) {
       ? msg('pi_images_lost')
       : images.includes('unknown') && msg('pi_images_maybe_lost'),
     Boolean(last?.left) && msg('pi_prompts_left'),
-    kept > 0 && last?.clear === 'unanswered' && msg('pi_prompts_maybe_left'),
+    kept > 0 && last !== undefined && last.clear !== 'done' && msg('pi_prompts_maybe_left'),
   ];
   return remarks.filter((remark) => remark !== false);
 }

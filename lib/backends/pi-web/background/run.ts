@@ -39,7 +39,7 @@ export abstract class Run {
   queue?: string[];
   queueReadAt = 0;
   queuedImages?: number;
-  /** Queued prompts that a stop has kept, though its clear got no response. */
+  /** Queued prompts that a stop has kept, though no clear was seen to work. */
   promptsInDoubt: string[] = [];
   protected isCompacting = false;
   protected wait?: Wait;
