@@ -1,5 +1,4 @@
 import { storage } from 'wxt/utils/storage';
-import { second } from '@/lib/model/time';
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
 import {
   type BusyServer,
@@ -13,14 +12,12 @@ import { seenSites } from '@/lib/storage/sites';
 import type { Entry, Need, Notice } from '@/lib/supervisor/events';
 import { needsWatching } from '@/lib/supervisor/lifetime';
 import { fromStored } from '@/lib/watch/sessions';
+import { reconnectMs } from '@/lib/watch/tabs';
 import { type News, type SavedWatcher, Watcher } from '@/lib/watch/watcher';
 import { keepAlarm } from './alarms';
 import { backendOf } from './backends';
 import type { PageRequests } from './page-requests';
 import { platformFor, rulesOn } from './platform';
-
-/** Time enough for tabs to find a restarted worker, or to reload. */
-const lingerMs = 2 * second;
 
 const savedWatchers = storage.defineItem<SavedWatcher[]>('session:watchers', {
   version: 1,
@@ -120,7 +117,7 @@ export class WatcherRegistry {
   }
 
   endIfNotNeeded(watcher: Watcher) {
-    if (!this.mayStay(watcher)) setTimeout(() => this.letGo(watcher), lingerMs);
+    if (!this.mayStay(watcher)) setTimeout(() => this.letGo(watcher), reconnectMs);
   }
 
   private isKept({ origin, backend, cookieStore }: ServerId) {
@@ -161,7 +158,7 @@ export class WatcherRegistry {
       watcher.poller.pollNow();
       watcher.actions.resume();
     };
-    if (watcher.http.isRelayed) setTimeout(resume, lingerMs);
+    if (watcher.http.isRelayed) setTimeout(resume, reconnectMs);
     else resume();
   }
 

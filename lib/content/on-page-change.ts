@@ -1,4 +1,5 @@
 import { second } from '@/lib/model/time';
+import { onUse } from './on-use';
 
 /** A page that streams changes all the time, but seldom shows another session unless it is used. */
 const leastGapsMs = { inUse: 300, leftAlone: second };
@@ -37,12 +38,9 @@ export function onPageChange(look: () => void, signal: AbortSignal) {
     schedule();
   }
 
-  const options = { signal, capture: true, passive: true };
-  for (const type of ['pointerdown', 'keydown', 'wheel', 'resize', 'popstate', 'hashchange']) {
-    addEventListener(type, noteUse, options);
-  }
+  onUse(noteUse, signal);
   for (const type of ['resize', 'popstate', 'hashchange', 'focus', 'blur', 'input', 'scroll']) {
-    addEventListener(type, schedule, options);
+    addEventListener(type, schedule, { signal, capture: true, passive: true });
   }
   // Not left to a timer, which a hidden tab may not run for a minute.
   document.addEventListener('visibilitychange', ({ isTrusted }) => isTrusted && look(), { signal });

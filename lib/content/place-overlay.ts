@@ -2,6 +2,7 @@ import { computed, effect, signal } from '@preact/signals';
 import { offset } from '@/components/overlay/grip';
 import { second } from '@/lib/model/time';
 import { clearFoot, freeRoom, setRoom } from './make-room';
+import { onUse } from './on-use';
 import type { PageState } from './page-state';
 import type { ShadowHost } from './shadow-host';
 import { overlayLevel, overlayParent } from './stacking';
@@ -38,13 +39,18 @@ export function placeOverlay(
   // Text changes every second, and a measurement forces a layout, so text counts only if it wraps.
   const resizes = new ResizeObserver(() => requestAnimationFrame(measure));
 
+  function findDock() {
+    const found = container.querySelector<HTMLElement>('.dock');
+    if (found === dock) return dock;
+    resizes.disconnect();
+    if (found) resizes.observe(found);
+    dock = found;
+    return dock;
+  }
+
   /** A card that floats is no part of the dock's height. */
   function measure() {
-    const before = dock;
-    dock = container.querySelector<HTMLElement>('.dock');
-    if (dock !== before) resizes.disconnect();
-    if (dock !== before && dock) resizes.observe(dock);
-    const height = dock?.offsetHeight;
+    const height = findDock()?.offsetHeight;
     const [, up] = offset.peek();
     roomHeight.value = height && Math.abs(up) <= nudgePx ? height + up + 2 * gapPx : 0;
   }
@@ -91,9 +97,7 @@ export function placeOverlay(
   const expectChange = () => {
     promptUntil = performance.now() + layerGapMs;
   };
-  for (const type of ['pointerdown', 'pointerup', 'keydown', 'resize']) {
-    addEventListener(type, expectChange, { capture: true, signal: lifetime });
-  }
+  onUse(expectChange, lifetime);
   const sessionState = computed(() => state.session.value?.state);
   const stopExpecting = effect(() => {
     sessionState.value;

@@ -74,6 +74,8 @@ function originAfter({ run, intent }: ActorState, reading: Reading): Run['origin
     : 'unknown';
 }
 
+const follows = (before: Run | undefined, run: Run) => run.number !== before?.number;
+
 const mayBeContinue = (origin: Run['origin']) => origin === 'continue' || origin === 'unclear';
 
 /** A prompt whose run has yet to start looks like one that a restart has cut off. */
@@ -153,7 +155,7 @@ function atRest(state: ActorState, reading: Reading): Run | undefined {
 
 /** Another browser's Continue counts as ours, or the two would take turns and never give up. */
 function othersContinue(before: Run | undefined, run: Run | undefined): Attempt[] {
-  const isNext = run && run.number !== before?.number && mayBeContinue(run.origin);
+  const isNext = run && follows(before, run) && mayBeContinue(run.origin);
   if (!isNext || before?.phase !== 'ended' || !before.offer) return [];
   const { since: at } = run;
   const { fault, wait } = before.offer;
@@ -177,7 +179,7 @@ function hasGotSomewhere(
 
 /** What a new run, or the end of one, means for the wishes that span runs. */
 function reviseIntent({ run: before, intent }: ActorState, run: Run | undefined) {
-  const isNew = run !== undefined && run.number !== before?.number;
+  const isNew = run !== undefined && follows(before, run);
   const hasEnded = before?.phase === 'running' && (isNew || run?.phase !== 'running');
   const isNewTask = isNew && beginsTask(run);
   const { attempts, keepStopped } = intent;
@@ -220,7 +222,7 @@ function adoptShared(state: ActorState, earlier: Run | undefined, reading: Readi
   if (hasChanged && actor.isKeptStopped) keepStopped ??= { since: now, stops: 0, prompts: 0 };
   if (before?.isKeptStopped && actor.isKeptStopped === false) keepStopped = undefined;
   // The run before may have had the same wish.
-  const isNewRun = run?.number !== earlier?.number || earlier?.phase === 'expected';
+  const isNewRun = (run && follows(earlier, run)) || earlier?.phase === 'expected';
   const hasNewWish = run && run.phase !== 'expected' && (isNewRun || actor.wish !== before?.wish);
   const next = withIntent(state, { keepStopped });
   if (!hasNewWish) return next;

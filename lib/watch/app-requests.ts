@@ -1,11 +1,10 @@
 import { delay, second } from '@/lib/model/time';
 import type { StopRequests } from './backend';
 import type { TabRequest } from './platform';
+import { reconnectMs } from './tabs';
 
 /** A loading page has been recognised by then, if it ever is. */
 export const requestLifeMs = 30 * second;
-/** By then a restarted worker has its tabs back, and has polled. */
-const reconnectMs = 2 * second;
 
 interface Deps {
   /** Whether the tab is this watcher's, and not one with another login. */

@@ -1,6 +1,8 @@
 import type { Presence } from '@/lib/model/presence';
-import { minute } from '@/lib/model/time';
+import { minute, second } from '@/lib/model/time';
 
+/** Time enough for tabs to reload, or to find a restarted worker. */
+export const reconnectMs = 2 * second;
 /** With no key or pointer for this long, a tab that is in front has nobody before it. */
 const awayMs = 2 * minute;
 
