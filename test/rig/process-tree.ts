@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 
 /** With its start time, a process can't be mistaken for a later one that has its id. */
-const processes = () =>
-  execFileSync('ps', ['-Aww', '-o', 'pid=,ppid=,lstart=,command='], {
+const processes = (...moreColumns) =>
+  execFileSync('ps', ['-Aww', '-o', ['pid=', 'ppid=', 'lstart=', ...moreColumns].join()], {
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   })
@@ -15,7 +15,7 @@ const processes = () =>
       pid: Number(pid),
       parent: Number(parent),
       key: `${pid} ${words.slice(0, 5)}`,
-      command: words.slice(5).join(' '),
+      more: words.slice(5).join(' '),
     }));
 
 const below = (table, pid) =>
@@ -82,8 +82,8 @@ export async function runServer({ command, args, options, home, ready }) {
 
   /** Ends the server's descendants whose command line has this text. */
   function endBelow(text) {
-    const table = processes();
-    const found = below(table, child.pid).filter(({ command }) => command.includes(text));
+    const table = processes('command=');
+    const found = below(table, child.pid).filter(({ more }) => more.includes(text));
     killTrees(
       table,
       found.map(({ pid }) => pid),
