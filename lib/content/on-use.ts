@@ -1,7 +1,10 @@
 const uses = ['pointerdown', 'pointerup', 'keydown', 'wheel', 'resize', 'popstate', 'hashchange'];
 
+const isOnOverlay = ({ target }: Event) =>
+  target instanceof Element && target.localName === 'unstick-overlay';
+
 /** Calls `listener` when the user does something that may make the app show something else. */
 export function onUse(listener: () => void, signal: AbortSignal) {
-  for (const type of uses)
-    addEventListener(type, listener, { signal, capture: true, passive: true });
+  const options = { signal, capture: true, passive: true };
+  for (const type of uses) addEventListener(type, (it) => isOnOverlay(it) || listener(), options);
 }

@@ -100,10 +100,10 @@ export function placeOverlay(
   onUse(expectChange, lifetime);
   const sessionState = computed(() => state.session.value?.state);
   const stopExpecting = effect(() => {
-    sessionState.value;
     shownComposer.value;
     roomHeight.value;
-    expectChange();
+    // During a stop, the page needs its time to free the composer.
+    if (sessionState.value !== 'stopping') expectChange();
   });
 
   let layeredAt = 0;
