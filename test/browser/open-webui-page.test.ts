@@ -9,6 +9,13 @@ const confirm = (tab) => tab.click('.modal [role="dialog"] button:last-child');
 const row = (id) => `[data-sidebar-chat-id="${id}"] a`;
 const output = async (id) => JSON.stringify((await app.reply(id)).output);
 
+/** The sidebar sorts and redraws its rows as chats change, and then drops a click. */
+const show = (tab, id) =>
+  until(`the page shows chat ${id}`, async () => {
+    if (tab.page.url().endsWith(id)) return true;
+    await tab.click(row(id));
+  });
+
 /** Outlasts `eager`: a hang that began later is auto-stopped meanwhile. */
 async function outlastAutoStop() {
   const id = await app.run('Later', { calls: [chat.hungCall] });
@@ -28,9 +35,9 @@ test('a dialog that came while another chat was shown is a doubt, and is left al
   const other = await app.run('Other');
   const site = { ...eager, slowS: 4, stuckS: 5 };
   const { id, tab } = await begin(site, 'Delete', { thinkMs: 2500, ...asks('input') });
-  await tab.click(row(other));
+  await show(tab, other);
   await until('it asks', () => app.isInCall(id));
-  await tab.click(row(id));
+  await show(tab, id);
   await says(tab, /Hung or asking.*Force stop/s);
   await outlastAutoStop();
   expect([await tab.state(), await app.isRunning(id)]).toEqual(['slow', true]);

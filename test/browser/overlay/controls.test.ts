@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, neverReturns, pressNativeStop, type } from '../../rig/pi-web/page.ts';
 import { usePiWeb } from '../../rig/pi-web/suite.ts';
+import { until } from '../../rig/until.ts';
 import { boxOfButton, doubleClick, focused, hitAt, middleOf, pressByKey } from './support.ts';
 
 const { pi, proxy, watch, setSite } = usePiWeb({ companion: true });
@@ -31,10 +32,12 @@ test("a double click on a menu's row does not reach Force stop under it", async 
   await writeFile(join(pi.project, 'orders.sql'), '');
   const { id, tab } = await watch('picking', neverReturns);
   const spot = middleOf(await boxOfButton(tab, 'Force stop'));
-  await type(tab, '@orders');
-  await expect.poll(() => tab.page.evaluate(() => document.body.innerText)).toContain('orders.sql');
-  await expect.poll(() => hitAt(tab, spot)).toBe('app');
-  await doubleClick(tab, spot, async () => (await hitAt(tab, spot)) === 'Force stop');
+  const rowAtSpot = (...point) => document.elementFromPoint(...point).closest('button')?.innerText;
+  await until('the machine is quick enough for a double click', async () => {
+    await type(tab, ' @orders');
+    await expect.poll(() => tab.page.evaluate(rowAtSpot, ...spot)).toContain('orders.sql');
+    return doubleClick(tab, spot, async () => (await hitAt(tab, spot)) === 'Force stop');
+  });
 
   // Once the worker has answered something later, it would have had a stop too.
   await setSite({ slowS: 1 });

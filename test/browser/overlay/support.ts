@@ -68,9 +68,12 @@ export async function pressByKey(tab, name) {
   await (await until(`"${name}" is shown`, () => tab.button(name))).press('Enter');
 }
 
-/** Two clicks on one spot, the second as soon as `hasChanged`, and within the time of a double click. */
+/** Two clicks on one spot, the second as soon as `hasChanged`. False if that took too long for a double click. */
 export async function doubleClick({ page }, point, hasChanged) {
+  const startedAt = Date.now();
   await page.mouse.click(...point);
-  await until('the first click has had its effect', hasChanged, { timeoutMs: 500, everyMs: 5 });
+  await until('the first click has had its effect', hasChanged, { everyMs: 5 });
+  if (Date.now() - startedAt > 450) return false;
   await page.mouse.click(...point);
+  return true;
 }

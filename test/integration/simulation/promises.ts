@@ -91,16 +91,16 @@ function* nothingIsSentUnread(run, { world }, count) {
   }
 }
 
-/** What the task may have cost by `at`, as far as `browser` can tell who began each of its runs. */
-function costOfTask(run, browser, at) {
+/** What the task may have cost by the time of a stop, as far as its sender can tell who began each of its runs. */
+function costOfTask(run, stop, world) {
+  const { sender: browser, sentAt } = stop;
   const before = run.actor.runs[run.actor.runs.indexOf(run) - 1];
   const isUsers =
     run.pageBrowser === browser.profile.runtime.id ||
     (run.by.sender === browser && !isAutomatic(run.by));
-  const mayGoOn = before && !isUsers && (before.stops.length > 0 || before.how === 'empty');
-  return (
-    costOf(run, Math.min(at, run.endedAt ?? at)) + (mayGoOn ? costOfTask(before, browser, at) : 0)
-  );
+  const mayGoOn = before && !isUsers && (wasToldToStop(before, world) || before.how === 'empty');
+  const own = costOf(run, Math.min(sentAt, run.endedAt ?? sentAt));
+  return own + (mayGoOn ? costOfTask(before, stop, world) : 0);
 }
 
 function* aBudgetHolds(run, { users, app }) {
@@ -120,7 +120,7 @@ function* aHealthyRunIsLeftAlone(run, { app, world, keptStoppedAt }, count) {
   const isUsers = run.pageBrowser === stop.sender.profile.runtime.id;
   // An abort names no run, so it hits one that began while it was on its way.
   const wasOnTheWire = beganOnTheWire(run, stop, world);
-  if (costOfTask(run, stop.sender, stop.sentAt) >= budget.costUsd) count('stops at the budget');
+  if (costOfTask(run, stop, world) >= budget.costUsd) count('stops at the budget');
   else if (keptStoppedAt <= stop.sentAt && !isUsers) count('stops by Keep stopped');
   // Without ids, a run that follows another between two polls is taken for it.
   else if (!wasOnTheWire && app.hasIds) yield 'a healthy run was stopped';
