@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { parseEvent } from '@/lib/backends/pi-web/background/events';
 import { StreamedRun } from '@/lib/backends/pi-web/background/streamed-run';
 import { Transcript } from '@/lib/backends/pi-web/background/transcript';
@@ -41,6 +41,18 @@ test.each([
   const { look, hasMoved } = watched(reply(1));
   look(...events);
   expect(hasMoved()).toBe(isProgress);
+});
+
+test("a call's recorded start counts, though its reply has the prompt's own timestamp", () => {
+  vi.useFakeTimers({ now: 1000 });
+  onTestFinished(() => void vi.useRealTimers());
+  const { run, look } = watched(start('a'));
+  run.noteProgress();
+  vi.advanceTimersByTime(2000);
+  vi.spyOn(run.transcript, 'isMidTurn', 'get').mockReturnValue(true);
+  run.transcript.movedAt = 1500;
+  look(start('a'));
+  expect(run.describe(undefined).progress.at).toBe(1500);
 });
 
 /** As newer releases send it. */

@@ -156,8 +156,10 @@ export class StreamedRun extends Run {
   protected state() {
     const { activity, open } = this;
     const mark = activity && this.isRead ? this.fingerprint() : undefined;
+    // The transcript may date a step that no look has told apart from the one before.
+    const at = Math.max(this.silentSince() ?? 0, this.progress?.at ?? 0) || undefined;
     return {
-      progress: { at: this.silentSince(), mark, ...this.progress },
+      progress: { at, mark: this.progress?.mark ?? mark },
       dialog: activity?.dialogs.values().next().value,
       doubted: open.isInDoubt ? open.list(this.recordedCalls(), activity) : [],
     };
