@@ -2,6 +2,7 @@ import { h } from 'preact';
 import { useState } from 'preact/hooks';
 import { mutate, query, request, usePolled } from './client.ts';
 import { Composer } from './composer.ts';
+import { Messages } from './messages.ts';
 import { createAssistant, putUserInput, stopAssistant, stopFlow } from './operations.ts';
 
 const isBusy = (actor) => ['created', 'running'].includes(actor?.status);
@@ -80,7 +81,7 @@ export function FlowPage({ flow }) {
         'div',
         { role: 'tabpanel', key: tab, id: `tabs-content-${tab}` },
         tab === 'assistant' && picker,
-        h('div', { class: 'messages' }, messages),
+        h(Messages, {}, messages),
         h(Composer, composers[tab]),
       ),
     ),
