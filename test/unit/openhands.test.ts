@@ -82,6 +82,16 @@ test('in a conversation that is shown, a run that fails between two polls shows 
   expect(actors[0].earlyEnd).toMatchObject({ kind: 'refused', message: 'No credit' });
 });
 
+test('a shown conversation at rest costs one request a poll', async () => {
+  const link = await start();
+  const ids = [link.ids.Answered];
+  await link.connection.poll(ids, ids);
+  vi.advanceTimersByTime(10_000);
+  link.sent.length = 0;
+  await link.connection.poll(ids, ids);
+  expect(link.sent.filter(({ path }) => path.includes(ids[0]))).toHaveLength(1);
+});
+
 const statsAfter = (steps) => ({
   usage_to_metrics: {
     default: {

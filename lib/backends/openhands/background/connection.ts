@@ -71,11 +71,12 @@ export class OpenHandsConnection implements Connection {
     if (isFull) listed.push(...(await this.client.list('waiting_for_confirmation')));
 
     const ids = new Set([...listed.map(({ id }) => id), ...wanted]);
-    const read = (id: string) => {
+    const read = async (id: string) => {
       const known = this.trackers.get(id)?.info;
+      const info = listed.find((it) => it.id === id);
+      if (info || isFull || !known || isActive(known)) return this.readOne(id, info);
       // A run may begin and fail between two polls, and its page's prompt goes unseen.
-      const isAtRest = !isFull && known && !isActive(known) && !shown.includes(id);
-      return this.readOne(id, listed.find((it) => it.id === id) ?? (isAtRest ? known : undefined));
+      return this.readOne(id, shown.includes(id) ? await this.find(id) : known);
     };
     const sessions = await readEach(ids, read, { pathOf, outages });
     for (const id of this.trackers.keys()) if (!ids.has(id)) this.forget(id);
@@ -84,8 +85,12 @@ export class OpenHandsConnection implements Connection {
     return sessions;
   }
 
+  private find(id: string) {
+    return this.client.conversation(id).catch(ignoreNotFound);
+  }
+
   private async readOne(id: string, listed?: Conversation): Promise<Session> {
-    const info = listed ?? (await this.client.conversation(id).catch(ignoreNotFound));
+    const info = listed ?? (await this.find(id));
     if (!info) {
       this.forget(id);
       return missingSession(id, pathOf(id));
