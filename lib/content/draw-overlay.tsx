@@ -9,7 +9,7 @@ import { findDraftField } from './draft';
 import { keepFocus } from './keep-focus';
 import type { PageState } from './page-state';
 import { placeOverlay } from './place-overlay';
-import { setData, shadowHost } from './shadow-host';
+import { overlayTag, setData, shadowHost } from './shadow-host';
 
 const sheets = import.meta.glob<string>(
   ['@/components/common/controls.css', '@/components/overlay/*.css'],
@@ -18,10 +18,7 @@ const sheets = import.meta.glob<string>(
 
 /** The page's one `<unstick-overlay>`, which is there whenever a session is open. */
 export function drawOverlay(state: PageState) {
-  const overlay = shadowHost(
-    'unstick-overlay',
-    [...Object.values(sheets), state.page.styles].join(''),
-  );
+  const overlay = shadowHost(overlayTag, [...Object.values(sheets), state.page.styles].join(''));
   const { host, container } = overlay;
   container.lang = t('language');
 

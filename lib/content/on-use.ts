@@ -1,7 +1,9 @@
+import { overlayTag } from './shadow-host';
+
 const uses = ['pointerdown', 'pointerup', 'keydown', 'wheel', 'resize', 'popstate', 'hashchange'];
 
 const isOnOverlay = ({ target }: Event) =>
-  target instanceof Element && target.localName === 'unstick-overlay';
+  target instanceof Element && target.localName === overlayTag;
 
 /** Calls `listener` when the user does something that may make the app show something else. */
 export function onUse(listener: () => void, signal: AbortSignal) {

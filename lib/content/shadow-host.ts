@@ -1,5 +1,7 @@
 import baseCss from '@/components/common/base.css?inline';
 
+export const overlayTag = 'unstick-overlay';
+
 /** An element of ours whose styles and the app's can't reach each other. */
 export function shadowHost(tag: string, css: string) {
   const host = document.createElement(tag);
