@@ -9,7 +9,7 @@ const confirm = (tab) => tab.click('.modal [role="dialog"] button:last-child');
 const row = (id) => `[data-sidebar-chat-id="${id}"] a`;
 const output = async (id) => JSON.stringify((await app.reply(id)).output);
 
-/** The sidebar sorts and redraws its rows as chats change, and then drops a click. */
+/** Under load, a click on the sidebar's row doesn't always open the chat. */
 const show = (tab, id) =>
   until(`the page shows chat ${id}`, async () => {
     if (tab.page.url().endsWith(id)) return true;

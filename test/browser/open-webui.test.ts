@@ -123,13 +123,11 @@ test('a chat that was deleted is no sign-out, and a lost cookie is', async () =>
   const deleted = await app.run('Goes', hang);
   const { id, tab } = await begin({}, 'Sync', hang);
   const popup = await browser.openPage('popup');
-  const rows = async () =>
-    (await popup.rows()).filter(({ session }) => [id, deleted].includes(session));
-  await expect
-    .poll(rows)
-    .toEqual(
-      expect.arrayContaining([id, deleted].map((session) => ({ session, state: 'working' }))),
-    );
+  const rows = async () => {
+    const all = await popup.rows();
+    return [id, deleted].flatMap((it) => all.filter(({ session }) => session === it));
+  };
+  await expect.poll(rows).toEqual([id, deleted].map((session) => ({ session, state: 'working' })));
   await app.api(`/v1/chats/${deleted}`, undefined, 'DELETE');
   await expect.poll(rows).toEqual([{ session: id, state: 'working' }]);
   await browser.driver.deleteCookie(...(await browser.driver.cookies()));

@@ -31,6 +31,7 @@ async function drip({ dripMs, ms = Infinity, repeats, isReasoning }, send, respo
 }
 
 async function play(turn, response) {
+  await turn.after;
   if (turn.thinkMs) await delay(turn.thinkMs, undefined, { ref: false });
   if (turn.status) {
     response.writeHead(turn.status, { 'content-type': 'application/json', ...turn.headers });
@@ -53,8 +54,8 @@ async function play(turn, response) {
  * An OpenAI-compatible model that follows scripts. `script(prompt, ...turns)` sets the turns that
  * follow a prompt; after them, and for any other prompt, it answers "Answered: <prompt>". A turn is
  * `{text, calls: [[tool, args]], finish, usage}`, `{stall: true}`, `{dripMs, ms, repeats, isReasoning}` or
- * `{status, message, fields, headers}`, and begins after `thinkMs` of silence. `{cycle: turns}` never ends.
- * In place of the turns, a function may give one for each request.
+ * `{status, message, fields, headers}`, and begins after the promise `after` and `thinkMs` of silence.
+ * `{cycle: turns}` never ends. In place of the turns, a function may give one for each request.
  */
 export async function startModel() {
   const scripts = new Map();

@@ -30,8 +30,8 @@ async function inspect(tab, { scrollsUnder = false } = {}) {
     const { width, height } = page.viewport();
     await page.mouse.move(width / 2, height / 4);
     await until(`the transcript has scrolled by ${deltaY}`, async () => {
+      if (await (await transcript()).evaluate(hasArrived)) return true;
       await page.mouse.wheel({ deltaY });
-      return (await transcript()).evaluate(hasArrived);
     });
   }
   const toEnd = () => scroll(5000, (it) => it.scrollHeight - it.clientHeight - it.scrollTop < 2);
@@ -53,8 +53,7 @@ async function inspect(tab, { scrollsUnder = false } = {}) {
     if (!scrollsUnder) await nothingIsCovered(`${state}, scrolled up`);
   }
 
-  await toEnd();
-  return async (state) => {
+  async function check(state) {
     await page.bringToFront();
     await tab.reaches(state);
     await tab.find('.pill');
@@ -66,7 +65,10 @@ async function inspect(tab, { scrollsUnder = false } = {}) {
     await toEnd();
     await checkEnd(state);
     expect(errors).toEqual([]);
-  };
+  }
+
+  await toEnd();
+  return Object.assign(check, { toEnd });
 }
 
 /** From a healthy run to a stuck one, with its card and a countdown, and on to its receipt. */
@@ -114,8 +116,7 @@ describe.for([
 
     await browser.setSettings();
     await tab.page.bringToFront();
-    async function send(prompt, ...turns) {
-      app.model.script(prompt, ...turns);
+    async function submit(prompt) {
       // In a narrow window, Enter may only begin a new line.
       await tab.page.setViewport({ width: 1180, height: 760 });
       await until('the composer, which may be drawn anew, has the prompt', async () => {
@@ -124,6 +125,14 @@ describe.for([
         return (await chat.draft(tab)).includes(prompt);
       });
       await tab.page.keyboard.press('Enter');
+      // Open WebUI may lose its transcript's end as it draws a prompt, also with no extension.
+      await tab.reaches('working');
+      await check.toEnd();
+    }
+    function send(prompt, turn, ...more) {
+      const after = submit(prompt);
+      app.model.script(prompt, { ...turn, after }, ...more);
+      return after;
     }
     await send(
       'Go on',
@@ -135,6 +144,7 @@ describe.for([
 
     await makeItAsk?.(app, id);
     await send('Ask me', { calls: [question] });
+    if (chat.questionPanel) await makeUpFor(tab, chat.questionPanel);
     await check('needs-you');
   });
 });

@@ -21,6 +21,8 @@ export default {
     'ask_user',
     { questions: [{ id: 'where', header: 'Warehouse', question: 'Which warehouse?', options }] },
   ],
+  /** It takes its room from the transcript, which the app doesn't always scroll to make up for that. */
+  questionPanel: { selector: 'form:has(#message-input-container) section', roomPx: 221 },
   setTheme: ({ page }, theme) =>
     page.evaluate((it) => document.documentElement.setAttribute('class', it), theme),
   stopButton: '#message-input-container button[aria-label="Stop"]',
