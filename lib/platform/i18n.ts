@@ -35,7 +35,7 @@ export const stateName = (state: State) => t(`state_${snake(state)}`);
 export function whenText(at: number) {
   const isNear = Math.abs(at - Date.now()) < 20 * hour;
   const date = isNear ? {} : ({ month: 'short', day: 'numeric' } as const);
-  return new Date(at).toLocaleString([], { ...date, hour: '2-digit', minute: '2-digit' });
+  return new Date(at).toLocaleString([], { ...date, hour: 'numeric', minute: '2-digit' });
 }
 
 export function failureText({ cause, text, status, field }: Failure) {
