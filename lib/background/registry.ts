@@ -1,4 +1,3 @@
-import { storage } from 'wxt/utils/storage';
 import { keyOf, privateStore, type ServerId } from '@/lib/model/views';
 import {
   type BusyServer,
@@ -18,11 +17,7 @@ import { keepAlarm } from './alarms';
 import { backendOf } from './backends';
 import type { PageRequests } from './page-requests';
 import { platformFor, rulesOn } from './platform';
-
-const savedWatchers = storage.defineItem<SavedWatcher[]>('session:watchers', {
-  version: 1,
-  fallback: [],
-});
+import { savedWatchers, saveWatcher } from './saved-watchers';
 
 export interface Observer {
   changed?(watcher: Watcher): void;
@@ -57,7 +52,7 @@ export class WatcherRegistry {
       storedLookAfter.getValue(),
       seenSites.getValue(),
       busyServers.getValue(),
-      savedWatchers.getValue(),
+      savedWatchers(),
     ]);
     const registry = new WatcherRegistry(settings, lookAfter, seen, { ...busy }, pageRequests);
     for (const state of saved) registry.start(registry.create(state));
@@ -113,7 +108,7 @@ export class WatcherRegistry {
     watcher.end();
     this.watchers.delete(watcher.key);
     for (const observer of this.observers) observer.ended?.(watcher);
-    void this.save();
+    void this.save(watcher);
   }
 
   endIfNotNeeded(watcher: Watcher) {
@@ -180,7 +175,7 @@ export class WatcherRegistry {
       for (const observer of observers) observer.changed?.(watcher);
       this.endIfNotNeeded(watcher);
       // Saved first, so that a worker that is ended here doesn't announce anything twice.
-      await Promise.all([this.save(), this.rememberIfBusy(watcher)]);
+      await Promise.all([this.save(watcher), this.rememberIfBusy(watcher)]);
     }
     for (const observer of observers) {
       for (const notice of news) if (notice.type === 'notice') observer.notice?.(notice, watcher);
@@ -189,13 +184,13 @@ export class WatcherRegistry {
   }
 
   /** Saving is also the activity that keeps the worker alive. The alarm is for when it isn't. */
-  private async save() {
+  private async save({ key }: Watcher) {
     const needsAlarm = this.watchers.size > 0;
     if (needsAlarm !== this.hasAlarm) {
       this.hasAlarm = needsAlarm;
       void keepAlarm('revive', needsAlarm && 0.5);
     }
-    await savedWatchers.setValue([...this.watchers.values()].map((watcher) => watcher.save()));
+    await saveWatcher(key, this.watchers.get(key)?.save());
   }
 
   private async rememberIfBusy({ id, key, sessions }: Watcher) {

@@ -1,7 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { fakeBrowser } from 'wxt/testing/fake-browser';
+import { savedWatchers } from '@/lib/background/saved-watchers';
 import { minute, second } from '@/lib/model/time';
 import { bash, hangs, prints, say } from './harness/agent.ts';
+import { PlainApp } from './harness/plain-app.ts';
 import { origin, pass, until, useWorld } from './harness/world.ts';
 
 test('the worker can be ended mid-watch, and no clock is reset or alarm repeated', async () => {
@@ -40,6 +42,22 @@ test('with no tab open, an ended worker comes back by itself and watches on', as
   await until(() => browser.notifications.length === 1, 6 * minute);
 });
 
+test("what one server saves holds nothing of another's, so that its stop waits for no other", async () => {
+  const { watch, browser, network } = useWorld();
+  const { session, tab } = await watch('Hangs', hangs);
+  const other = new PlainApp(network);
+  const otherTab = other.open(browser, other.createSession());
+  await until(() => otherTab.view);
+  const set = vi.spyOn(fakeBrowser.storage.session, 'set');
+  await tab.forceStop();
+  await pass(second);
+  const saves = set.mock.calls
+    .map((it) => JSON.stringify(it))
+    .filter((it) => it.includes(session.id));
+  expect(saves).not.toEqual([]);
+  expect(saves.filter((it) => it.includes(other.origin))).toEqual([]);
+});
+
 test('with no tab it watches what still runs, and then lets the server go', async () => {
   const { watch, browser, network, openPopup } = useWorld();
   const { session, tab } = await watch('Left behind', say(2 * minute));
@@ -47,12 +65,13 @@ test('with no tab it watches what still runs, and then lets the server go', asyn
   const popup = openPopup();
   await pass(minute);
   expect(popup.session(session.id).state).toBe('working');
+  expect(await savedWatchers()).toHaveLength(1);
 
   await pass(1.5 * minute);
   network.requests = [];
   await pass(10 * minute);
   expect([network.requests, await fakeBrowser.alarms.getAll()]).toEqual([[], []]);
-  expect(await browser.stored('watchers', 'session')).toEqual([]);
+  expect(await savedWatchers()).toEqual([]);
   expect(await browser.stored('busyServers')).toEqual({});
 });
 
