@@ -116,7 +116,7 @@ describe.for([
 
     await browser.setSettings();
     await tab.page.bringToFront();
-    async function submit(prompt) {
+    async function submit(prompt, lastWords) {
       // In a narrow window, Enter may only begin a new line.
       await tab.page.setViewport({ width: 1180, height: 760 });
       await until('the composer, which may be drawn anew, has the prompt', async () => {
@@ -125,18 +125,20 @@ describe.for([
         return (await chat.draft(tab)).includes(prompt);
       });
       await tab.page.keyboard.press('Enter');
-      // Open WebUI may lose its transcript's end as it draws a prompt, also with no extension.
       await tab.reaches('working');
+      await tab.page.waitForFunction((it) => document.body.textContent.includes(it), {}, lastWords);
       await check.toEnd();
     }
-    function send(prompt, turn, ...more) {
-      const after = submit(prompt);
-      app.model.script(prompt, { ...turn, after }, ...more);
+    /** Open WebUI and OpenHands don't always follow their own text, so the last turn waits for a scroll to the end. */
+    function send(prompt, ...turns) {
+      const last = turns.pop();
+      const after = submit(prompt, turns.at(-1)?.text.split('\n').at(-1) ?? prompt);
+      app.model.script(prompt, ...turns, { ...last, after });
       return after;
     }
     await send(
       'Go on',
-      { text: longText, calls: [chat.shell('true')] },
+      { text: `${longText}So far, so good.`, calls: [chat.shell('true')] },
       { status: 400, message: 'No credit' },
     );
     if (chat.errorBanner) await makeUpFor(tab, chat.errorBanner);
