@@ -125,7 +125,8 @@ describe.for([
         return (await chat.draft(tab)).includes(prompt);
       });
       await tab.page.keyboard.press('Enter');
-      await tab.reaches('working');
+      // The long text repeats itself, which may be flagged.
+      await expect.poll(() => tab.state()).toMatch(/working|slow/);
       await tab.page.waitForFunction((it) => document.body.textContent.includes(it), {}, lastWords);
       await check.toEnd();
     }
