@@ -13,6 +13,7 @@ import { PageState } from './page-state';
 import { refreshStale } from './refresh-stale';
 import { reportPresence } from './report-presence';
 import { serveRelay } from './serve-relay';
+import { overlayTag } from './shadow-host';
 
 /** All that Unstick does in an app's page, around one backend's knowledge of that page. */
 export async function startOverlay(backend: string, createPage: CreatePage) {
@@ -20,7 +21,7 @@ export async function startOverlay(backend: string, createPage: CreatePage) {
   const context = new ContentScriptContext('overlay');
   const { signal } = context;
   // Firefox ends the scripts of an updated extension with no chance to clean up.
-  for (const left of document.querySelectorAll('unstick-overlay, unstick-badge')) left.remove();
+  for (const left of document.querySelectorAll(`${overlayTag}, unstick-badge`)) left.remove();
   freeRoom();
 
   await ensureMessages(() => sendMessage('getMessages'));
