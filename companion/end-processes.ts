@@ -29,6 +29,17 @@ const parentsFirst = (processes: Process[]) =>
     .map(({ one }) => one);
 
 /**
+ * Suspends them, and looks again. Otherwise a child that began after the last look would lose its
+ * parent to the KILL, and live on.
+ */
+function freeze(processes: Process[], list: EndOptions['list']) {
+  for (const one of parentsFirst(processes)) sendSignal(one, 'SIGSTOP');
+  const table = list();
+  const frozen = table.filter(({ key }) => processes.some((one) => one.key === key));
+  return withOffspring(frozen, table);
+}
+
+/**
  * TERM, a wait, KILL, then a check. Resolves with those that still live. The first TERM goes out
  * before this returns. Each signal follows a fresh `list`, so that none can hit a reused pid.
  */
@@ -47,7 +58,7 @@ export async function endProcesses({ list, choose, graceMs, expectsMore }: EndOp
     const waitedMs = Date.now() - startedAt;
     if (waitedMs > graceMs) killedAt ??= Date.now();
     const targets = killedAt
-      ? withOffspring(alive, table)
+      ? freeze(withOffspring(alive, table), list)
       : alive.filter(({ key }) => !signalled.has(key));
     for (const one of parentsFirst(targets)) {
       sendSignal(one, killedAt ? 'SIGKILL' : 'SIGTERM');

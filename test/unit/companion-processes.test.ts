@@ -97,6 +97,16 @@ describe('on a made-up table', () => {
     expect(signals.map(([pid]) => pid)).toEqual([30, 20, 10]);
   });
 
+  test('a child that is started just before the KILL is ended too', async () => {
+    const has = (signal) => signals.some((sent) => sent[1] === signal);
+    const list = () => {
+      if (has('SIGKILL')) return [];
+      return has('SIGSTOP') ? [row(10), row(11, { parentPid: 10 })] : [row(10)];
+    };
+    await endProcesses({ list, choose: (table) => table.slice(0, 1), graceMs: 20 });
+    expect(signals.join(' ')).toBe('10,SIGTERM 10,SIGSTOP 10,SIGKILL 11,SIGKILL');
+  });
+
   test('a pid that another process has taken gets no KILL', async () => {
     const tables = [[row(10)], [row(10, { key: 'its successor' })]];
     const choose = (table) => table.filter(({ key }) => key === '10');
