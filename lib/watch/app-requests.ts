@@ -6,16 +6,25 @@ import { reconnectMs } from './tabs';
 /** A loading page has been recognised by then, if it ever is. */
 export const requestLifeMs = 30 * second;
 
+/** A stop that the app's page asked for at `at`, on a link this slow. */
+export interface SentStop {
+  sessionId: string;
+  actorId: string;
+  at: number;
+  roundTripMs: number;
+}
+
 interface Deps {
   /** Whether the tab is this watcher's, and not one with another login. */
   hasTab(tabId: number): boolean;
   onPrompt(sessionId: string, actorId: string, at: number): void;
-  onStop(sessionId: string, actorId: string, at: number): void;
+  onStop(stop: SentStop): void;
+  roundTripMs(): number;
 }
 
 /** Reads the stops and the prompts out of the requests of the app's own pages. */
 export class AppRequests {
-  private held: TabRequest[] = [];
+  private held: (TabRequest & { roundTripMs: number })[] = [];
   private hasPolled = false;
 
   constructor(
@@ -27,7 +36,7 @@ export class AppRequests {
     // From any tab, at once: a missed prompt could get its run stopped.
     const { sessionId, actorId } = this.matcher.prompted?.(request) ?? {};
     if (sessionId) this.deps.onPrompt(sessionId, actorId ?? sessionId, request.at);
-    this.held.push(request);
+    this.held.push({ ...request, roundTripMs: this.deps.roundTripMs() });
     this.release();
   }
 
@@ -50,7 +59,10 @@ export class AppRequests {
     this.held = recent.filter((request) => !isReady(request));
     for (const request of recent.filter(isReady)) {
       const { sessionId, actorId } = this.matcher.match(request) ?? {};
-      if (sessionId !== undefined) this.deps.onStop(sessionId, actorId ?? sessionId, request.at);
+      if (sessionId === undefined) continue;
+      // The link may have become faster since, and that doesn't speed up what is on its way.
+      const roundTripMs = Math.max(request.roundTripMs, this.deps.roundTripMs());
+      this.deps.onStop({ sessionId, actorId: actorId ?? sessionId, at: request.at, roundTripMs });
     }
   }
 }

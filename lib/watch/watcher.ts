@@ -8,7 +8,7 @@ import { keyOf, type ServerId, type ServerView, type SessionView } from '@/lib/m
 import { logFailure } from '@/lib/platform/log';
 import type { Abilities, Decision, Effect, Entry, Need, Notice } from '@/lib/supervisor/events';
 import { ActionRunner } from './actions/action-runner';
-import { AppRequests } from './app-requests';
+import { AppRequests, type SentStop } from './app-requests';
 import { AppVersion } from './app-version';
 import type { Connect, Connection, Host } from './backend';
 import { Credentials } from './http/credentials';
@@ -173,9 +173,8 @@ export class Watcher {
     return session;
   }
 
-  /** The app's page asked for a stop at `at`. */
-  noteAppStop(sessionId: string, actorId: string, at: number, graceMs: number) {
-    const arrivedAt = at + this.http.roundTripMs;
+  noteAppStop({ sessionId, actorId, at, roundTripMs }: SentStop, graceMs: number) {
+    const arrivedAt = at + roundTripMs;
     const stop = { at, arrivedAt, dueAt: arrivedAt + graceMs };
     this.sessions.dispatch(sessionId, { type: 'app-stop', actorId, stop });
   }
@@ -272,7 +271,8 @@ export class Watcher {
       hasTab: (tabId) => this.tabs.has(tabId),
       onPrompt: (id, actorId, at) =>
         this.sessions.dispatch(id, { type: 'app-prompt', actorId, at }),
-      onStop: (id, actorId, at) => this.noteAppStop(id, actorId, at, stopRequests.graceMs),
+      onStop: (stop) => this.noteAppStop(stop, stopRequests.graceMs),
+      roundTripMs: () => this.http.roundTripMs,
     });
     this.appRequests = requests;
     this.platform.onPageRequest(stopRequests.paths ?? [], (it) => requests.take(it), this.signal);

@@ -82,7 +82,8 @@ export function handleCommands(ready: Promise<WatcherRegistry>) {
   onMessage('stopClicked', async ({ data: { sessionId, at }, sender }) => {
     const watcher = await watcherFor(keyOf(placeOf(sender)), sender);
     const { stopRequests } = await watcher.connection();
-    watcher.noteAppStop(sessionId, sessionId, at, stopRequests.graceMs);
+    const { roundTripMs } = watcher.http;
+    watcher.noteAppStop({ sessionId, actorId: sessionId, at, roundTripMs }, stopRequests.graceMs);
   });
 
   onMessage('getMessages', async () => {

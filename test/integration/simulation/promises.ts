@@ -91,14 +91,27 @@ function* nothingIsSentUnread(run, { world }, count) {
   }
 }
 
+/** A run that came and went between two of a browser's reads is unknown to it. */
+const wasReadBy = (browser, run, { network }) =>
+  network.requests.some(
+    ({ sender, path, arrivedAt }) =>
+      sender === browser &&
+      path.startsWith('/sessions') &&
+      arrivedAt >= run.promptedAt &&
+      arrivedAt <= nextAfter(run).promptedAt,
+  );
+
 /** What the task may have cost by the time of a stop, as far as its sender can tell who began each of its runs. */
 function costOfTask(run, stop, world) {
   const { sender: browser, sentAt } = stop;
-  const before = run.actor.runs[run.actor.runs.indexOf(run) - 1];
+  const wasCutOff = (it) => wasToldToStop(it, world) || it.how === 'empty';
+  const before = run.actor.runs
+    .slice(0, run.actor.runs.indexOf(run))
+    .findLast((it) => wasCutOff(it) || wasReadBy(browser, it, world));
   const isUsers =
     run.pageBrowser === browser.profile.runtime.id ||
     (run.by.sender === browser && !isAutomatic(run.by));
-  const mayGoOn = before && !isUsers && (wasToldToStop(before, world) || before.how === 'empty');
+  const mayGoOn = before && !isUsers && wasCutOff(before);
   const own = costOf(run, Math.min(sentAt, run.endedAt ?? sentAt));
   return own + (mayGoOn ? costOfTask(before, stop, world) : 0);
 }
