@@ -40,6 +40,8 @@ const pluginsSchema = v.object({
 const savedSchema = v.object({ registered: v.object({ source: v.string(), cwd: v.string() }) });
 type Registration = v.InferOutput<typeof savedSchema>['registered'];
 
+type Command = (words: string[]) => Promise<unknown>;
+
 const didNotLoad = () =>
   new ServerError({ cause: 'not-understood', text: msg('pi_companion_did_not_load') });
 
@@ -125,8 +127,14 @@ export class CompanionClient implements Companion {
   }
 
   async command(words: string[], signal: AbortSignal) {
-    if (this.feed.state) await this.feed.command(words, signal);
-    else await this.sendFromScratch(words, signal);
+    await this.whenReachable(signal, (command) => command(words));
+  }
+
+  /** Without its feed, it is reached through a scratch session, which may take seconds to open. */
+  whenReachable<Result>(signal: AbortSignal, use: (command: Command) => Promise<Result>) {
+    const { feed } = this;
+    if (feed.state) return use((words) => feed.command(words, signal));
+    return this.fromScratch(signal, use);
   }
 
   async status() {
@@ -170,7 +178,7 @@ export class CompanionClient implements Companion {
     if (!installed) return;
     // Only the companion can delete its file, so one that doesn't load is replaced first.
     if (installed.version === 0) await this.install(signal);
-    await this.sendFromScratch(['remove'], signal);
+    await this.fromScratch(signal, (command) => command(['remove']));
   }
 
   private get version() {
@@ -195,10 +203,10 @@ export class CompanionClient implements Companion {
     this.fileVersion = channel?.version ?? (this.wasFound ? 0 : undefined);
   }
 
-  private sendFromScratch(words: string[], signal: AbortSignal) {
+  private fromScratch<Result>(signal: AbortSignal, use: (command: Command) => Promise<Result>) {
     return this.inScratch(signal, (channel) => {
       if (!channel) throw didNotLoad();
-      return send(this.client, channel, words, signal);
+      return use((words) => send(this.client, channel, words, signal));
     });
   }
 

@@ -1,6 +1,7 @@
 import type { Leftover, Outcome, StepRecord } from '@/lib/model/action';
+import { isSameRun } from '@/lib/model/clock';
 import { msg } from '@/lib/model/message';
-import { withSubagents } from '@/lib/model/snapshot';
+import { findActor, withSubagents } from '@/lib/model/snapshot';
 import { minute, second } from '@/lib/model/time';
 import { hasStopped, type Plan, type Step } from '@/lib/watch/actions/plan';
 import type { PiWebDetails } from '../details';
@@ -37,21 +38,27 @@ export function stopPlan(context: PiPlanContext): Plan {
   const isBatch = (runs.reader(sessionId)?.run.transcript.openCalls.length ?? 0) > 1;
   const wasInstalled = () => stepRecord('install') !== undefined && companion.isOwn;
 
+  const isStillMeant = async () =>
+    isSameRun(runId, findActor(await context.reread(), request.actorId)?.runId);
+
   const settle = (id: string) =>
     companionStep(context, {
       id,
       label: msg('pi_step_settle'),
-      async run(signal) {
-        const run = runs.get(sessionId);
-        const unstarted = await queue.keepUnstarted();
-        // More may have been queued since, and a settle must not go out with any of it unkept.
-        const tally = await queue.take(signal);
-        sent.markHeld(sessionId, runId);
-        await companion.command(['settle', ...memberIds.toReversed()], signal);
-        // Whatever the stream last saw queued has now been dropped.
-        await queue.keep(run?.queue ?? []);
-        return [unstarted, { ...tally, clear: 'done' }];
-      },
+      run: (signal) =>
+        companion.whenReachable(signal, async (command) => {
+          // A newer run may have begun while a scratch session opened.
+          if (!runs.feed.state && !(await isStillMeant())) return undefined;
+          const run = runs.get(sessionId);
+          const unstarted = await queue.keepUnstarted();
+          // More may have been queued since, and a settle must not go out with any of it unkept.
+          const tally = await queue.take(signal);
+          sent.markHeld(sessionId, runId);
+          await command(['settle', ...memberIds.toReversed()]);
+          // Whatever the stream last saw queued has now been dropped.
+          await queue.keep(run?.queue ?? []);
+          return [unstarted, { ...tally, clear: 'done' }];
+        }),
     });
 
   const steps: Step[] = [
