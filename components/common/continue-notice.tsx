@@ -1,5 +1,6 @@
 import { promptAfter } from '@/lib/model/fault';
 import { findActor } from '@/lib/model/snapshot';
+import { whenText } from '@/lib/model/time';
 import {
   type ActorView,
   type ContinueOfferView,
@@ -7,7 +8,7 @@ import {
   type SessionProps,
 } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { t, translate, whenText } from '@/lib/platform/i18n';
+import { t, translate } from '@/lib/platform/i18n';
 import { Button, Buttons } from './button';
 import { useEditedPrompt } from './edited-prompt';
 import { useModelPicker } from './model-picker';

@@ -2,9 +2,9 @@ import type { Receipt } from '@/lib/model/action';
 import { type Diagnosis, isComputing } from '@/lib/model/diagnose';
 import { commandOf } from '@/lib/model/sanitize';
 import { type EarlyEnd, findActor, type Loop } from '@/lib/model/snapshot';
-import { duration, minute, second } from '@/lib/model/time';
+import { duration, minute, second, whenText } from '@/lib/model/time';
 import { type ActorView, type SessionView, worstActor } from '@/lib/model/views';
-import { snake, stateName, t, translate, whenText } from '@/lib/platform/i18n';
+import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 
 /** A shorter pause is just a run's ordinary rhythm. */
 export const noticeableQuietMs = 10 * second;

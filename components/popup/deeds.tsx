@@ -1,5 +1,6 @@
+import { whenText } from '@/lib/model/time';
 import type { Deed } from '@/lib/model/views';
-import { snake, t, whenText } from '@/lib/platform/i18n';
+import { snake, t } from '@/lib/platform/i18n';
 
 function whatWasDone({ by, action }: Deed, wasContinued: boolean) {
   if (by === 'wait-out' || by === 'asked-wait') return 'deed_waited';

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import { hour } from '@/lib/model/time';
-import { t, whenText } from '@/lib/platform/i18n';
+import { hour, whenText } from '@/lib/model/time';
+import { t } from '@/lib/platform/i18n';
 import { isOn, storedLookAfter } from '@/lib/storage/look-after';
 import { storageSignal } from '../common/stored';
 import { Checks } from './checks';

@@ -1,8 +1,9 @@
 import { effect, signal } from '@preact/signals';
 import browser, { type Tabs } from 'webextension-polyfill';
 import { webOrigin } from '@/lib/model/origins';
+import { whenText } from '@/lib/model/time';
 import type { ServerView } from '@/lib/model/views';
-import { snake, t, translate, whenText } from '@/lib/platform/i18n';
+import { snake, t, translate } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { finishedRuns, isRecent } from '@/lib/storage/finished';
 import { failedPush } from '@/lib/storage/push';

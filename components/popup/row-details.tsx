@@ -1,6 +1,7 @@
 import { useRef } from 'preact/hooks';
 import { findActor } from '@/lib/model/snapshot';
 import { worstFirst } from '@/lib/model/states';
+import { whenText } from '@/lib/model/time';
 import {
   type ActorView,
   runningActors,
@@ -9,7 +10,7 @@ import {
   worstActor,
 } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
-import { failureText, stateName, t, whenText } from '@/lib/platform/i18n';
+import { failureText, stateName, t } from '@/lib/platform/i18n';
 import { FollowButton, StopButton } from '../common/action-buttons';
 import { LeftoversNotice, RestartNotice } from '../common/after-stop';
 import { Button, Buttons } from '../common/button';

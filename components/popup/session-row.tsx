@@ -2,13 +2,14 @@ import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { findActor } from '@/lib/model/snapshot';
 import { isAtRest, type State } from '@/lib/model/states';
+import { whenText } from '@/lib/model/time';
 import {
   type ServerView,
   type SessionProps,
   type SessionView,
   worstActor,
 } from '@/lib/model/views';
-import { snake, stateName, t, translate, whenText } from '@/lib/platform/i18n';
+import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 import { sendMessage } from '@/lib/platform/messages';
 import { type FinishedRun, forgetFinished, isOf } from '@/lib/storage/finished';
 import { CancelButton } from '../common/action-buttons';

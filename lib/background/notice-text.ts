@@ -1,7 +1,8 @@
 import { rescuesPerHour } from '@/lib/model/action';
 import { findActor, withSubagents } from '@/lib/model/snapshot';
+import { whenText } from '@/lib/model/time';
 import { type ActorView, worstActor } from '@/lib/model/views';
-import { snake, stateName, t, translate, whenText } from '@/lib/platform/i18n';
+import { snake, stateName, t, translate } from '@/lib/platform/i18n';
 import type { Need, Notice } from '@/lib/supervisor/events';
 import type { News, Watcher } from '@/lib/watch/watcher';
 

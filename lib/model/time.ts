@@ -43,3 +43,10 @@ export function unlessAborted<Work extends Promise<unknown>>(work: Work, signal:
       .finally(() => signal.removeEventListener('abort', abort));
   });
 }
+
+/** `03:12`, and with its day if it is not within about a day. */
+export function whenText(at: number) {
+  const isNear = Math.abs(at - Date.now()) < 20 * hour;
+  const date = isNear ? {} : ({ month: 'short', day: 'numeric' } as const);
+  return new Date(at).toLocaleString([], { ...date, hour: 'numeric', minute: '2-digit' });
+}

@@ -2,7 +2,6 @@ import browser from 'webextension-polyfill';
 import type { Failure } from '@/lib/model/failure';
 import type { Message } from '@/lib/model/message';
 import type { State } from '@/lib/model/states';
-import { hour } from '@/lib/model/time';
 
 export type Catalog = Record<string, { message: string }>;
 
@@ -30,13 +29,6 @@ type Snake<Name> = Name extends `${infer Head}-${infer Tail}` ? `${Head}_${Snake
 export const snake = <Name extends string>(name: Name) => name.replaceAll('-', '_') as Snake<Name>;
 
 export const stateName = (state: State) => t(`state_${snake(state)}`);
-
-/** `03:12`, and with its day if it is not within about a day. */
-export function whenText(at: number) {
-  const isNear = Math.abs(at - Date.now()) < 20 * hour;
-  const date = isNear ? {} : ({ month: 'short', day: 'numeric' } as const);
-  return new Date(at).toLocaleString([], { ...date, hour: 'numeric', minute: '2-digit' });
-}
 
 export function failureText({ cause, text, status, field }: Failure) {
   if (text) return translate(text);

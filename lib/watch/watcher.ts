@@ -255,7 +255,7 @@ export class Watcher {
 
   private async share(sessionId: string, decision: Decision) {
     const connection = await this.connection();
-    // Sent first, it would hold up the stop that it tells of.
+    // Sent at once, it would hold up the stop that it tells of.
     await this.actions.underWay(sessionId);
     await connection.share?.(sessionId, decision);
   }

@@ -101,6 +101,8 @@ export const openCodeStop = (name) =>
     const app = await own(startOpenCode());
     const id = await calling(app, 'Trial', hungTool);
     const tab = await openCode.openPaired(await browser({ name }), app, id);
+    // On a first visit the app caches all of its files, which keeps the machine busy.
+    await tab.page.evaluate(async () => void (await navigator.serviceWorker.ready));
     const hasNoStop = `() => !document.querySelector(${JSON.stringify(openCode.stopButton)})`;
     const kinds = [() => tab.press('Force stop'), () => tab.click(openCode.stopButton)];
     const samples = kinds.map(() => []);

@@ -5,9 +5,10 @@ import { backends, entryOf } from './backend-rules.ts';
 import { connect } from './connect.ts';
 
 describe.each([
+  ['pi-web', undefined],
   ['pi-web', { companion: true }],
   ['opencode-2', undefined],
-])('%s', (backend, options) => {
+])('%s, %j', (backend, options) => {
   const app = use(() => entryOf(backend)(options));
 
   async function readAhead(title) {

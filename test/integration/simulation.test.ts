@@ -22,6 +22,7 @@ test.each([
   ["a reply is as long as the last run's, and the worker is ended", 717231823],
   ["the link gets faster while the app's Stop is on its way", 900000548],
   ["the next run begins while a settle's scratch session opens", 910000561],
+  ['the next run begins just after a click that names none, on a clock that is off', 910001063],
 ])('a rare episode: %s', async (_, seed) => {
   const tally = { counts: {}, violations: [], races: [] };
   await new Episode(seed, tally).play();

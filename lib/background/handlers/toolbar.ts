@@ -1,7 +1,8 @@
 import browser from 'webextension-polyfill';
 import { isAtRest } from '@/lib/model/states';
+import { whenText } from '@/lib/model/time';
 import { isCounted, type ServerView, worstActor } from '@/lib/model/views';
-import { t, whenText } from '@/lib/platform/i18n';
+import { t } from '@/lib/platform/i18n';
 import { isOn } from '@/lib/storage/look-after';
 import type { WatcherRegistry } from '../registry';
 

@@ -7,7 +7,7 @@ import type { Watcher } from '../watcher';
 import { answerPlan } from './answer';
 import { continuePlan } from './continue';
 import type { PlanContext } from './plan';
-import { runPlan } from './plan-runner';
+import { quietMs, runPlan } from './plan-runner';
 
 /** From a button's going down until its click. After a longer press, the session is read again. */
 const longestPressMs = 200;
@@ -33,7 +33,7 @@ export class ActionRunner {
     this.running.get(sessionId)?.cancel.abort();
   }
 
-  /** Resolves once a session's action, if it has one, has sent its first step or has ended. */
+  /** Resolves once a session's action, if it has one, has had time for its first step or has ended. */
   async underWay(sessionId: string) {
     await this.running.get(sessionId)?.begun;
   }
@@ -48,12 +48,12 @@ export class ActionRunner {
     const { sessionId } = journal.request;
     if (this.running.has(sessionId)) return;
     const cancel = new AbortController();
-    const { promise: begun, resolve: onSent } = Promise.withResolvers<void>();
+    const { promise: begun, resolve: markBegun } = Promise.withResolvers<void>();
     this.running.set(sessionId, { cancel, begun });
 
     const receipt = await runPlan(journal, {
       read: () => this.read(journal),
-      onSent,
+      onSent: () => setTimeout(markBegun, quietMs),
       fallback: () => this.fallbackFor(journal),
       plan: (session, stepRecord) => this.plan(journal, session, stepRecord),
       save(progress) {
@@ -63,7 +63,7 @@ export class ActionRunner {
       roundTripMs: () => watcher.http.roundTripMs,
       signal: AbortSignal.any([cancel.signal, watcher.signal]),
     });
-    onSent();
+    markBegun();
     this.running.delete(sessionId);
     watcher.sessions.dispatch(sessionId, { type: 'receipt', receipt });
     watcher.poller.pollNow();

@@ -23,7 +23,7 @@ const outageMs = 5 * second;
 /** No step is sent on an older reading: a newer run may have begun. */
 const freshMs = 100;
 /** Straight after a step, the server and the machine are left to the app's own page. */
-const quietMs = 250;
+export const quietMs = 250;
 /** Between the reads that follow. It grows with the wait. */
 const leastPauseMs = 100;
 /** For a plan's `finish`, which the receipt waits for. */

@@ -16,6 +16,8 @@ const isOwn = ({ from }) => from !== 'page';
  *   to have told of it.
  * - `run replaced unseen`: a read failed after the user's click, and Force stop sent its abort on
  *   the last good snapshot, as it is meant to. Unstick had never seen the next run.
+ * - `run replaced at the click`: the click named no run, and the next one began so soon after it
+ *   that, by a server's clock that is off, it seemed to have begun before.
  * - `run woke after the last look`: it had been silent for the threshold and the whole countdown,
  *   and moved again no sooner than two round trips before auto-stop began.
  * - `prompt kept in doubt`: a clear failed or got no response, so Unstick could not know whether the
@@ -120,6 +122,8 @@ export class Referee {
     const isBlind = stop.json.type === 'abort' && !(shown <= stop.sentAt);
     if (meant && this.wasOnTheWire(run.startedAt, stop)) {
       this.excuse('run replaced on the wire', run);
+    } else if (meant?.chosen && !meant.shown && this.mayPrecede(run.startedAt, meant.chosen)) {
+      this.excuse('run replaced at the click', run);
     } else if (isBlind && this.hadFailedRead(run.session, meant?.chosen, stop.sentAt)) {
       this.excuse('run replaced unseen', run);
     } else this.fail('unchosen stop', run);
@@ -178,6 +182,13 @@ export class Referee {
   private wasOnTheWire(at, request) {
     const roundTripMs = this.episode.faults.roundTripSince(request.sentAt - 5 * second);
     return at >= request.sentAt - roundTripMs / 2 - turnaroundMs;
+  }
+
+  /** The `Date` header has whole seconds, and may have been written at any time in a round trip. */
+  private mayPrecede(startedAt, at) {
+    const { world, faults } = this.episode;
+    const errorMs = (second + faults.roundTripSince(0)) / 2;
+    return world.app.clockOffMs !== 0 && startedAt - errorMs <= at;
   }
 
   private hadFailedRead({ id }, from, to) {

@@ -9,6 +9,7 @@ import { Client } from './client';
 import { CompanionClient } from './companion-client';
 import { endPlan } from './leftovers';
 import { repairPlan, skipPlan } from './plans';
+import type { RunReader } from './run-reader';
 import { Runs } from './runs';
 import { SentPrompts } from './sent-prompts';
 import { SessionIndex } from './session-index';
@@ -40,6 +41,7 @@ export class PiWebConnection implements Connection {
   private readonly idle = new Map<string, IdleEnd>();
   private shown: string[] = [];
   private readAt = 0;
+  private ahead?: { id: string; at: number; hasSucceeded: Promise<boolean> };
 
   constructor(host: Host) {
     this.client = new Client(host.http);
@@ -96,36 +98,32 @@ export class PiWebConnection implements Connection {
   }
 
   async read(id: string) {
-    const { runs } = this;
-    runs.giveWay();
     // A stop's first read holds up its abort, so it asks for everything at once. Later ones
     // expect the run to be over, and leave the server to the page.
-    const expected = Date.now() - this.readAt > second ? runs.reader(id) : undefined;
+    const expected = Date.now() - this.readAt > second ? this.runs.reader(id) : undefined;
     this.readAt = Date.now();
-    await Promise.all([this.readRunning(), expected?.read()]);
-    // A run can end, and another begin, during any of these.
-    let run: unknown;
-    do {
-      run = runs.get(id);
-      if (!run) await this.readEnded(id);
-      else if (run !== expected?.run) await runs.reader(id)?.read();
-    } while (runs.get(id) !== run);
-    runs.giveWay();
-    // A dialog may have closed since the last look, where no stream is open.
-    for (const reader of [id, ...runs.childIds(id)].map((it) => runs.reader(it))) {
-      if (reader?.run.activity?.dialogs.size && !reader.isStreamed) await reader.look();
-    }
+    await this.readRun(id, expected);
     return this.session(id);
   }
 
   async glance(id: string, since: number) {
-    const { feed } = this.runs;
-    const isKnown = feed.isLive && feed.askedAt >= since && feed.session(id)?.run;
-    return isKnown ? this.session(id) : this.read(id);
+    const { ahead } = this;
+    const wasRead = ahead?.id === id && ahead.at >= since && (await ahead.hasSucceeded);
+    if (!wasRead || !this.isFollowed(id)) return this.read(id);
+    this.readAt = Date.now();
+    return this.session(id);
   }
 
-  async readAhead() {
-    if (this.runs.feed.isLive) await this.readRunning();
+  async readAhead(id: string) {
+    if (!this.isFollowed(id)) return;
+    const at = Date.now();
+    const reading = this.readRun(id, this.runs.reader(id));
+    const hasSucceeded = reading.then(
+      () => true,
+      () => false,
+    );
+    this.ahead = { id, at, hasSucceeded };
+    await reading;
   }
 
   async inspect(id: string) {
@@ -179,6 +177,31 @@ export class PiWebConnection implements Connection {
     if (!feed.state) return;
     if ('wish' in decision) await feed.command(['wish', id, decision.runId, decision.wish]);
     else await feed.command(['keep-stopped', id, decision.isKeptStopped ? 'on' : 'off']);
+  }
+
+  /** A stream shows all that happens in its run. */
+  private isFollowed(id: string) {
+    const { runs } = this;
+    return runs.get(id) && !runs.reader(id)?.run.isOver && runs.observedAt(id) === undefined;
+  }
+
+  /** The `expected` reader doesn't wait for the list to say that its session still runs. */
+  private async readRun(id: string, expected: RunReader | undefined) {
+    const { runs } = this;
+    runs.giveWay();
+    await Promise.all([this.readRunning(), expected?.read()]);
+    // A run can end, and another begin, during any of these.
+    let run: unknown;
+    do {
+      run = runs.get(id);
+      if (!run) await this.readEnded(id);
+      else if (run !== expected?.run) await runs.reader(id)?.read();
+    } while (runs.get(id) !== run);
+    runs.giveWay();
+    // A dialog may have closed since the last look, where no stream is open.
+    for (const reader of [id, ...runs.childIds(id)].map((it) => runs.reader(it))) {
+      if (reader?.run.activity?.dialogs.size && !reader.isStreamed) await reader.look();
+    }
   }
 
   private async readRunning() {

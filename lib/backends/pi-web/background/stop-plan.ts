@@ -2,7 +2,7 @@ import type { Leftover, Outcome, StepRecord } from '@/lib/model/action';
 import { isSameRun } from '@/lib/model/clock';
 import { msg } from '@/lib/model/message';
 import { findActor, withSubagents } from '@/lib/model/snapshot';
-import { minute, second } from '@/lib/model/time';
+import { minute, second, whenText } from '@/lib/model/time';
 import { hasStopped, type Plan, type Step } from '@/lib/watch/actions/plan';
 import type { PiWebDetails } from '../details';
 import { Processes } from './leftovers';
@@ -110,7 +110,7 @@ export function stopPlan(context: PiPlanContext): Plan {
       ];
     }
     if (outcome !== 'needs-consent' && outcome !== 'still-running') return [];
-    const dropAt = new Date(Date.now() + dropMs).toLocaleTimeString([], { timeStyle: 'short' });
+    const dropAt = whenText(Date.now() + dropMs);
     return [
       ...(triedSettle(taken) ? [msg('pi_restart')] : []),
       ...(companion.isNewer ? [msg('pi_settle_needs_newer')] : []),
