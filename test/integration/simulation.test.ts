@@ -23,6 +23,7 @@ test.each([
   ["the link gets faster while the app's Stop is on its way", 900000548],
   ["the next run begins while a settle's scratch session opens", 910000561],
   ['the next run begins just after a click that names none, on a clock that is off', 910001063],
+  ["the worker is ended as it clears the queue, and the next can't read the server", 749810158],
 ])('a rare episode: %s', async (_, seed) => {
   const tally = { counts: {}, violations: [], races: [] };
   await new Episode(seed, tally).play();

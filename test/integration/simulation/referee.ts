@@ -20,8 +20,9 @@ const isOwn = ({ from }) => from !== 'page';
  *   that, by a server's clock that is off, it seemed to have begun before.
  * - `run woke after the last look`: it had been silent for the threshold and the whole countdown,
  *   and moved again no sooner than two round trips before auto-stop began.
- * - `prompt kept in doubt`: a clear failed or got no response, so Unstick could not know whether the
- *   prompt was still queued. It handed it back once rather than risk losing it, and pi ran it too.
+ * - `prompt kept in doubt`: a clear failed or got no response, or the worker was ended as it cleared
+ *   and the next could not read the server. So Unstick could not know whether the prompt was still
+ *   queued. It handed it back once rather than risk losing it, and pi ran it too.
  * - `prompt cleared unseen`: it was queued between the read of the queue and the clear, whose
  *   response alone names it, and that response was lost.
  */
@@ -29,7 +30,7 @@ export class Referee {
   private readonly prompts = [];
   /** By run, when each of these first happened: asked, chosen, spared, autoStopped, shown, flagged. */
   private readonly times = new Map();
-  private readonly receipts = new Set();
+  private readonly receipts = new Map();
 
   constructor(private readonly episode) {}
 
@@ -76,7 +77,7 @@ export class Referee {
         this.note(target, 'asked', action.startedAt);
       }
       if (receipt && !this.receipts.has(id + receipt.endedAt)) this.judgeReceipt(target, receipt);
-      if (receipt) this.receipts.add(id + receipt.endedAt);
+      if (receipt) this.receipts.set(id + receipt.endedAt, receipt);
     }
   }
 
@@ -155,11 +156,9 @@ export class Referee {
     const clear = session.removals.get(prompt);
     const copies = handedBack + runs.length;
     if (copies === 1) return;
-    if (
-      handedBack === 1 &&
-      runs.length === 1 &&
-      this.hadOpenClear(session, at, runs[0].startedAt)
-    ) {
+    const wasInDoubt = ({ startedAt }) =>
+      this.hadOpenClear(session, at, startedAt) || this.hadCutOffClear(session, at, startedAt);
+    if (handedBack === 1 && runs.length === 1 && wasInDoubt(runs[0])) {
       this.excuse('prompt kept in doubt', { prompt });
     } else if (copies > 1) this.fail('doubled prompt', { prompt });
     else if (!clear) this.episode.count('prompts that a server restart dropped');
@@ -205,6 +204,14 @@ export class Referee {
       .some(
         ({ sentAt }) => sentAt >= from && sentAt <= to + this.episode.faults.roundTripSince(from),
       );
+  }
+
+  private hadCutOffClear({ id }, from, to) {
+    return [...this.receipts.values()]
+      .filter(({ request, outcome }) => request.sessionId === id && outcome === 'unconfirmed')
+      .flatMap(({ steps }) => steps)
+      .filter(({ id, tookMs }) => id === 'queue' && tookMs === undefined)
+      .some(({ startedAt }) => startedAt >= from && startedAt <= to);
   }
 
   /** A run's id is its prompt's timestamp. With no id, it is whichever had last begun. */
