@@ -1,7 +1,7 @@
 import { type ActorView, requestFor, type SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t } from '@/lib/platform/i18n';
-import { Button } from './button';
+import { ActionButton, Button } from './button';
 import { actorName, joined, statusName } from './wording';
 
 type Props = SessionProps & { about?: string };
@@ -11,7 +11,7 @@ export function StopButton({ server, session, actor, about }: Props & { actor: A
   const isUrgent = actor.diagnosis.state === 'stuck' && !session.receipt?.consent;
   const { readAhead, startAction } = commandsFor(server, session);
   return (
-    <Button
+    <ActionButton
       key={actor.id}
       look={isUrgent ? 'danger' : undefined}
       about={about}
@@ -19,7 +19,7 @@ export function StopButton({ server, session, actor, about }: Props & { actor: A
       onPress={() => startAction(requestFor('stop', session, actor))}
     >
       {joined(t('action_stop'), actorName(session, actor.id))}
-    </Button>
+    </ActionButton>
   );
 }
 

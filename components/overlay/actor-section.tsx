@@ -4,7 +4,7 @@ import { type ActorView, requestFor } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t, translate } from '@/lib/platform/i18n';
 import { FollowButton, willTellText } from '../common/action-buttons';
-import { Button, Buttons } from '../common/button';
+import { ActionButton, Buttons } from '../common/button';
 import { tickingNow } from '../common/now';
 import { Scrollable } from '../common/receipt';
 import { StateIcon } from '../common/state-icon';
@@ -37,9 +37,9 @@ function ActorHead({ server, session, actor }: Props) {
         <h3 class="one-line">{name}</h3>
         <span class="state-name fill">{diagnosisName(diagnosis)}</span>
         {actor.phase === 'running' && !session.journal && (
-          <Button about={name} onPress={stop}>
+          <ActionButton about={name} onPress={stop}>
             {t('action_stop')}
-          </Button>
+          </ActionButton>
         )}
       </div>
       {state === 'waiting' && <p class="faint">{summaryOf(actor, tickingNow)}</p>}

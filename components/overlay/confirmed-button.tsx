@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Message } from '@/lib/model/message';
 import { t, translate } from '@/lib/platform/i18n';
-import { Button, Buttons } from '../common/button';
+import { ActionButton, Button, Buttons } from '../common/button';
 
 interface Props {
   label: string;
@@ -24,9 +24,9 @@ export function ConfirmedButton({ label, about, confirm, isDestructive, onConfir
 
   if (!confirm || !isAsking) {
     return (
-      <Button about={about} onPress={confirm ? () => setAsking(true) : onConfirmed}>
+      <ActionButton about={about} onPress={confirm ? () => setAsking(true) : onConfirmed}>
         {label}
-      </Button>
+      </ActionButton>
     );
   }
   const accept = () => {
@@ -37,9 +37,9 @@ export function ConfirmedButton({ label, about, confirm, isDestructive, onConfir
     <div ref={question} class="confirmation stack">
       <p role="alert">{translate(confirm)}</p>
       <Buttons>
-        <Button look={isDestructive ? 'danger' : 'primary'} about={about} onPress={accept}>
+        <ActionButton look={isDestructive ? 'danger' : 'primary'} about={about} onPress={accept}>
           {t('action_confirm', label)}
-        </Button>
+        </ActionButton>
         <Button onPress={() => setAsking(false)}>{t('action_cancel')}</Button>
       </Buttons>
     </div>

@@ -5,7 +5,7 @@ import { second } from '@/lib/model/time';
 import { type ActorView, fingerprintOf, requestFor, type SessionProps } from '@/lib/model/views';
 import { commandsFor } from '@/lib/platform/commands';
 import { t, translate } from '@/lib/platform/i18n';
-import { Button, Buttons } from '../common/button';
+import { ActionButton, Buttons } from '../common/button';
 
 /** A click that comes this soon after another request has taken the last one's place was for the last. */
 const readingMs = second;
@@ -38,9 +38,9 @@ function Choices({
     const send = () =>
       commandsFor(server, session).startAction({ ...requestFor('answer', session, actor), answer });
     return (
-      <Button key={choice} about={session.title} disabled={isDisabled} onPress={send}>
+      <ActionButton key={choice} about={session.title} disabled={isDisabled} onPress={send}>
         {label}
-      </Button>
+      </ActionButton>
     );
   };
   return (

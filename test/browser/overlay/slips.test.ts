@@ -41,6 +41,26 @@ test('a click meant for the pill does not hit a Skip call that has just appeared
   await expect.poll(() => pi.results(id)).toHaveLength(2);
 });
 
+test('a long press on Force stop does not hit a run that begins meanwhile', async () => {
+  const gate = join(pi.home, 'first run');
+  const { id, tab } = await watch('holding', { calls: [['returns_late', { gate }]] });
+  pi.model.script('The next run', neverReturns);
+  await pi.command(id, { type: 'follow_up', message: 'The next run' });
+  await boxOfButton(tab, 'Skip call');
+  const aim = async () => tab.page.mouse.move(...middleOf(await boxOfButton(tab, 'Force stop')));
+  await aim();
+  await tab.page.mouse.down();
+  await writeFile(gate, '');
+  await until('the first call ends', async () => !(await tab.button('Skip call')));
+  await until("the next run's call is shown", () => tab.button('Skip call'));
+  // The app's composer has shrunk by the prompt that was queued.
+  await aim();
+  await tab.page.mouse.up();
+
+  await expect.poll(() => tab.text()).toContain('A newer run has begun');
+  expect(await pi.isRunning(id)).toBe(true);
+});
+
 test('a click meant for the composer does not hit Force stop as the composer shrinks', async () => {
   const { id, tab } = await watch('aiming at the composer', bash('sleep 3600'));
   const spot = middleOf(await boxOfButton(tab, 'Force stop'));
